@@ -23,6 +23,14 @@ class ObjectDatabase:
         """A handle for one operation: it gathers new objects, and remembers parsed trees."""
         return Trees(Objects(self.repo, self.backend))
 
+    def trees_to_read(self) -> Trees:
+        """As `trees`, through git where pygit2 is not loaded yet: loading it takes far longer."""
+        if self._backend is not None:
+            return self.trees()
+        from .plumbing import Plumbing
+
+        return Trees(Objects(self.repo, lambda: Plumbing(self.repo)))
+
     def file_at(self, commit: str, path: str) -> bytes | None:
         trees = self.trees()
         entry = trees.find(read_commit(trees.objects, commit).tree, path)

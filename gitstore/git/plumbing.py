@@ -2,15 +2,14 @@
 
 import contextlib
 import os
-import subprocess
 import threading
-import weakref
 
 from gitstore.base.files import remove
 
 from .backend import Fresh, pack
+from .catfile import CatFile
 from .objects import clear_stale_lock, ref_lock
-from .repository import OFFLINE, Repository
+from .repository import Repository
 
 DURABLE = ("-c", "core.fsync=loose-object,reference", "-c", "core.fsyncMethod=fsync")
 # A reference-transaction hook is meant for the user's refs, and pygit2 runs none either.
@@ -22,31 +21,19 @@ class Plumbing:
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
-        self._reader: subprocess.Popen[bytes] | None = None
+        self._reader: CatFile | None = None
         self._one_at_a_time = threading.Lock()
         # Fails with git's reason where git, too, refuses the repository.
         repo.offline("rev-parse", "--git-dir")
 
     def read(self, oid: str) -> bytes | None:
         with self._one_at_a_time:
-            return self._ask(oid)
-
-    def _ask(self, oid: str) -> bytes | None:
-        reader = self._reader or self._start_reader()
-        assert reader.stdin and reader.stdout
-        # Unset until the answer is complete: after an interruption the pipe is out of step.
-        self._reader = None
-        with contextlib.suppress(BrokenPipeError):
-            reader.stdin.write(oid.encode() + b"\n")
-            reader.stdin.flush()
-        header = reader.stdout.readline().split()
-        if len(header) == 3:
-            data: bytes = reader.stdout.read(int(header[2]))
-            if reader.stdout.read(1) == b"\n":
+            # Unset until the answer is complete: after an interruption the pipe is out of step.
+            reader, self._reader = self._reader or CatFile(self._repo), None
+            reader.ask([oid])
+            if (data := reader.answer()) is not None:
                 self._reader = reader
-                return data
-        _stop(reader)  # A damaged object ends `cat-file`; the next read starts another.
-        return None
+            return data
 
     def write(self, fresh: Fresh) -> None:
         self._run("unpack-objects", "-q", stdin=pack(fresh, self._repo.hash_name))
@@ -58,23 +45,6 @@ class Plumbing:
         done = self._repo.offline(*DURABLE, *NO_HOOKS, *args, stdin=stdin, check=False)
         if done.code:
             raise OSError(f"git {args[0]} failed: {done.reason}")
-
-    def _start_reader(self) -> subprocess.Popen[bytes]:
-        reader = subprocess.Popen(
-            ["git", "cat-file", "--batch"],
-            cwd=self._repo.root,
-            env={**os.environ, **self._repo.env, **OFFLINE},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
-        weakref.finalize(self, _stop, reader)
-        return reader
-
-
-def _stop(reader: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(BrokenPipeError), reader:
-        reader.kill()
 
 
 def delete_ref(repo: Repository, ref: str) -> None:

@@ -24,6 +24,10 @@ def folder_of(entry: Entry | None) -> str | None:
     return entry.oid if entry and entry.mode == FOLDER else None
 
 
+def is_file(entry: Entry) -> bool:
+    return entry.mode in (FILE, "100755")
+
+
 class Trees:
     """Remembers the trees that it has parsed, so it should live for one operation."""
 
@@ -58,7 +62,7 @@ class Trees:
 
     def content(self, entry: Entry) -> bytes:
         """A file's bytes. Anything else, such as a symlink or a folder, has none."""
-        return self.objects.read(entry.oid) if entry.mode in (FILE, "100755") else b""
+        return self.objects.read(entry.oid) if is_file(entry) else b""
 
     def find(self, tree: str | None, path: str) -> Entry | None:
         entry = None
@@ -87,11 +91,13 @@ class Trees:
         if old == new:
             return
         before, after = self.entries(old), self.entries(new)
-        for name in sorted({name for name, _ in before.items() ^ after.items()}):
+        names = {name for name, _ in before.items() ^ after.items()} if before else after
+        for name in sorted(names):
             was, now = before.get(name), after.get(name)
             path = prefix + name
-            if prefix.count("/") < MAX_DEPTH:
-                yield from self.diff(folder_of(was), folder_of(now), path + "/")
+            inner_old, inner_new = folder_of(was), folder_of(now)
+            if inner_old != inner_new and prefix.count("/") < MAX_DEPTH:
+                yield from self.diff(inner_old, inner_new, path + "/")
             if now and now.mode != FOLDER:
                 yield path, now
             elif was and was.mode != FOLDER:

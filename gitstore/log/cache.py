@@ -34,6 +34,9 @@ CREATE INDEX entities_by_key ON entities (module, key);
 CREATE INDEX entities_contested ON entities (module, key) WHERE contested;
 """
 
+# A usual entity takes 1 KB, which would leave a quarter of each of SQLite's 4 KB pages empty.
+_PAGE_BYTES = 8192
+
 _Fault = Literal["busy", "damage", "disk", "statement"]
 _FAULTS: dict[_Fault, tuple[str, ...]] = {
     "busy": ("BUSY", "PROTOCOL"),
@@ -142,6 +145,7 @@ class Cache:
             draft = self.path + ".new"
             self._remove_files()
             with contextlib.closing(_open(draft)) as db:
+                db.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
                 db.executescript(f"BEGIN; {_SCHEMA} COMMIT; PRAGMA journal_mode = WAL;")
             share(draft)  # SQLite gives its side files the same permissions.
             os.replace(draft, self.path)

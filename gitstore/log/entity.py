@@ -10,6 +10,9 @@ Stamp = tuple[int, str]
 MAX_CLOCK = 2**62
 MAX_NESTING = 32
 
+_made = tuple.__new__
+"""Makes a named tuple in half the time that calling its class takes."""
+
 
 class Write(NamedTuple):
     stamp: Stamp
@@ -50,7 +53,7 @@ class Entity(NamedTuple):
         return {name: r.writes[0].value for name, r in self.registers.items() if r.writes}
 
     def contested(self) -> list[str]:
-        return sorted(n for n, r in self.registers.items() if len(r.writes) > 1 and r.rivals)
+        return sorted([n for n, r in self.registers.items() if len(r.writes) > 1 and r.rivals])
 
 
 def join_registers(a: Register, b: Register) -> Register:
@@ -114,8 +117,8 @@ _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 def parse_json(data: bytes) -> Any:
     """JSON from a peer. Raises ValueError for whatever `canonical` could not write back."""
     try:
-        value = _DECODER.decode(data.decode())
-        if b"\\ud" in data or b"\\uD" in data:
+        value = _DECODER.decode(text := data.decode())
+        if "\\" in text and ("\\ud" in text or "\\uD" in text):
             canonical(value)
     except RecursionError:
         raise ValueError("nested too deeply") from None
@@ -147,23 +150,18 @@ def _register(raw: Any) -> Register:
         seen[replica] = as_stamp(stamp)
     writes = []
     for w in raw["writes"]:
-        stamp, replica, author, time, value = (
-            as_stamp(w["stamp"]),
-            w["replica"],
-            w["author"],
-            w["time"],
-            w["value"],
-        )
+        stamp, replica = as_stamp(w["stamp"]), w["replica"]
+        author, time, value = w["author"], w["time"], w["value"]
         if type(author) is not str or type(time) is not str:
             raise ValueError("an author or a time is not text")
         if stamp > seen[replica]:
             raise ValueError("a write lies above its register's `seen`")
-        writes.append(
-            Write(stamp, replica, author, time, value if type(value) is str else as_value(value))
-        )
+        if type(value) is not str:
+            as_value(value)
+        writes.append(_made(Write, (stamp, replica, author, time, value)))
     if len(writes) > 1:
         writes.sort(key=lambda write: write[:2], reverse=True)
-    return Register(tuple(writes), seen)
+    return _made(Register, (tuple(writes), seen))
 
 
 def as_stamp(raw: Any) -> Stamp:

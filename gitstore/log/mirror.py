@@ -3,51 +3,69 @@
 from collections.abc import Iterable
 
 from gitstore.base.errors import REPAIR, NxsError, Warn
+from gitstore.git.catfile import contents
 from gitstore.git.trees import Entry, Trees
 
-from . import memos, state
+from . import memos, state, views
 from .cache import Db
+from .entity import Entity
 from .erasures import holds
 from .snapshots import read_snapshot
-from .stored import cached_entity, note_problem
+from .stored import cached_entity, note_problem, put_entity
+from .views import View
 from .writer import retire_replica
 
+Files = Iterable[tuple[str, bytes | None]]
 
-def mirror(db: Db, trees: Trees, tip: str, warn: Warn, skip: Warn) -> None:
-    """`skip` is told of each malformed entity."""
-    went_back = False
-    empty = not db.execute("SELECT 1 FROM entities LIMIT 1").fetchone()
+
+def mirror(db: Db, trees: Trees, tip: str, view: View | None, warn: Warn, skip: Warn) -> None:
+    """`skip` is told of each malformed entity. Only an empty cache gets `view` as well."""
     new = read_snapshot(trees, tip).state
-    for path, entry in trees.diff(None, new) if empty else _changes(db, trees, new):
-        held = "SELECT key, data FROM entities WHERE path = ?"
-        row = None if empty else db.execute(held, (path,)).fetchone()
-        key, before = row or (None, None)
-        data = None if entry is None else trees.content(entry)
-        if data == before:
-            continue
-        if row:
-            db.execute("DELETE FROM problems WHERE path = ?", (path,))
-        entity = None
-        try:
-            entity = None if data is None else state.entity_at(path, data)
-        except ValueError as error:
-            note_problem(db, path, "log", f"the malformed entity state/{path}: {error}", skip)
-        went_back |= before is not None and not holds(entity, cached_entity(before))
-        db.execute(
-            "REPLACE INTO entities (path, module, key, contested, data) VALUES (?, ?, ?, ?, ?)",
-            (
-                path,
-                state.module_of(path),
-                entity.key if entity else key,
-                bool(entity and entity.contested()),
-                data if entity else None,
-            ),
-        )
-    if went_back:
+    if not db.execute("SELECT 1 FROM entities LIMIT 1").fetchone():
+        _fill(db, contents(trees, trees.diff(None, new)), view, skip)
+    elif not _advance(db, contents(trees, _changes(db, trees, new)), skip):
         memos.drop_all(db)
         retire_replica(trees.objects.repo)
         warn(f"refs/nxs/log was moved back and has lost changes; to bring them back, {REPAIR}")
     memos.set_mirrored_tip(db, tip)
+
+
+def _fill(db: Db, files: Files, view: View | None, skip: Warn) -> None:
+    """With the view in the same pass, which spares decoding every entity twice."""
+    if view:
+        views.catch_up(db, view, skip)
+    for path, data in files:
+        entity = _store(db, path, None, data, skip)
+        if view and entity and state.module_of(path) == view.module:
+            views.apply(db, view, path, entity.key, entity, skip)
+    if view:
+        views.mark_current(db, view)
+
+
+def _advance(db: Db, files: Files, skip: Warn) -> bool:
+    """False if some entity has lost a write that the cache had."""
+    grew = True
+    for path, data in files:
+        row = db.execute("SELECT key, data FROM entities WHERE path = ?", (path,)).fetchone()
+        key, before = row or (None, None)
+        if data == before:
+            continue
+        if row:
+            db.execute("DELETE FROM problems WHERE path = ?", (path,))
+        entity = _store(db, path, key, data, skip)
+        grew &= before is None or holds(entity, cached_entity(before))
+    return grew
+
+
+def _store(db: Db, path: str, key: str | None, data: bytes | None, skip: Warn) -> Entity | None:
+    """What is gone or malformed keeps a row under its old `key`, from which views learn of it."""
+    entity = None
+    try:
+        entity = None if data is None else state.entity_at(path, data)
+    except ValueError as error:
+        note_problem(db, path, "log", f"the malformed entity state/{path}: {error}", skip)
+    put_entity(db, path, entity.key if entity else key, entity, data)
+    return entity
 
 
 def _changes(db: Db, trees: Trees, new: str | None) -> Iterable[tuple[str, Entry | None]]:

@@ -41,7 +41,7 @@ class Reader:
         query: Callable[[Db], T],
         trees: Callable[[], Trees],
     ) -> T:
-        """`trees` is called only where the entities are behind, since it loads pygit2."""
+        """`trees` is called only where the entities are behind, since a warm read opens no object."""
 
         def work(db: Db) -> T:
             with transaction(db):
@@ -60,6 +60,6 @@ class Reader:
             if (newest := self._repo.ref(LOG)) and newest != mirrored_tip(db):
                 from .mirror import mirror
 
-                mirror(db, trees(), newest, self._warn, skip)
+                mirror(db, trees(), newest, view, self._warn, skip)
             if view is not None:
                 views.catch_up(db, view, skip)

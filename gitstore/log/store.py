@@ -96,7 +96,7 @@ class Log:
             tip = self.tip()
             if tip is None and not (missing_ok or self._lock.held):
                 raise self.absent()
-            return self._reader.read(tip, view, query, self.trees)
+            return self._reader.read(tip, view, query, self.trees_to_read)
 
     def query(self, query: Callable[[Db], T], *, missing_ok: bool = False) -> T:
         """A `read` of the entities alone."""
@@ -282,6 +282,9 @@ class Log:
 
     def trees(self) -> Trees:
         return self.objects.trees()
+
+    def trees_to_read(self) -> Trees:
+        return self.objects.trees_to_read()
 
     def notes(self) -> Notes:
         from .notes import Notes

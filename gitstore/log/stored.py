@@ -1,4 +1,4 @@
-"""Queries on the cache's copy of the entities, and on what had to be skipped in them."""
+"""The cache's copy of the entities, and what had to be skipped in them."""
 
 from collections.abc import Iterator
 
@@ -21,6 +21,18 @@ def stored_entity(db: Db, module: str, key: str) -> Entity | None:
     query = "SELECT data FROM entities WHERE module = ? AND key = ? AND data NOT NULL"
     row = db.execute(query, (module, key)).fetchone()
     return cached_entity(row[0]) if row else None
+
+
+def put_entity(
+    db: Db, path: str, key: str | None, entity: Entity | None, data: bytes | None
+) -> None:
+    """`data` is the entity's encoding, and `path` starts with its module."""
+    # For bool and bytes, sqlite3 first looks for an adapter, which takes a fifth of the time.
+    held = (len(entity.contested()), bytearray(data)) if entity and data else (0, None)
+    db.execute(
+        "REPLACE INTO entities (path, module, key, contested, data) VALUES (?, ?, ?, ?, ?)",
+        (path, path.partition("/")[0], key, *held),
+    )
 
 
 def stored_keys(db: Db, module: str) -> list[str]:

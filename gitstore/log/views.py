@@ -39,8 +39,16 @@ def catch_up(db: Db, view: View, warn: Warn) -> None:
         "SELECT path, key, data FROM entities WHERE serial > ? AND +module = ? AND key NOT NULL",
         (serial or 0, view.module),
     ):
-        if skipped := view.update(db, key, None if data is None else cached_entity(data)):
-            note_problem(db, path, view.name, f"{view.module} {key!r}: {'; '.join(skipped)}", warn)
+        apply(db, view, path, key, None if data is None else cached_entity(data), warn)
+    mark_current(db, view)
+
+
+def apply(db: Db, view: View, path: str, key: str, entity: Entity | None, warn: Warn) -> None:
+    if skipped := view.update(db, key, entity):
+        note_problem(db, path, view.name, f"{view.module} {key!r}: {'; '.join(skipped)}", warn)
+
+
+def mark_current(db: Db, view: View) -> None:
     db.execute("REPLACE INTO views VALUES (?, ?)", (view.label, stored_serial(db)))
 
 

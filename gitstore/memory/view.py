@@ -30,6 +30,9 @@ _TALLY = """UPDATE memory_tally SET
     unintroduced = unintroduced {0}
         ({1}.listed AND {1}.introduction IS NULL AND {1}.mark != 'personal'),
     unsorted = unsorted {0} ({1}.category = 'unsorted' AND {1}.mark != 'personal')"""
+# A failure ends the transaction anyway. Without OR FAIL, SQLite copies each page that a statement
+# with a trigger changes, to be able to take back that one statement.
+_INSERT = f"INSERT OR FAIL INTO memories VALUES ({'?, ' * 13}?)"
 _SCHEMA = (
     # `listed`: read at session start. `size`: the bytes of its line there.
     f"CREATE TABLE memories (position, priority, listed, size, {_FIELDS}, PRIMARY KEY (key))",
@@ -65,12 +68,9 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
     values, skipped = sound_values(entity)
     if m := memory_of(entity, values):
         items, size = items_of(m), len(listed_line(key, m.introduction, m.mark).encode())
-        orders = (position(m, entity), priority(m, entity))
+        placing = (position(m, entity), priority(m, entity), int(not items), size)
         filed = (m.category, m.scope, ",".join(m.refs), m.ordinal, m.introduction, m.mark)
-        db.execute(
-            f"INSERT INTO memories VALUES ({'?, ' * 13}?)",
-            (*orders, not items, size, key, m.body, m.author, m.updated, *filed),
-        )
+        db.execute(_INSERT, (*placing, key, m.body, m.author, m.updated, *filed))
         for item in items:
             db.execute("INSERT INTO memory_items VALUES (?, ?)", (key, item))
         for name in filter(values.get, EXTRAS):

@@ -12,7 +12,7 @@ def session_start(
     served: Served, budget: int, *, memory_only: bool = False, tool_guide: str | None = None
 ) -> Primed:
     log = served.log
-    log.join_fetched()
+    served.read(view.VIEW, lambda db: None)  # First, so that a new cache is filled in one pass.
     waiting, has_log = served.count_waiting(), log.tip() is not None
     around = Surroundings(
         sections=sections(log) if has_log and not memory_only else [],

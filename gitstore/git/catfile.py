@@ -1,0 +1,82 @@
+"""Objects from a running `git cat-file`, one by one or many at a time."""
+
+import contextlib
+import itertools
+import subprocess
+import weakref
+from collections.abc import Iterable, Iterator
+
+from .objects import MissingObject
+from .repository import OFFLINE, Repository
+from .run import environment, not_started
+from .trees import Entry, Trees, is_file
+
+# Mapped packs count as memory. Replacements are for the user's history, and pygit2 knows none.
+_COMMAND = (
+    *("git", "-c", "core.packedGitWindowSize=1m", "-c", "core.packedGitLimit=16m"),
+    *("-c", "core.deltaBaseCacheLimit=8m", "--no-replace-objects", "cat-file", "--batch"),
+)
+# Twice as many ids fit into the smallest pipe, so that asking never waits for git.
+_ASKED_AT_ONCE = 30
+_WORTH_A_PROCESS = 300
+
+
+class CatFile:
+    """Answers come in the order of the questions. The process ends with this object."""
+
+    def __init__(self, repo: Repository) -> None:
+        try:
+            process = subprocess.Popen(
+                _COMMAND,
+                cwd=repo.root,
+                env=environment({**repo.env, **OFFLINE}),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+        except FileNotFoundError as error:
+            raise not_started(error) from None
+        assert process.stdin and process.stdout
+        self._questions, self._answers = process.stdin, process.stdout
+        self.close = weakref.finalize(self, _stop, process)
+
+    def ask(self, oids: Iterable[str]) -> None:
+        with contextlib.suppress(BrokenPipeError):
+            self._questions.write("".join(f"{oid}\n" for oid in oids).encode())
+            self._questions.flush()
+
+    def answer(self) -> bytes | None:
+        """None for an object that is missing or damaged. A damaged one also ends the process."""
+        header = self._answers.readline().split()
+        if len(header) != 3:
+            return None
+        data: bytes = self._answers.read(int(header[2]))
+        return data if self._answers.read(1) == b"\n" else None
+
+
+def contents(
+    trees: Trees, changes: Iterable[tuple[str, Entry | None]]
+) -> Iterator[tuple[str, bytes | None]]:
+    """A diff with each entry's `Trees.content`. Git unpacks a long one while the caller works."""
+    rest = iter(changes)
+    for path, entry in itertools.islice(rest, _WORTH_A_PROCESS):
+        yield path, entry and trees.content(entry)
+    if not (following := [*itertools.islice(rest, _ASKED_AT_ONCE)]):
+        return
+    with contextlib.closing(CatFile(trees.objects.repo)) as git:
+        git.ask(entry.oid for _, entry in following if entry and is_file(entry))
+        while asked := following:
+            following = [*itertools.islice(rest, _ASKED_AT_ONCE)]
+            git.ask(entry.oid for _, entry in following if entry and is_file(entry))
+            for path, entry in asked:
+                if entry is None or not is_file(entry):
+                    yield path, entry and trees.content(entry)
+                elif (data := git.answer()) is not None:
+                    yield path, data
+                else:
+                    raise MissingObject(entry.oid)
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(BrokenPipeError), process:
+        process.kill()
