@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import click
@@ -23,16 +23,10 @@ class Command(click.Command):
     def __init__(self, *args: Any, examples: Sequence[str] = (), **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.examples = examples
-        self.params.append(
-            click.Option(
-                ["--json"],
-                is_flag=True,
-                is_eager=True,
-                expose_value=False,
-                callback=_note_json,
-                help="Print one line of JSON.",
-            )
-        )
+        self.params.append(flag(["--json"], "Print one line of JSON.", _note_json))
+
+    def get_help_option(self, ctx: click.Context) -> click.Option:
+        return _HELP
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         super().format_epilog(ctx, formatter)
@@ -101,9 +95,31 @@ class Group(Command, click.Group):
         return command
 
 
-def _note_json(ctx: click.Context, _: click.Parameter, given: bool) -> None:
-    if given:
-        ctx.meta[output.JSON_FLAG] = True
+def flag(names: list[str], help: str, act: Callable[[click.Context], None]) -> click.Option:
+    """An option that acts as soon as it is read.
+
+    Click's own --help and --version look for a translation at every start, which loads `locale`.
+    """
+
+    def callback(ctx: click.Context, _: click.Parameter, given: bool) -> None:
+        if given and not ctx.resilient_parsing:
+            act(ctx)
+
+    return click.Option(
+        names, is_flag=True, is_eager=True, expose_value=False, callback=callback, help=help
+    )
+
+
+def _note_json(ctx: click.Context) -> None:
+    ctx.meta[output.JSON_FLAG] = True
+
+
+def _show_help(ctx: click.Context) -> None:
+    output.say(ctx.get_help())
+    ctx.exit()
+
+
+_HELP = flag(["-h", "--help"], "Show this message and exit.", _show_help)
 
 
 def _change_directory(_ctx: click.Context, _: click.Parameter, folders: Sequence[str]) -> None:

@@ -2,7 +2,8 @@
 
 import click
 
-from .boundary import Group, Tasks
+from .boundary import Group, Tasks, flag
+from .output import say
 
 _HELP = {
     "nxs": "Set up, sync and check the project's memory (nxm), board (nxf) and chat (nxc).",
@@ -109,7 +110,7 @@ def program(name: str) -> Group:
         help=_HELP[name],
         examples=_EXAMPLES[name],
         tasks={**_TASKS[name], **_HELPING},
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        context_settings={"max_content_width": 100},
     )
     group.elsewhere = {
         verb: f"{other} {verb}"
@@ -119,5 +120,12 @@ def program(name: str) -> Group:
     }
     if name == "nxm":
         group.elsewhere |= {"list": "nxm memories", "show": "nxm recall"}
-    click.version_option(package_name="nxs-git", message="%(prog)s %(version)s")(group)
+    group.params.append(flag(["--version"], "Show the version and exit.", _show_version))
     return group
+
+
+def _show_version(ctx: click.Context) -> None:
+    from importlib.metadata import version
+
+    say(f"{ctx.info_name} {version('nxs-git')}")
+    ctx.exit()
