@@ -4,13 +4,20 @@ import gc
 import sys
 from typing import NoReturn
 
+from gitstore import git
+
 from .streams import leave, open_closed_streams
 
 
-def start(name: str) -> NoReturn:
+def _take_process() -> None:
     open_closed_streams()
+    git.pygit2_is_shared = False
     # Imports make many objects and no garbage; not scanning them saves a tenth of a read.
     gc.disable()
+
+
+def start(name: str) -> NoReturn:
+    _take_process()
     try:
         from .boundary import run
         from .programs import program
@@ -39,8 +46,7 @@ def nxc() -> NoReturn:
 
 
 def nxs_hook() -> NoReturn:
-    open_closed_streams()
-    gc.disable()  # The process is too short for garbage to matter.
+    _take_process()  # It is too short for garbage to matter later.
     from .agent_hook import run
 
     leave(run(sys.argv[1:]))

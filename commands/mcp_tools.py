@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gitstore import Memory, NxsError, Workspace
+from gitstore import NxsError, Workspace
 from gitstore.memory.lines import listed_line
 from gitstore.memory.record import forgotten_as_json
 from gitstore.memory.registers import FILING, OPTIONS, text_schema, texts_schema
@@ -41,10 +41,8 @@ class Tool(NamedTuple):
     required: dict[str, Schema]
     optional: dict[str, Schema]
     call: Callable[..., object]
-    """Takes the workspace, and the arguments by name."""
+    """Takes the workspace, and the arguments by name. Gives the result, or an `Answer`."""
     read_only: bool = False
-    remarks: Callable[..., list[str]] | None = None
-    """What else the caller should know. Takes the workspace, the result and the arguments."""
 
     def schema(self) -> Schema:
         schema = {"type": "object", "properties": self.required | self.optional}
@@ -54,6 +52,7 @@ class Tool(NamedTuple):
 class Answer(NamedTuple):
     result: object
     remarks: list[str]
+    """What else the caller should know."""
 
 
 def call(workspace: Workspace, name: str, arguments: Mapping[str, Any]) -> Answer:
@@ -76,7 +75,7 @@ def call(workspace: Workspace, name: str, arguments: Mapping[str, Any]) -> Answe
             "validation", f"{name} needs {' and '.join(absent)}", remedy="add it to the call"
         )
     result = tool.call(workspace, **given)
-    return Answer(result, tool.remarks(workspace, result, **given) if tool.remarks else [])
+    return result if isinstance(result, Answer) else Answer(result, [])
 
 
 def named(name: str) -> Tool:
@@ -120,11 +119,14 @@ def _remember(workspace: Workspace, personal: bool = False, **fields: Any) -> ob
     return _store(workspace, personal).remember(**fields)
 
 
-def _near_matches(
-    workspace: Workspace, exact: list[Memory], query: str, offset: int = 0, **filters: Any
-) -> list[str]:
-    if exact or offset or not query.strip():
-        return []
+def _search(workspace: Workspace, query: str, **filters: Any) -> Answer:
+    exact = workspace.memory.list(query, **filters, with_personal=True)
+    if exact or filters.get("offset") or not query.strip():
+        return Answer(exact, [])
+    return Answer(exact, _near_matches(workspace, query, filters))
+
+
+def _near_matches(workspace: Workspace, query: str, filters: Mapping[str, Any]) -> list[str]:
     near = [hit.memory for hit in workspace.memory.search(query, limit=10 * _NEAR_MATCHES)]
     if narrowing := {
         name: filters[name] for name in ("category", "scope", "about") if name in filters
@@ -137,7 +139,12 @@ def _near_matches(
     return [f"No memory holds that exact text. These have its words:\n{lines}"] if near else []
 
 
-def _staleness(workspace: Workspace, memory: Memory, key: str) -> list[str]:
+def _show(workspace: Workspace, key: str) -> Answer:
+    memory, tied = workspace.memory.recall_with_ties(key)
+    return Answer(memory, _staleness(workspace, key) if tied else [])
+
+
+def _staleness(workspace: Workspace, key: str) -> list[str]:
     try:
         found = workspace.memory.stale(key)
     except NxsError as error:
@@ -182,9 +189,8 @@ TOOLS = {
         "List the memories whose key or text holds the query, in any case, or else near matches.",
         {"query": text_schema("A word, or an exact phrase.")},
         _FILTERS,
-        lambda workspace, query, **only: workspace.memory.list(query, **only, with_personal=True),
+        _search,
         read_only=True,
-        remarks=_near_matches,
     ),
     "memory_context": Tool(
         "List what bears on a piece of work, best first. Use it before a task or a new file.",
@@ -202,9 +208,8 @@ TOOLS = {
         "Read one memory in full. Do so whenever its line in the index bears on your task.",
         _KEY,
         {},
-        lambda workspace, key: workspace.memory.recall(key),
+        _show,
         read_only=True,
-        remarks=_staleness,
     ),
     "memory_add": Tool(
         "Keep a new fact under a hash of its text. To name or correct one, use memory_update.",

@@ -20,7 +20,7 @@ from .session import personal, store, workspace
 def recall(key: str, personal: bool) -> None:
     """Print a memory's text."""
     ws = workspace()
-    memory = (ws.personal if personal else ws.memory).recall(key)
+    memory, tied = (ws.personal.recall(key), True) if personal else ws.memory.recall_with_ties(key)
     emit(memory, memory.body, exact=True)
     if memory.personal and not personal:
         warn("this memory is personal: the team does not have it")
@@ -30,7 +30,7 @@ def recall(key: str, personal: bool) -> None:
     try:
         if personal and not ws.memory.recall(key).personal:
             return  # The team's memory hides this one, and `stale` would speak of that.
-        for stale in ws.memory.stale(key):
+        for stale in ws.memory.stale(key) if tied else ():
             warn(
                 f"this memory may be stale: {stale.reason}; "
                 f"correct it, or run `nxm confirm {memory.key}{flag}`"

@@ -15,10 +15,10 @@ _HOMES = {"Memory": "gitstore.memory.record", "Workspace": "gitstore.workspace.a
 
 def __getattr__(name: str) -> object:
     """The agents' hooks import this package after every tool call, and need neither of these."""
-    from importlib import import_module
-
     if name not in _HOMES:
         raise AttributeError(f"module 'gitstore' has no attribute {name!r}")
+    from importlib import import_module
+
     return getattr(import_module(_HOMES[name]), name)
 
 

@@ -67,7 +67,7 @@ def test_equal_headings_are_numbered_in_one_pass(repo, monkeypatch):
 @given(st.lists(st.sampled_from(["`", "```", "~", "~~~", " ", "\t", "a"])).map("".join))
 def test_a_fence_is_what_it_was_in_the_first_release(line):
     released = re.match(r"([ \t]*)(`{3,}(?!.*`)|~{3,})(.*)", line)
-    found = markdown._FENCE.match(line)
+    found = re.match(markdown._FENCE, line)
     assert (found and found.groups()) == (released and released.groups())
 
 

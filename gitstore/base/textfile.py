@@ -55,10 +55,11 @@ def check_size(size: int, source: str) -> None:
 
 def read_capped(stream: BinaryIO, source: str, extra: int = 0) -> bytes:
     """All of a stream, within the input limit and `extra` bytes. A file's size is known unread."""
+    size = 0
     with contextlib.suppress(OSError, AttributeError):  # A stream in memory has no descriptor.
         if stat.S_ISREG((found := os.fstat(stream.fileno())).st_mode):
-            check_size(found.st_size - stream.tell() - extra, source)
-    pieces = _pieces(stream, _input_limit() + extra + 1)
+            check_size((size := found.st_size - stream.tell()) - extra, source)
+    pieces = _pieces(stream, _input_limit() + extra + 1, max(size, _MIB))
     check_size(sum(map(len, pieces)) - extra, source)
     return b"".join(pieces)
 
@@ -74,10 +75,10 @@ def _input_limit() -> int:
     return int(given) * _MIB
 
 
-def _pieces(stream: BinaryIO, most: int) -> list[bytes]:
+def _pieces(stream: BinaryIO, most: int, step: int = _MIB) -> list[bytes]:
     """Up to `most` bytes. One `read` would set all that memory aside at once."""
     pieces: list[bytes] = []
-    while most and (piece := stream.read(min(most, _MIB))) != b"":
+    while most and (piece := stream.read(min(most, step))) != b"":
         if piece is None:  # A pipe that its maker has left non-blocking is empty for now.
             time.sleep(0.01)
             continue

@@ -15,7 +15,8 @@ _HIDDEN = (
 
 def visible(text: str) -> str:
     """Tabs, newlines, emoji and right-to-left scripts stay as they are."""
-    if text.isascii() and text.replace("\n", "").isprintable():
+    # Of what is hidden, only variation selectors count as printable.
+    if text.replace("\n", "").isprintable() and (text.isascii() or max(text) < "\ufe00"):
         return text
     return re.sub(_HIDDEN, lambda found: found[1] or ascii(found[0])[1:-1], text)
 

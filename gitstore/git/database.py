@@ -1,6 +1,11 @@
 """A repository's object database, on whichever backend can open it."""
 
+import contextlib
 import os
+import sys
+from collections.abc import Iterator
+
+from gitstore import git
 
 from .backend import Backend
 from .commits import read_commit
@@ -40,7 +45,8 @@ class ObjectDatabase:
 def _open_backend(repo: Repository) -> Backend:
     if os.environ.get("NXS_BACKEND") != "git" and not repo.reftable and repo.hash_name == "sha1":
         try:
-            from .libgit2 import Libgit2
+            with _without_certificates(repo):
+                from .libgit2 import Libgit2
 
             if not (backend := Libgit2(repo)).is_shared():
                 return backend
@@ -51,3 +57,21 @@ def _open_backend(repo: Repository) -> Backend:
     from .plumbing import Plumbing
 
     return Plumbing(repo)
+
+
+@contextlib.contextmanager
+def _without_certificates(repo: Repository) -> Iterator[None]:
+    """Importing pygit2 parses the system's certificates twice, for a transport that we never use.
+
+    That is a tenth of a write. Git, which does use them, must find the variables as they were.
+    """
+    nowhere = {"SSL_CERT_FILE": os.devnull, "SSL_CERT_DIR": repo.common_dir}
+    changed = {} if git.pygit2_is_shared or "pygit2" in sys.modules else nowhere
+    before = {name: os.environ[name] for name in changed if name in os.environ}
+    os.environ.update(changed)
+    try:
+        yield
+    finally:
+        for name in changed:
+            del os.environ[name]
+        os.environ.update(before)

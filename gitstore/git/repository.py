@@ -3,15 +3,19 @@
 Every command starts here, and neither pygit2 nor a git process fits in a read's time.
 """
 
+from __future__ import annotations
+
 import os
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from gitstore.base.errors import REPAIR, NxsError
 from gitstore.base.files import StrPath, read_bytes
 from gitstore.base.ownership import is_mine
 
-from .run import Finished, run_git
+if TYPE_CHECKING:
+    from .run import Finished
 
 _RELOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_CEILING_DIRECTORIES")
 UNSHARED = ("umask", "false", "no", "off", "0")
@@ -33,12 +37,14 @@ class Repository:
             self.env["GIT_COMMON_DIR"] = common_dir
 
     @classmethod
-    def discover(cls, start: StrPath) -> "Repository":
+    def discover(cls, start: StrPath) -> Repository:
         start = os.path.realpath(start)
         if not os.path.isdir(start):
             raise NxsError("no_workspace", f"{start} is not a folder", remedy="check the path")
         if not any(name in os.environ for name in _RELOCATING) and (found := _walk_up(start)):
             return cls(*found)
+        from .run import run_git
+
         asked = run_git(
             start,
             *("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"),
@@ -59,6 +65,8 @@ class Repository:
         env: dict[str, str] | None = None,
         check: bool = True,
     ) -> Finished:
+        from .run import run_git
+
         env = {**self.env, **(env or {})}
         return run_git(self.root, *args, stdin=stdin, env=env, check=check)
 

@@ -6,7 +6,6 @@ Each has a small file in the clone's private folder. It holds checksums, and nev
 import contextlib
 import json
 import os
-import re
 import time
 import zlib
 from collections.abc import Iterator
@@ -61,8 +60,8 @@ def editing(repo: Repository, name: str) -> Iterator[Conversation]:
     with FileLock(f"{path}.lock", _WAIT_SECONDS):
         conversation = peek(repo, name)
         yield conversation
-        with open(path, "w", encoding="ascii") as file:
-            json.dump({**vars(conversation), "told": [*conversation.told]}, file)
+        with open(path, "wb") as file:
+            file.write(json.dumps({**vars(conversation), "told": [*conversation.told]}).encode())
         share(path)
 
 
@@ -78,7 +77,7 @@ def _folder(repo: Repository) -> str:
 
 
 def _path(repo: Repository, name: str) -> str:
-    readable = re.sub("[^0-9A-Za-z]", "", name)[:40]
+    readable = "".join(char for char in name if char.isascii() and char.isalnum())[:40]
     return os.path.join(_folder(repo), f"{readable}-{_checksum((name,)):08x}")
 
 

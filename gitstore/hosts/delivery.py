@@ -8,7 +8,7 @@ import time
 from typing import TYPE_CHECKING
 
 from gitstore.base.errors import NxsError
-from gitstore.memory.retrieval.matching import BUDGET, matches
+from gitstore.memory.retrieval import index, places
 from gitstore.memory.retrieval.work import MAX_TASK, Work, existing, of_text
 from gitstore.memory.review.served import Served
 
@@ -66,6 +66,8 @@ def _start(told: Served, event: Event) -> str:
 
 
 def _prompt(told: Served, event: Event) -> str:
+    from gitstore.memory.retrieval.matching import BUDGET, matches
+
     from . import telling
 
     log, prompt = told.log, event.prompt[:MAX_TASK]
@@ -90,11 +92,14 @@ def _file(told: Served, event: Event) -> str:
     # Where nothing can be recorded nothing is said, and no index need be built for it.
     if not files or not os.access(log.repo.private_dir, os.W_OK):
         return ""
-    found = matches(told, Work([], files, []))
-    if not found and not peek(log.repo, event.conversation).owed_prime:
+    linked = index.read(told, lambda db: any(places.links(db, files, (), {})))
+    if not linked and not peek(log.repo, event.conversation).owed_prime:
         return ""
+    from gitstore.memory.retrieval.matching import matches
+
     from . import telling
 
+    found = matches(told, Work([], files, []))
     with editing(log.repo, event.conversation) as conversation:
         conversation.emptied_at = 0
         if conversation.owed_prime:  # Alone, since both together would pass the host's cap.

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from gitstore.base.visible import visible, visible_line
 from gitstore.log import stored_entity, stored_serial
+from gitstore.memory import MODULE
 from gitstore.memory.lines import listed_line, mark_in
-from gitstore.memory.registers import MODULE
 from gitstore.memory.retrieval.doubts import doubts
 from gitstore.memory.retrieval.matching import Shown, within
 from gitstore.memory.retrieval.ranking import Match

@@ -5,14 +5,18 @@ The workspace and the git hooks also use `refs`, `remote`, `sync`, `unsynced`, `
 `recovery`. Everything else is private to this package.
 """
 
+from typing import TYPE_CHECKING
+
 from .cache import Db
-from .derived import Changes, Derived, put_derived
 from .entity import MAX_CLOCK, Entity, Register, Stamp, Write, decode, encode, same, sortable
-from .ops import Op
 from .skipped import in_brief
 from .store import Log
 from .stored import contested, count_contested, stored_entity, stored_keys, stored_serial
 from .views import View
+
+if TYPE_CHECKING:
+    from .derived import Changes, Derived, put_derived
+    from .ops import Op
 
 __all__ = [
     "MAX_CLOCK",
@@ -38,3 +42,14 @@ __all__ = [
     "stored_keys",
     "stored_serial",
 ]
+
+_LATE = {"Changes": ".derived", "Derived": ".derived", "put_derived": ".derived", "Op": ".ops"}
+
+
+def __getattr__(name: str) -> object:
+    """A plain read needs none of these, and the agents' hooks make one after every tool call."""
+    if name not in _LATE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(_LATE[name], __name__), name)

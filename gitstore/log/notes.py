@@ -27,7 +27,7 @@ Lines = Mapping[str, Collection[bytes]]
 # Git stores a note whole at each change, so an endless one would cost the square of its length.
 _MOST_LINES = 200
 _FULL = b"later writes at this commit are in the log only: see `nxm history KEY`"
-_GENERATION = re.compile(r" of generation (\w+)$")
+_GENERATION = r" of generation (\w+)$"
 
 
 class Notes:
@@ -160,7 +160,7 @@ class Notes:
         objects.publish(NOTES, tip, commit, subject)
 
     def _generation_of(self, commit: str) -> str | None:
-        found = _GENERATION.search(read_commit(self._trees.objects, commit).subject)
+        found = re.search(_GENERATION, read_commit(self._trees.objects, commit).subject)
         return found[1] if found else None
 
     @cached_property

@@ -41,7 +41,7 @@ class Reader:
         query: Callable[[Db], T],
         trees: Callable[[], Trees],
     ) -> T:
-        """`trees` is called only where the entities are behind, since a warm read opens no object."""
+        """`trees` is called only where the entities are behind: a warm read opens no object."""
 
         def work(db: Db) -> T:
             with transaction(db):

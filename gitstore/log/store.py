@@ -17,13 +17,12 @@ from gitstore.base.locking import LockBusy
 from gitstore.base.patience import Patience
 from gitstore.git.repository import Repository
 
-from . import own, stored
+from . import stored
 from .arrivals import arrivals, not_joined
 from .cache import Cache, Db
 from .entity import Entity
 from .lock import LogLock
 from .memos import Memos
-from .ops import ERASURE, Op
 from .reading import Reader
 from .refs import LOG, TRACKING, Fetched, journal_path
 from .views import View
@@ -34,6 +33,7 @@ if TYPE_CHECKING:
     from gitstore.git.trees import Trees
 
     from .notes import Notes
+    from .ops import Op
     from .picks import Pick
     from .transaction import Transaction
 
@@ -79,7 +79,7 @@ class Log:
         self._noted = noted
         self._actor = actor
         self._lock = LogLock(repo.private_dir, self._threads, warn)
-        self._following_up: set[int] = set()
+        self._not_joining: set[int] = set()
         self._reader = Reader(repo, self.cache, warn)
 
     def read(self, view: View | None, query: Callable[[Db], T], *, missing_ok: bool = False) -> T:
@@ -90,7 +90,7 @@ class Log:
         cache turns out to be damaged. Without a log a read is refused, or with `missing_ok` it
         runs on empty tables.
         """
-        if not self._lock.held and threading.get_ident() not in self._following_up:
+        if not self._lock.held and threading.get_ident() not in self._not_joining:
             self.join_fetched()
         with self._threads:
             tip = self.tip()
@@ -135,6 +135,7 @@ class Log:
     def erasures(self, ops: Iterable[Op]) -> list[tuple[Op, Op]]:
         """A `read` of the ops that have erased any of these everywhere, each with its target."""
         from .erasures import Target
+        from .ops import ERASURE
 
         targets = {Target.of(op).record: op for op in ops if op.erased}
         found = self.history(ERASURE, targets) if targets else {}
@@ -238,14 +239,21 @@ class Log:
 
         Its reads join nothing, so that they do not queue for the lock behind the next writer.
         """
-        entered = {threading.get_ident()} - self._following_up
-        self._following_up.update(entered)
         try:
-            yield
+            with self.without_joining():
+                yield
         except (NxsError, OSError) as error:
             self.warn(f"the change is saved, but {what} ({as_refusal(error).msg}); {remedy}")
+
+    @contextlib.contextmanager
+    def without_joining(self) -> Iterator[None]:
+        """The block's reads, in this thread, do not look for what has been fetched."""
+        entered = {threading.get_ident()} - self._not_joining
+        self._not_joining.update(entered)
+        try:
+            yield
         finally:
-            self._following_up.difference_update(entered)
+            self._not_joining.difference_update(entered)
 
     def tip(self) -> str | None:
         """Where the log stands, without joining. None only where this clone has never had one."""
@@ -311,6 +319,8 @@ class Log:
 
     def _publish(self, tx: Transaction) -> None:
         from gitstore.git.commits import one_line
+
+        from . import own
 
         commit = tx.commit()
         own.record(self.repo, commit)

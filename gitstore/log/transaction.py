@@ -10,7 +10,7 @@ from gitstore.base.times import iso, now_ms
 from gitstore.git.commits import Identity
 from gitstore.git.trees import Trees
 
-from . import history, state
+from . import state
 from .entity import MAX_CLOCK, Entity, Register, Stamp, encode, join, same
 from .ops import Op
 from .snapshots import add_snapshot, read_snapshot
@@ -56,7 +56,9 @@ class Transaction:
         return self.originals([op])[0]
 
     def originals(self, ops: Sequence[Op]) -> list[Op]:
-        return history.originals(self.trees, self.parent, ops)
+        from .history import originals
+
+        return originals(self.trees, self.parent, ops)
 
     def backdate(self, module: str, key: str, verb: str, born: Stamp) -> None:
         """Let an entity count as first written at `born`. That takes an op which sets nothing."""

@@ -15,7 +15,7 @@ from gitstore.base.errors import NxsError
 from gitstore.base.text import abridged
 from gitstore.log import Entity, stored_entity
 
-from . import registers, view
+from . import MODULE, registers, view
 from .reads import Reads, as_list, lookup, recall_from
 from .record import Memory, memory_of
 
@@ -70,7 +70,7 @@ class Memories(Reads):
         key = registers.auto_key(text) if key is None else registers.check_key(key)
         unseen, hides = self._unseen(key, values), self._told.personal_among([key])
         with self._writing(allow_secret) as tx:
-            before = tx.get(registers.MODULE, key)
+            before = tx.get(MODULE, key)
             writes.remember(tx, key, values, anyway=unseen)
             tx.subject = f"remember {key}: {values['introduction']}"
             written = writes.current(tx, key)
@@ -275,7 +275,7 @@ class Memories(Reads):
                 log.warn(remark)
 
     def _read(self, key: str) -> Entity | None:
-        return self._served.query(lambda db: stored_entity(db, registers.MODULE, key))
+        return self._served.query(lambda db: stored_entity(db, MODULE, key))
 
     def _as_read(self, written: Memory) -> Memory:
         """Under review, the log's record may hold what others have not had approved."""
@@ -297,7 +297,7 @@ class Memories(Reads):
 
         self._refuse_personal([key])
         recall_from(self._served, key)
-        if said(self._read(key)) != said(self._log.entity(registers.MODULE, key)):
+        if said(self._read(key)) != said(self._log.entity(MODULE, key)):
             raise NxsError(
                 "conflict",
                 f"'{key}' is not in the log as it is approved",

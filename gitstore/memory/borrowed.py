@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from gitstore.log import Db, Log, stored_entity
 
+from . import MODULE
 from .document import FIRST_LINE, NAME
 from .lines import INDEX_PATTERN
-from .registers import MODULE
 
 
 def borrowed_lines(log: Log) -> list[tuple[str, str]]:

@@ -7,9 +7,9 @@ from gitstore.base.errors import NxsError
 from gitstore.log import Db, Log, Write, contested
 from gitstore.log.transaction import Transaction
 
+from . import MODULE
 from .history import ops_of, pick
 from .record import Memory, memory_of, missing
-from .registers import MODULE
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ from gitstore.base.text import counted
 from gitstore.log import Log, count_contested
 from gitstore.module import Module, Summary
 
-from . import view
-from .registers import MODULE
+from . import MODULE, view
 from .review.served import Served
 
 

@@ -14,9 +14,8 @@ from gitstore.base.textfile import read_text
 from gitstore.log import Log
 from gitstore.log.transaction import Transaction
 
-from . import registers, writes
+from . import MODULE, registers, writes
 from .record import Memory, memory_of
-from .registers import MODULE
 
 
 class Edit(NamedTuple):

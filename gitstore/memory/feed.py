@@ -9,8 +9,8 @@ from gitstore.base.text import abridged, normal
 from gitstore.log import Log, Op
 from gitstore.log.picks import Pick, seconds_at
 
+from . import MODULE
 from .record import renamed
-from .registers import MODULE
 
 if TYPE_CHECKING:
     from .history import Change

@@ -9,9 +9,9 @@ from gitstore.base.errors import NxsError
 from gitstore.log import MAX_CLOCK, Log, Op, Stamp, stored_entity
 from gitstore.log.transaction import Transaction
 
-from . import registers, writes
+from . import MODULE, registers, writes
 from .record import Memory, memory_of, missing, renamed
-from .registers import MODULE, RENAMED
+from .registers import RENAMED
 
 
 @dataclass(frozen=True)

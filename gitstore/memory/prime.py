@@ -11,9 +11,9 @@ from gitstore.config import MIN_BUDGET
 from gitstore.log import Db, count_contested
 from gitstore.module import Section
 
-from . import view
+from . import MODULE, RULES, view
 from .lines import line_as_json, listed_line
-from .registers import MODULE, RULES, UNSORTED
+from .registers import UNSORTED
 
 _HEAD = """\
 # Project memory

@@ -15,7 +15,7 @@ from gitstore.base.errors import NxsError
 from gitstore.base.text import normal
 from gitstore.log import Db, Log, stored_entity
 
-from . import registers, view
+from . import MODULE, registers, view
 from .record import EXTRAS, Memory, memory_of, sound_values
 from .review.served import Served
 
@@ -57,6 +57,11 @@ class Reads:
 
     def recall(self, key: str) -> Memory:
         return recall_from(self._told, lookup(key))
+
+    def recall_with_ties(self, key: str) -> tuple[Memory, bool]:
+        """`recall`, and whether the memory is about any path. Only then can it be `stale`."""
+        memory, values = _recalled(self._told, lookup(key))
+        return memory, bool(values.get("about"))
 
     def list(
         self,
@@ -198,7 +203,7 @@ class Reads:
             recorded = source.read(view.VIEW, lambda db: view.extra(db, "about"))
         else:
             key = lookup(key)
-            entity = source.query(lambda db: stored_entity(db, registers.MODULE, key))
+            entity = source.query(lambda db: stored_entity(db, MODULE, key))
             values = sound_values(entity)[0] if entity else {}
             recorded = {key: values["about"]} if values.get("about") and "body" in values else {}
         if not recorded and base is None:
@@ -219,9 +224,15 @@ def lookup(key: str) -> str:
 
 
 def recall_from(served: Served, key: str) -> Memory:
+    return _recalled(served, key)[0]
+
+
+def _recalled(served: Served, key: str) -> tuple[Memory, dict[str, Any]]:
     """From the entity, so that only a miss needs the view, which a new clone has yet to build."""
-    if memory := memory_of(served.query(lambda db: stored_entity(db, registers.MODULE, key))):
-        return memory
+    entity = served.query(lambda db: stored_entity(db, MODULE, key))
+    values = sound_values(entity)[0] if entity else {}
+    if memory := memory_of(entity, values):
+        return memory, values
     raise served.read(view.VIEW, lambda db: view.miss(db, key))
 
 

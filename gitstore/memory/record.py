@@ -8,8 +8,9 @@ from gitstore.base.errors import NxsError
 from gitstore.base.text import MAX_NAME, sound_registers
 from gitstore.log import MAX_CLOCK, Entity, sortable
 
+from . import RULES
 from .lines import PENDING, PERSONAL, line_as_json, marked
-from .registers import CHECKS, DEFAULTS, REGISTERS, RENAMED, RULES, UNSORTED
+from .registers import CHECKS, DEFAULTS, REGISTERS, RENAMED, UNSORTED
 
 _BACKWARDS = str.maketrans("0123456789abcdef", "fedcba9876543210")
 _RANKS = {"introduction": "1", "architecture": "2", RULES: "3", UNSORTED: "5"}

@@ -20,12 +20,10 @@ from gitstore.base.text import (
     normal,
 )
 
-MODULE = "memory"
 MAX_BODY = 1024 * 1024
 MAX_REFS = 100
 MAX_GLOBS = 200
 SCOPES = ("item", "project", "global")
-RULES = "rules"
 UNSORTED = "unsorted"
 RENAMED = "renamed"
 """Links a key `to` or `from` another. It is no part of a memory, so the table lacks it."""

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from gitstore.base.text import abridged
 from gitstore.log import Db, Write, stored_entity
 
+from . import MODULE
 from .record import Memory
-from .registers import MODULE
 from .review.served import Served
 
 _MUCH_LONGER = 3

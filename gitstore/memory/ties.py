@@ -10,7 +10,7 @@ from gitstore.git.versions import Version
 from gitstore.git.worktree import WorkTree
 from gitstore.log import Log, Op
 
-from .registers import MODULE
+from . import MODULE
 
 
 class MovedOn(NamedTuple):

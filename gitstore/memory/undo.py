@@ -8,10 +8,10 @@ from gitstore.base.text import counted
 from gitstore.log import Log, Op, Stamp, same
 from gitstore.log.transaction import Transaction
 
-from . import writes
+from . import MODULE, writes
 from .feed import handle_of
 from .record import renamed
-from .registers import DEFAULTS, MODULE
+from .registers import DEFAULTS
 
 _TEXT = ("body", "introduction")
 # These write a value again without anyone having chosen it anew.

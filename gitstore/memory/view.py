@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from gitstore.base.errors import NxsError
 from gitstore.log import Db, Entity, View, stored_entity
 
+from . import MODULE
 from .lines import listed_line
 from .record import (
     BY_MARK,
@@ -20,7 +21,6 @@ from .record import (
     priority,
     sound_values,
 )
-from .registers import MODULE
 
 _FIELDS = "key, body, author, updated, category, scope, refs, ordinal, introduction, mark"
 _TALLY = """UPDATE memory_tally SET

@@ -8,9 +8,9 @@ from gitstore.base.errors import NxsError
 from gitstore.log import Entity, Log
 from gitstore.log.transaction import Transaction, changes
 
-from . import view
+from . import MODULE, view
 from .record import Memory, memory_of, missing
-from .registers import MODULE, RENAMED
+from .registers import RENAMED
 
 
 def active(tx: Transaction, key: str) -> Entity:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 from gitstore import config
@@ -16,7 +16,6 @@ from gitstore.base.errors import NxsError, Warn
 from gitstore.base.files import StrPath
 from gitstore.git.repository import Repository
 from gitstore.log import Log
-from gitstore.memory.api import Memories
 from gitstore.memory.personal.stores import Stores
 from gitstore.memory.personal.told import Told
 from gitstore.memory.review.served import Served
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from gitstore.chat.api import Chat
     from gitstore.git.transfer import Progress
     from gitstore.githooks.installer import Hooks
+    from gitstore.memory.api import Memories
     from gitstore.memory.personal.api import Personal
     from gitstore.memory.prime import Primed
 
@@ -51,7 +51,6 @@ class Workspace:
         self.served = Served(log)
         self._stores = Stores(log)
         self.told = Told(log, self._stores)
-        self.memory = Memories(self.served, self.told, log, cwd, self._find_item)
         self._cwd = cwd
 
     @classmethod
@@ -74,6 +73,12 @@ class Workspace:
     @property
     def config(self) -> config.Config:
         return config.load(self.log.repo, self.log.warn)
+
+    @cached_property
+    def memory(self) -> Memories:
+        from gitstore.memory.api import Memories
+
+        return Memories(self.served, self.told, self.log, self._cwd, self._find_item)
 
     @property
     def personal(self) -> Personal:

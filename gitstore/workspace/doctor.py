@@ -15,7 +15,7 @@ from gitstore.git.run import outdated
 from gitstore.githooks.installer import Hooks
 from gitstore.log import Log, in_brief
 from gitstore.log.recovery import Finding, check_log, repair_log
-from gitstore.memory import registers, writes
+from gitstore.memory import MODULE, registers, writes
 from gitstore.memory.document import NAME
 from gitstore.memory.document.file import Document
 from gitstore.memory.document.text import parse
@@ -84,7 +84,7 @@ def _adopt_document(log: Log, target: Document) -> Iterator[str]:
     parsed = parse((target.on_disk() or b"").decode(errors="replace"))
     with log.write(allow_secret=True) as tx:  # These texts were in the log before.
         for entry in parsed.entries if parsed and parsed.well_formed else []:
-            if tx.get(registers.MODULE, entry.key) is None:
+            if tx.get(MODULE, entry.key) is None:
                 try:
                     values = registers.checked(body=entry.body, introduction=entry.introduction)
                     writes.remember(tx, registers.check_key(entry.key), values, verb="import")

@@ -1,12 +1,18 @@
 """A work tree's log, as the workspace and the agents' hooks open it."""
 
+from __future__ import annotations
+
 import os
 from functools import partial
+from typing import TYPE_CHECKING
 
 from gitstore.base.errors import Warn
 from gitstore.git.repository import Repository
-from gitstore.log import Log, Op
-from gitstore.memory.registers import MODULE
+from gitstore.log import Log
+from gitstore.memory import MODULE
+
+if TYPE_CHECKING:
+    from gitstore.log import Op
 
 
 def open_log(repo: Repository, warn: Warn, actor: str | None, patience: float) -> Log:

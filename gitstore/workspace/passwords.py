@@ -4,7 +4,7 @@ import shlex
 
 from gitstore.base.secrets import suspicion
 from gitstore.log import Log, Op, in_brief
-from gitstore.memory.registers import MODULE
+from gitstore.memory import MODULE
 
 
 def warn_of_passwords(log: Log, ops: list[Op]) -> None:

@@ -12,13 +12,16 @@ def session_start(
     served: Served, budget: int, *, memory_only: bool = False, tool_guide: str | None = None
 ) -> Primed:
     log = served.log
-    served.read(view.VIEW, lambda db: None)  # First, so that a new cache is filled in one pass.
-    waiting, has_log = served.count_waiting(), log.tip() is not None
-    around = Surroundings(
-        sections=sections(log) if has_log and not memory_only else [],
-        waiting=waiting,
-        tool_guide=tool_guide,
-    )
-    if waiting is None and has_log:
-        around = around._replace(unjoined=log.is_unjoined(), borrowed=borrowed_lines(log))
-    return served.read(view.VIEW, lambda db: compose(db, budget, around))
+    if not log.cache.exists():
+        served.read(view.VIEW, lambda db: None)  # First, so that it is filled in one pass.
+    log.join_fetched()
+    with log.without_joining():
+        waiting, has_log = served.count_waiting(), log.tip() is not None
+        around = Surroundings(
+            sections=sections(log) if has_log and not memory_only else [],
+            waiting=waiting,
+            tool_guide=tool_guide,
+        )
+        if waiting is None and has_log:
+            around = around._replace(unjoined=log.is_unjoined(), borrowed=borrowed_lines(log))
+        return served.read(view.VIEW, lambda db: compose(db, budget, around))

@@ -13,8 +13,8 @@ from gitstore.log import Log
 from gitstore.log.refs import LOG
 from gitstore.log.remote import Remote
 from gitstore.log.sync import Overruled, SyncReport, sync
+from gitstore.memory import MODULE
 from gitstore.memory.document.file import Document
-from gitstore.memory.registers import MODULE
 
 from . import modules
 

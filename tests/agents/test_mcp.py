@@ -140,7 +140,7 @@ def test_a_memory_is_shown_though_its_staleness_cannot_be_told(project, monkeypa
     def fail(self, key):
         raise NxsError("io", "git has failed")
 
-    project.remember("k")
+    project.remember("k", about=project.write("app.py", "code"))
     monkeypatch.setattr(type(project.ws.memory), "stale", fail)
     memory, (remark,) = mcp_tools.call(project.ws, "memory_show", {"key": "k"})
     assert (memory.key, "git has failed" in remark) == ("k", True)

@@ -140,6 +140,7 @@ def test_the_hook_imports_neither_click_nor_pygit2(ready):
     assert "sqlite3" in imports
     assert "click" not in imports
     assert "pygit2" not in imports
+    assert "subprocess" not in imports
 
 
 def test_prime_and_a_tasks_lines_together_stay_below_the_hosts_cap(ready):

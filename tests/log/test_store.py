@@ -144,6 +144,33 @@ def test_an_open_workspace_survives_the_deletion_of_its_cache(repo):
     assert set(repo.bodies()) == {"a", "b"}
 
 
+@pytest.mark.skipif("NXS_BACKEND" in os.environ, reason="pygit2 is turned off")
+def test_a_command_needs_no_certificates_and_leaves_gits_as_they_were(repo, monkeypatch):
+    monkeypatch.delenv("SSL_CERT_DIR", raising=False)
+    repo.hook(".git/hooks/pre-push", 'echo "$SSL_CERT_FILE ${SSL_CERT_DIR-unset}" > seen')
+    env = {"SSL_CERT_FILE": "missing.pem", "PYTHONPROFILEIMPORTTIME": "1"}
+    command = ("nxm", "remember", "text", "--introduction", "line")
+    imports = repo.run(*command, env=env | {"SSL_CERT_DIR": "missing"}).stderr
+    assert ("pygit2" in imports, "gitstore.git.plumbing" in imports) == (True, False)
+    script = (
+        "import subprocess, gitstore.git; gitstore.git.pygit2_is_shared = False; "
+        "gitstore.Workspace.open().log.objects.backend(); subprocess.run(['git', 'push', '-q'])"
+    )
+    repo.commit()
+    repo.run(sys.executable, "-c", script, env=env)
+    assert (repo / "seen").read_text() == "missing.pem unset\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there does pygit2 take a folder of them")
+def test_the_library_leaves_pygit2_its_certificates(repo, tmp_path):
+    script = (
+        "import gitstore; gitstore.Workspace.open().log.objects.backend(); "
+        "import pygit2; print(pygit2.settings.ssl_cert_dir)"
+    )
+    found = repo.run(sys.executable, "-c", script, env={"SSL_CERT_DIR": str(tmp_path)}).stdout
+    assert found.strip() == str(tmp_path)
+
+
 @pytest.mark.usefixtures("any_team")
 def test_a_read_with_a_warm_cache_does_not_import_pygit2(repo):
     repo.remember("a")

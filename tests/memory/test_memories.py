@@ -12,7 +12,7 @@ def order(repo):
 def test_author_and_updated_move_only_with_the_text(repo, monkeypatch):
     first = repo.remember("k", "text")
     monkeypatch.setenv("NXS_NOW", "2040-01-01T00:00:00Z")
-    bob = Workspace.open(repo.path, actor="bob").memory
+    bob = Workspace.open(repo.path, actor="bob", warn=repo.warnings.append).memory
     bob.classify("k", category="rules")
     bob.reorder(["k"])
     same = bob.remember("text", key="k", introduction="a better line")

@@ -10,9 +10,8 @@ from gitstore.base.wording import wording
 from gitstore.git.remotes import current_branch, default_branch, default_remote, remote_names
 from gitstore.git.repository import Repository
 from gitstore.log import Db, Log, stored_entity
-from gitstore.memory import view
+from gitstore.memory import MODULE, view
 from gitstore.memory.lines import NO_INTRODUCTION
-from gitstore.memory.registers import MODULE
 
 from . import NAME
 from .text import Entry, is_reformatted, parse, render, with_lf

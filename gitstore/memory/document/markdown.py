@@ -8,25 +8,25 @@ import re
 
 FENCE_INFO = "text nxs-verbatim"
 
-_FENCE = re.compile(r"([ \t]*+)(`{3,}+(?![^`]*+`)|~{3,}+)(.*)")
-_ENTRY_HEADING = re.compile(r"(?m)(^|\r) {0,3}###[ \t]+`")
-_HTML_LINE = re.compile(r"(?m)(^|\r) {0,3}<[A-Za-z/!?]")
+_FENCE = r"([ \t]*+)(`{3,}+(?![^`]*+`)|~{3,}+)(.*)"
+_ENTRY_HEADING = r"(?m)(^|\r) {0,3}###[ \t]+`"
+_HTML_LINE = r"(?m)(^|\r) {0,3}<[A-Za-z/!?]"
 # HTML that runs to its own end marker, past any blank line.
-_RAW_HTML = re.compile(r"(?im)(^|\r) {0,3}<(script|pre|style|textarea|\?|!\[|![a-z])")
+_RAW_HTML = r"(?im)(^|\r) {0,3}<(script|pre|style|textarea|\?|!\[|![a-z])"
 
 
 def breaks_out(body: str) -> bool:
     """Whether `body` could forge an entry, or swallow the entries that follow it."""
-    if "###" in body and _ENTRY_HEADING.search(body):
+    if "###" in body and re.search(_ENTRY_HEADING, body):
         return True
     has_html = "<" in body
-    if has_html and (body.rfind("<!--") > body.rfind("-->") or _RAW_HTML.search(body)):
+    if has_html and (body.rfind("<!--") > body.rfind("-->") or re.search(_RAW_HTML, body)):
         return True
     if "```" not in body and "~~~" not in body:
         return False
     prose = _outside_fences(body)
     # Inside an HTML block, what looks like a fence is none.
-    return prose is None or FENCE_INFO in body or bool(has_html and _HTML_LINE.search(prose))
+    return prose is None or FENCE_INFO in body or bool(has_html and re.search(_HTML_LINE, prose))
 
 
 def _outside_fences(body: str) -> str | None:
@@ -34,7 +34,7 @@ def _outside_fences(body: str) -> str | None:
     prose = []
     indent = marks = ""
     for line in re.split("\r\n|\r|\n", body):
-        found = _FENCE.match(line)
+        found = re.match(_FENCE, line)
         if not marks:
             if found:
                 indent, marks = found[1], found[2]

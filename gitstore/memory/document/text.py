@@ -25,8 +25,8 @@ fetch that one memory with `nxm recall <key>`, or look up its heading under "Ful
 """
 RULE = "\n\n---\n\n"
 _LAST_RULE = RULE.rstrip()
-_HEADING = re.compile(r"(?m)^### `([^`\s]+)`[ \t]*$")
-_WRAPPER = re.compile(f"(`{{3,}}){FENCE_INFO}\n")
+_HEADING = r"(?m)^### `([^`\s]+)`[ \t]*$"
+_WRAPPER = f"(`{{3,}}){FENCE_INFO}\n"
 
 
 class Entry(NamedTuple):
@@ -118,7 +118,7 @@ def parse(text: str) -> Parsed | None:
 
 def _texts(text: str, expected: Counter[str]) -> tuple[str, list[tuple[str, str]]]:
     """What stands before the first entry, and each entry's key and body."""
-    heading = _HEADING.search(text)
+    heading = re.search(_HEADING, text)
     before = text[: heading.start()] if heading else text
     texts = []
     unclosed = False
@@ -127,7 +127,7 @@ def _texts(text: str, expected: Counter[str]) -> tuple[str, list[tuple[str, str]
         expected[key] -= 1
         start = heading.end() + (2 if text.startswith("\n\n", heading.end()) else 1)
         inner, scan = None, start
-        if not unclosed and (wrapper := _WRAPPER.match(text, start)):
+        if not unclosed and (wrapper := re.compile(_WRAPPER).match(text, start)):
             close = text.find(f"\n{wrapper[1]}\n", wrapper.end())
             unclosed = close < 0  # Searching to the end for each entry would be quadratic.
             if not unclosed:
@@ -143,7 +143,7 @@ def _next_entry(text: str, start: int, expected: Counter[str]) -> re.Match[str] 
     """Other tools leave bodies unwrapped, so a heading counts only after a rule, and one that
     the index does not name only outside a code fence."""
     fences = 0
-    for heading in _HEADING.finditer(text, start):
+    for heading in re.compile(_HEADING).finditer(text, start):
         between = text[start : heading.start()]
         start = heading.start()
         fences += between.count("\n```") + between.startswith("```")

@@ -1,8 +1,8 @@
 """The document's pieces in the cache, stored in reading order so that it is one sequential read."""
 
 from gitstore.log import Db, Entity, View
+from gitstore.memory import MODULE
 from gitstore.memory.record import items_of, memory_of, position
-from gitstore.memory.registers import MODULE
 
 from .text import RULE, Entry, assemble, pieces
 

@@ -8,10 +8,10 @@ from gitstore.base.text import counted
 from gitstore.base.wording import wording
 from gitstore.log import Db, Entity, Log, Op, stored_entity
 from gitstore.log.transaction import Transaction
-from gitstore.memory import writes
+from gitstore.memory import MODULE, writes
 from gitstore.memory.document.drift import recently_committed
 from gitstore.memory.record import sound_values
-from gitstore.memory.registers import DEFAULTS, MODULE
+from gitstore.memory.registers import DEFAULTS
 
 from .keys import settle
 from .source import Candidate, Reading, Remark, origins

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 
 from gitstore.log import Db, Log, Op, stored_entity
-from gitstore.memory.registers import MODULE
+from gitstore.memory import MODULE
 
 from .source import APPLIES_LINE, Candidate, Reading, origins
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from gitstore.base.errors import NxsError
-from gitstore.memory.registers import RULES, check_applies
+from gitstore.memory import RULES
+from gitstore.memory.registers import check_applies
 
 from .frontmatter import Page
 from .source import ON_REQUEST

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from gitstore.base.errors import NxsError
 from gitstore.base.secrets import screen
 from gitstore.log import Op
-from gitstore.memory import registers
+from gitstore.memory import RULES, registers
 
 Kind = Literal[
     "export",
@@ -132,7 +132,7 @@ def origins(ops: Iterable[Op]) -> set[str]:
 
 def _origin(verb: str, values: Mapping[str, Any]) -> str | None:
     if verb == "import":  # Cursor's rules are told from other memories by their filing alone.
-        return "cursor" if values.get("category") in (registers.RULES, ON_REQUEST) else None
+        return "cursor" if values.get("category") in (RULES, ON_REQUEST) else None
     return verb.removeprefix("import ") if verb.startswith("import ") else None
 
 

@@ -10,11 +10,11 @@ from gitstore.base.secrets import screen
 from gitstore.base.text import counted
 from gitstore.log import Db, Log, stored_entity
 from gitstore.log.transaction import Transaction
-from gitstore.memory import view, writes
+from gitstore.memory import MODULE, view, writes
 from gitstore.memory.importers import sections
 from gitstore.memory.importers.handbooks import MARK, SPLIT, Handbook, read_all
 from gitstore.memory.record import Memory, memory_of, sound_values
-from gitstore.memory.registers import DEFAULTS, MODULE, check_applies
+from gitstore.memory.registers import DEFAULTS, check_applies
 
 from .plan import DECIDED, STORE, Entry, Lookup, clashes, digest_of, refuse
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from gitstore.base.errors import NxsError
 from gitstore.base.secrets import screen
 from gitstore.log import Db, Log, stored_entity
-from gitstore.memory import registers, view
+from gitstore.memory import MODULE, registers, view
 from gitstore.memory.importers.handbooks import (
     Handbook,
     Left,
@@ -21,7 +21,7 @@ from gitstore.memory.importers.handbooks import (
 from gitstore.memory.importers.keys import slug
 from gitstore.memory.importers.rules import everything_in
 from gitstore.memory.record import Memory
-from gitstore.memory.registers import MODULE, UNSORTED
+from gitstore.memory.registers import UNSORTED
 
 VERSION = 1
 STORE = "memory"

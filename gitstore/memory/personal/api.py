@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from gitstore.base.errors import NxsError
 from gitstore.base.files import StrPath
 from gitstore.log import Log
-from gitstore.memory import registers
+from gitstore.memory import MODULE, registers
 from gitstore.memory.api import Memories
 from gitstore.memory.reads import lookup
 from gitstore.memory.record import Memory, PersonalMemory, memory_of
-from gitstore.memory.registers import MODULE
 from gitstore.memory.review.served import Served
 
 from .stores import Stores

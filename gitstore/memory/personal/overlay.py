@@ -14,9 +14,9 @@ from gitstore.log import (
     stored_entity,
     stored_keys,
 )
+from gitstore.memory import MODULE
 from gitstore.memory.lines import PERSONAL
 from gitstore.memory.record import memory_of
-from gitstore.memory.registers import MODULE
 from gitstore.memory.review.branch import Approval
 from gitstore.memory.review.served import Served
 

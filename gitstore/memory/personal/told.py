@@ -4,27 +4,25 @@ Both are in one cache, so that one budget and one ranking hold for all. It is in
 folder, and exists only for a user who has personal memories.
 """
 
+from __future__ import annotations
+
 import contextlib
 import os
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from gitstore.base.errors import NxsError
 from gitstore.base.userdirs import cache_folder, make_private
-from gitstore.log import (
-    Changes,
-    Db,
-    Derived,
-    Log,
-    View,
-    stored_entity,
-)
+from gitstore.log import Db, Log, View, stored_entity
+from gitstore.memory import MODULE
 from gitstore.memory.lines import PERSONAL
-from gitstore.memory.registers import MODULE
 from gitstore.memory.review.branch import approval
 from gitstore.memory.review.served import Served
 
 from .stores import Stores
+
+if TYPE_CHECKING:
+    from gitstore.log import Changes, Derived
 
 T = TypeVar("T")
 
@@ -76,6 +74,8 @@ class Told(Served):
 
     def _cache(self, reviewed: bool) -> Derived:
         if reviewed not in self._caches:
+            from gitstore.log import Derived
+
             folder = cache_folder(self.repo.common_dir)
             with contextlib.suppress(OSError):  # A cache that cannot be written is a temporary one.
                 make_private(folder)

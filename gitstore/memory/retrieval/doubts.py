@@ -6,7 +6,7 @@ from collections.abc import Collection
 from gitstore.base.text import abridged
 from gitstore.git.repository import Repository
 from gitstore.log import Db, stored_entity
-from gitstore.memory.registers import MODULE
+from gitstore.memory import MODULE
 from gitstore.memory.review.served import Served
 
 from . import index

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from gitstore.base.errors import NxsError
 from gitstore.log import Db, Entity, View
-from gitstore.memory.registers import MODULE
+from gitstore.memory import MODULE
 from gitstore.memory.review.served import Served
 
 from .words import indexed, paths_in

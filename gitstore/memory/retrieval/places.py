@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gitstore.base.globs import matches
 from gitstore.log import Db
 
 from . import index
@@ -31,10 +30,17 @@ def links(
         yield from _below(db, path)
     for path in (*paths, *loose_paths):
         yield from _by_name(db, path, loose=path not in paths)
-        for glob in globs:
-            if matches(glob, path):
-                for entry, _, _ in index.with_path(db, "kind = 'applies' AND path = ?", glob):
-                    yield Link(entry, TIED, f"applies to {glob}")
+        if globs:
+            yield from _applying(db, path, globs)
+
+
+def _applying(db: Db, path: str, globs: Sequence[str]) -> Iterator[Link]:
+    from gitstore.base.globs import matches
+
+    for glob in globs:
+        if matches(glob, path):
+            for entry, _, _ in index.with_path(db, "kind = 'applies' AND path = ?", glob):
+                yield Link(entry, TIED, f"applies to {glob}")
 
 
 def _about(db: Db, path: str, renamed: Mapping[str, str]) -> Iterator[Link]:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gitstore.log import Db
+from gitstore.memory import RULES
 from gitstore.memory.lines import listed_line
-from gitstore.memory.registers import RULES
 
 from . import index, places
 from .index import Entry

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.log import Db, stored_entity
+from gitstore.memory import MODULE
 from gitstore.memory.record import Memory, memory_of
-from gitstore.memory.registers import MODULE
 from gitstore.memory.review.served import Served
 
 from . import index, places
 from .words import paths_in, phrase, plain, split_phrase, telling_terms
 
 _SNIPPET = 100
+_AS_SPACES = dict.fromkeys(map(ord, ",;、。，"), " ")
 
 
 class Hit(NamedTuple):
@@ -30,7 +31,7 @@ def search(served: Served, text: str, limit: int) -> list[Hit]:
         raise NxsError(
             "validation", "there is nothing to search for", remedy="give one or more words"
         )
-    words = [word for word in dict.fromkeys(re.split(r"[\s,;、。，]+", text)) if phrase(word)]
+    words = [word for word in dict.fromkeys(text.translate(_AS_SPACES).split()) if phrase(word)]
 
     def query(db: Db) -> list[Hit]:
         paths = paths_in(text)[: index.MOST_TERMS]

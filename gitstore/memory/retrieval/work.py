@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
-from gitstore.base.text import normal
 from gitstore.git.repository import Repository
 
 from .words import paths_in, telling_terms
@@ -27,6 +26,7 @@ def described(
     repo: Repository, cwd: str, task: str | None, paths: list[str], item: str | None, more: str
 ) -> Work:
     """What a user has asked about. `more` is the text of the board item."""
+    from gitstore.base.text import normal
     from gitstore.memory.staleness import from_root
 
     task = normal("" if task is None else task, "the task")

@@ -9,9 +9,9 @@ from gitstore import config
 from gitstore.base.files import write_atomic
 from gitstore.base.textfile import decode, load
 from gitstore.log import Db, Entity, stored_entity, stored_keys
+from gitstore.memory import MODULE
 from gitstore.memory.document import NAME
 from gitstore.memory.document.file import Document, DocumentCheck
-from gitstore.memory.registers import MODULE
 
 from .branch import RECORDS, approval
 

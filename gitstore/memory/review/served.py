@@ -1,14 +1,19 @@
 """Where reads of memory come from: the log, or under review the approved records."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from gitstore.log import Changes, Db, Derived, Entity, Log, View, put_derived
-from gitstore.memory.registers import MODULE
+from gitstore.log import Db, Entity, Log, View
+from gitstore.memory import MODULE
 
 from .branch import Approval, approval
+
+if TYPE_CHECKING:
+    from gitstore.log import Changes, Derived
 
 T = TypeVar("T")
 
@@ -56,6 +61,8 @@ class Served:
 
     def _read(self, approved: Approval, view: View | None, query: Callable[[Db], T]) -> T:
         def derive(db: Db, changes: Changes) -> None:
+            from gitstore.log import put_derived
+
             for key, entity in self.changed(db, changes, approved):
                 put_derived(db, MODULE, key, entity)
 
@@ -79,5 +86,7 @@ class Served:
 
     @cached_property
     def _derived(self) -> Derived:
+        from gitstore.log import Derived
+
         folder = os.path.join(self.repo.private_dir, "approved")
         return Derived(self.log, folder, MODULE, own_ops=True)

@@ -6,9 +6,9 @@ from gitstore.base.errors import NxsError
 from gitstore.base.text import abridged, normal
 from gitstore.log import Log, Op
 from gitstore.log.erasing import Found, find
+from gitstore.memory import MODULE
 from gitstore.memory.history import ops_of, pick
 from gitstore.memory.record import missing
-from gitstore.memory.registers import MODULE
 
 MEMORY_TEXTS = ("body", "introduction")
 _WITH_IDS = ("board", "chat")

@@ -13,8 +13,8 @@ from gitstore.log import Log, Op, erasing
 from gitstore.log.erasing import Erasures, Found, Target
 from gitstore.log.remote import Remote
 from gitstore.log.sync import join_remote
+from gitstore.memory import MODULE
 from gitstore.memory.history import ops_of
-from gitstore.memory.registers import MODULE
 from gitstore.workspace.publish import BRANCH as PROPOSAL
 
 from . import choice
