@@ -6,7 +6,7 @@ import subprocess
 import weakref
 from collections.abc import Iterable, Iterator
 
-from .objects import MissingObject
+from .objects import object_id
 from .repository import OFFLINE, Repository
 from .run import environment, not_started
 from .trees import Entry, Trees, is_file
@@ -19,6 +19,8 @@ _COMMAND = (
 # Twice as many ids fit into the smallest pipe, so that asking never waits for git.
 _ASKED_AT_ONCE = 30
 _WORTH_A_PROCESS = 300
+
+Changes = Iterable[tuple[str, Entry | None]]
 
 
 class CatFile:
@@ -36,6 +38,7 @@ class CatFile:
             )
         except FileNotFoundError as error:
             raise not_started(error) from None
+        self._hash_name = repo.hash_name
         assert process.stdin and process.stdout
         self._questions, self._answers = process.stdin, process.stdout
         self.close = weakref.finalize(self, _stop, process)
@@ -46,21 +49,21 @@ class CatFile:
             self._questions.flush()
 
     def answer(self) -> bytes | None:
-        """None for an object that is missing or damaged. A damaged one also ends the process."""
+        """None for an object that is missing or damaged, after which no more may be asked."""
         header = self._answers.readline().split()
         if len(header) != 3:
             return None
-        data: bytes = self._answers.read(int(header[2]))
-        return data if self._answers.read(1) == b"\n" else None
+        oid, kind, size = (word.decode() for word in header)
+        data: bytes = self._answers.read(int(size))
+        # Git hands over whatever it finds under an id.
+        sound = self._answers.read(1) == b"\n" and object_id(self._hash_name, kind, data) == oid
+        return data if sound else None
 
 
-def contents(
-    trees: Trees, changes: Iterable[tuple[str, Entry | None]]
-) -> Iterator[tuple[str, bytes | None]]:
+def contents(trees: Trees, changes: Changes) -> Iterator[tuple[str, bytes | None]]:
     """A diff with each entry's `Trees.content`. Git unpacks a long one while the caller works."""
     rest = iter(changes)
-    for path, entry in itertools.islice(rest, _WORTH_A_PROCESS):
-        yield path, entry and trees.content(entry)
+    yield from _one_by_one(trees, itertools.islice(rest, _WORTH_A_PROCESS))
     if not (following := [*itertools.islice(rest, _ASKED_AT_ONCE)]):
         return
     with contextlib.closing(CatFile(trees.objects.repo)) as git:
@@ -68,13 +71,18 @@ def contents(
         while asked := following:
             following = [*itertools.islice(rest, _ASKED_AT_ONCE)]
             git.ask(entry.oid for _, entry in following if entry and is_file(entry))
-            for path, entry in asked:
+            for at, (path, entry) in enumerate(asked):
                 if entry is None or not is_file(entry):
                     yield path, entry and trees.content(entry)
                 elif (data := git.answer()) is not None:
                     yield path, data
-                else:
-                    raise MissingObject(entry.oid)
+                else:  # Whether the object or the process is at fault shows here.
+                    yield from _one_by_one(trees, itertools.chain(asked[at:], following, rest))
+                    return
+
+
+def _one_by_one(trees: Trees, changes: Changes) -> Iterator[tuple[str, bytes | None]]:
+    return ((path, entry and trees.content(entry)) for path, entry in changes)
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -34,7 +34,7 @@ class ObjectDatabase:
             return self.trees()
         from .plumbing import Plumbing
 
-        return Trees(Objects(self.repo, lambda: Plumbing(self.repo)))
+        return Trees(Objects(self.repo, lambda: Plumbing(self.repo, self.backend)))
 
     def file_at(self, commit: str, path: str) -> bytes | None:
         trees = self.trees()

@@ -49,9 +49,7 @@ class Objects:
         return data
 
     def oid_of(self, kind: ObjectKind, data: bytes) -> str:
-        digest = hashlib.new(self.repo.hash_name, b"%b %d\0" % (kind.encode(), len(data)))
-        digest.update(data)
-        return digest.hexdigest()
+        return object_id(self.repo.hash_name, kind, data)
 
     def add(self, kind: ObjectKind, data: bytes) -> str:
         oid = self.oid_of(kind, data)
@@ -106,6 +104,12 @@ class Objects:
                     ) from None
                 if not retries_left:
                     raise
+
+
+def object_id(hash_name: str, kind: str, data: bytes) -> str:
+    digest = hashlib.new(hash_name, b"%b %d\0" % (kind.encode(), len(data)))
+    digest.update(data)
+    return digest.hexdigest()
 
 
 def ref_lock(repo: Repository, ref: str) -> str:

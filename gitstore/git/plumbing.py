@@ -3,10 +3,11 @@
 import contextlib
 import os
 import threading
+from collections.abc import Callable
 
 from gitstore.base.files import remove
 
-from .backend import Fresh, pack
+from .backend import Backend, Fresh, pack
 from .catfile import CatFile
 from .objects import clear_stale_lock, ref_lock
 from .repository import Repository
@@ -17,10 +18,13 @@ NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 
 class Plumbing:
+    """Where it only stands in for the `usual` backend, that has the last word on a failed read."""
+
     name = "git"
 
-    def __init__(self, repo: Repository) -> None:
+    def __init__(self, repo: Repository, usual: Callable[[], Backend] | None = None) -> None:
         self._repo = repo
+        self._usual = usual
         self._reader: CatFile | None = None
         self._one_at_a_time = threading.Lock()
         # Fails with git's reason where git, too, refuses the repository.
@@ -33,7 +37,8 @@ class Plumbing:
             reader.ask([oid])
             if (data := reader.answer()) is not None:
                 self._reader = reader
-            return data
+                return data
+        return self._usual().read(oid) if self._usual else None
 
     def write(self, fresh: Fresh) -> None:
         self._run("unpack-objects", "-q", stdin=pack(fresh, self._repo.hash_name))

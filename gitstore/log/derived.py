@@ -69,7 +69,7 @@ class Derived:
             with transaction(db):
                 return query(db)
 
-        self._log.join_fetched()
+        self._log.join_for_read()
         tip = self._log.tip()
         with self._threads:
             return self._cache.use(work)

@@ -90,8 +90,7 @@ class Log:
         cache turns out to be damaged. Without a log a read is refused, or with `missing_ok` it
         runs on empty tables.
         """
-        if not self._lock.held and threading.get_ident() not in self._not_joining:
-            self.join_fetched()
+        self.join_for_read()
         with self._threads:
             tip = self.tip()
             if tip is None and not (missing_ok or self._lock.held):
@@ -204,6 +203,11 @@ class Log:
                 if isinstance(error, Refused):
                     self.memos.mark_refused(fetched.oid, error.msg)
                 warn(not_joined(fetched, as_refusal(error).msg))
+
+    def join_for_read(self) -> None:
+        """`join_fetched`, unless this thread holds the lock or reads `without_joining`."""
+        if not self._lock.held and threading.get_ident() not in self._not_joining:
+            self.join_fetched()
 
     def join(self, fetched: Fetched) -> None:
         """Join a log or notes that have been admitted. Takes the lock, and may commit."""

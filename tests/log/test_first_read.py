@@ -1,6 +1,8 @@
 """A cache that is filled or advanced by more entities than are read one by one."""
 
 import json
+import os
+import shlex
 import shutil
 
 import pytest
@@ -51,13 +53,32 @@ def test_what_is_no_entity_is_skipped_and_shifts_none_of_the_others(large):
     assert second in bodies
 
 
-def test_a_missing_object_among_many_is_named(large):
-    path, key = in_path_order()[-1]
-    large.remember(key, "a text in a loose object")
-    oid = large.git("rev-parse", f"refs/nxs/log:{path}")
-    (large / f".git/objects/{oid[:2]}/{oid[2:]}").unlink()
+@pytest.mark.parametrize("place", [0, -1])
+@pytest.mark.parametrize("damage", ["deleted", "swapped"])
+def test_a_damaged_object_among_many_is_named(large, place, damage):
+    path, key = in_path_order()[place]
+    loose = []
+    for text in ("an older text", "the text"):
+        large.remember(key, text)
+        oid = large.git("rev-parse", f"refs/nxs/log:{path}")
+        loose.append(large / f".git/objects/{oid[:2]}/{oid[2:]}")
+    loose[1].unlink()
+    if damage == "swapped":
+        shutil.copy(*loose)
     lose_cache(large)
     assert f"git object {oid} of the log is missing" in large.run("nxs", "prime", code=1).stderr
+
+
+@pytest.mark.skipif(os.name == "nt" or "NXS_BACKEND" in os.environ, reason="needs sh and pygit2")
+def test_a_reader_that_dies_is_no_damage(large):
+    path, key = in_path_order()[-1]
+    oid = large.git("rev-parse", f"refs/nxs/log:{path}")
+    git = shlex.quote(shutil.which("git"))
+    script = f"""case "$*" in *--batch) ;; *) exec {git} "$@";; esac
+while read -r oid && [ "$oid" != {oid} ]; do echo "$oid"; done | {git} "$@\""""
+    env = {"PATH": f"{large.hook('bin/git', script).parent}{os.pathsep}{os.environ['PATH']}"}
+    lose_cache(large)
+    assert large.json("nxm", "recall", key, env=env)["body"] == f"text {key[1:]}"
 
 
 def test_a_log_that_has_dropped_many_entities_and_changed_others_is_followed(large):
