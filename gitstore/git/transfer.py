@@ -17,6 +17,8 @@ from .run import Finished, blame_old_git, environment, not_started
 
 Progress = Callable[[str], None]
 """Takes a line that replaces the one before. An empty one ends the transfer."""
+Meanwhile = Callable[[], object]
+"""Short work that is done while git is at its own."""
 
 _METER = re.compile(r"(remote: )?[A-Z][A-Za-z ]+: +\d+(%.*|, done\.)? *")
 _CHATTER = re.compile(r"(remote: )?(Total \d|Delta compression)|From \S| [ *+=-] \S.* -> ")
@@ -27,7 +29,11 @@ class Stalled(Exception):
 
 
 def transfer(
-    repo: Repository, *args: str, timeout: float | None, progress: Progress | None = None
+    repo: Repository,
+    *args: str,
+    timeout: float | None,
+    progress: Progress | None = None,
+    meanwhile: Meanwhile | None = None,
 ) -> Finished:
     """Raises Stalled after `timeout` seconds in which no data came and git reported no progress.
 
@@ -53,6 +59,8 @@ def transfer(
             raise not_started(error) from None
         printed, said = (stack.enter_context(open(file.name, "rb")) for file in (out, err))
         with supervised(process):
+            if meanwhile:
+                meanwhile()
             _watch(process, said, pack, timeout, progress)
         said.seek(0)
         lines = (line for line in _lines(said.read()) if not _METER.fullmatch(line))

@@ -37,7 +37,7 @@ def turn_with(log: Log, remote: Remote) -> FileLock:
 def pull(log: Log, remote: Remote, *, allow_unrelated: bool = False) -> Pulled:
     """Fetch and join. The caller has its `turn_with` the remote."""
     before = remote.known()
-    outcome = remote.fetch()
+    outcome = remote.fetch(meanwhile=log.objects.backend)  # Loading pygit2 takes about as long.
     if any(lacks_objects(log.repo, oid) for oid in remote.known().values()):
         outcome = remote.fetch(refetch=True)
     if outcome.kind != "done":

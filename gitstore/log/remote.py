@@ -14,7 +14,7 @@ from gitstore.git.objects import clear_stale_lock
 from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.repository import Repository
 from gitstore.git.run import Finished, blame_old_git
-from gitstore.git.transfer import Progress, Stalled, transfer
+from gitstore.git.transfer import Meanwhile, Progress, Stalled, transfer
 
 from .admission import mend
 from .refs import BRANCH, LOG, NOTES, TRACKING, Fetched, tracking_ref
@@ -134,7 +134,7 @@ class Remote:
             raise self.failure("look at", done.reason, _CHECK)
         return project.is_kin(branches.values())
 
-    def fetch(self, *, refetch: bool = False) -> Outcome:
+    def fetch(self, *, refetch: bool = False, meanwhile: Meanwhile | None = None) -> Outcome:
         for ref in (LOG, BRANCH, NOTES):
             lock = f"{tracking_ref(self.label, ref)}.lock"
             clear_stale_lock(os.path.join(self.repo.common_dir, lock))
@@ -150,6 +150,7 @@ class Remote:
             "fetch from",
             *("-c", "core.fsync=loose-object", "-c", "core.fsyncMethod=batch"),
             *(*_FETCH, *flags, "--", self.target, *refspecs(self.label)),
+            meanwhile=meanwhile,
         )
         if done.code == 0:
             return Outcome("done")
@@ -209,7 +210,7 @@ class Remote:
         one._settings = [f"remote.{one.target}.{key}={value}" for key, value in values.items()]
         return one
 
-    def run(self, action: str, *args: str) -> Finished:
+    def run(self, action: str, *args: str, meanwhile: Meanwhile | None = None) -> Finished:
         """A git command that talks to this remote. `action` is such as "push to"."""
         show = self._progress or (lambda line: None)
         settings = (word for setting in self._settings for word in ("-c", setting))
@@ -221,6 +222,7 @@ class Remote:
                 *args,
                 timeout=self.timeout,
                 progress=lambda line: show(f"{action} {self.name}: {line}"),
+                meanwhile=meanwhile,
             )
         except Stalled:
             reason = f"no answer for {self.timeout:g} s"
