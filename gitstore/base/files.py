@@ -22,7 +22,7 @@ def read_bytes(path: StrPath) -> bytes | None:
     if os.path.isdir(path):  # Opening one fails differently on each system.
         return None
     try:
-        with _patiently(lambda: open(path, "rb")) as file:
+        with _patiently(lambda: open(path, "rb", buffering=0)) as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None

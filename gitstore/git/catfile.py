@@ -50,10 +50,10 @@ class CatFile:
 
     def answer(self) -> bytes | None:
         """None for an object that is missing or damaged, after which no more may be asked."""
-        header = self._answers.readline().split()
+        header = self._answers.readline().decode().split()
         if len(header) != 3:
             return None
-        oid, kind, size = (word.decode() for word in header)
+        oid, kind, size = header
         data: bytes = self._answers.read(int(size))
         # Git hands over whatever it finds under an id.
         sound = self._answers.read(1) == b"\n" and object_id(self._hash_name, kind, data) == oid

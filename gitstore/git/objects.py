@@ -18,6 +18,7 @@ _PACK_FROM = 100
 _MOST_FRESH = 32 * 2**20
 # Git holds a ref's lock for milliseconds. One that stands this long has lost its owner.
 STALE_LOCK_SECONDS = 2.0
+_HASHES = {"sha1": hashlib.sha1, "sha256": hashlib.sha256}
 
 
 class MissingObject(NxsError):
@@ -107,7 +108,7 @@ class Objects:
 
 
 def object_id(hash_name: str, kind: str, data: bytes) -> str:
-    digest = hashlib.new(hash_name, b"%b %d\0" % (kind.encode(), len(data)))
+    digest = _HASHES[hash_name](b"%b %d\0" % (kind.encode(), len(data)))
     digest.update(data)
     return digest.hexdigest()
 

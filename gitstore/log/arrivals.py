@@ -1,12 +1,18 @@
 """Which of the refs that a plain `git fetch` has brought are still to be joined."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from gitstore.base.errors import Warn
 from gitstore.git.repository import Repository
 
 from .memos import Memos
-from .refs import NOTES, Fetched, all_fetched
+from .refs import LOG, NOTES, Fetched, all_fetched
+
+if TYPE_CHECKING:
+    from gitstore.git.trees import Trees
 
 
 def arrivals(repo: Repository, memos: Memos, warn: Warn) -> Iterator[Fetched]:
@@ -26,6 +32,15 @@ def arrivals(repo: Repository, memos: Memos, warn: Warn) -> Iterator[Fetched]:
             warn(not_joined(fetched, why))
         else:
             yield fetched
+
+
+def is_ours_already(repo: Repository, fetched: Fetched, trees: Callable[[], Trees]) -> bool:
+    """As after a sync, once the cache has been lost. Our notes may be older than an erasure."""
+    from .erasures import generation_at
+
+    if fetched.ref != NOTES:
+        return fetched.oid == repo.ref(LOG)
+    return fetched.oid == repo.ref(NOTES) and not generation_at(trees(), repo.ref(LOG))
 
 
 def not_joined(fetched: Fetched, why: str) -> str:

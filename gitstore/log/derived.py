@@ -13,7 +13,7 @@ from .entity import Entity, encode
 from .memos import derived_from, set_derived_from
 from .ops import Op
 from .store import Log
-from .stored import put_entity
+from .stored import entity_row, put_rows
 from .views import View
 
 if TYPE_CHECKING:
@@ -152,4 +152,4 @@ def put_derived(db: Db, module: str, key: str, entity: Entity | None) -> None:
     path = f"{module}/{key}"
     held = db.execute("SELECT data FROM entities WHERE path = ?", (path,)).fetchone()
     if data != (held[0] if held else None):
-        put_entity(db, path, key, entity, data)
+        put_rows(db, [entity_row(path, key, entity, data)])

@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from gitstore.git.commits import Identity, commits_between
-from gitstore.git.trees import Trees
 
 from . import sent, sweeping
 from .erasures import generation_at
@@ -20,15 +19,11 @@ class Joining(sweeping.Swept, Protocol):
     @property
     def writer(self) -> Identity: ...
     def tip(self) -> str | None: ...
-    def trees_to_read(self) -> Trees: ...
     def afterwards(self, what: str, remedy: str) -> AbstractContextManager[None]: ...
 
 
 def join(log: Joining, fetched: Fetched) -> None:
     """What is of an older generation never counts as joined, since no ref may keep it."""
-    if _is_ours_already(log, fetched):
-        log.memos.mark_joined(fetched.oid)
-        return
     if fetched.ref == NOTES:
         notes = log.notes()
         notes.merge(fetched.oid)
@@ -42,14 +37,6 @@ def join(log: Joining, fetched: Fetched) -> None:
     if twin != fetched.oid:
         log.memos.mark_twin(fetched.oid, twin)
         sweeping.retire_fetched(log, {fetched.oid: twin}, LOG)
-
-
-def _is_ours_already(log: Joining, fetched: Fetched) -> bool:
-    """As after a sync, once the cache has been lost. Our notes may be older than an erasure."""
-    tip = log.tip()
-    if fetched.ref != NOTES or tip is None:
-        return fetched.oid == tip
-    return fetched.oid == log.repo.ref(NOTES) and not generation_at(log.trees_to_read(), tip)
 
 
 def _join_log(log: Joining, fetched: Fetched) -> str:

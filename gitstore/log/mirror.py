@@ -1,6 +1,6 @@
 """Brings the cache's copy of the entities to a commit, by tree diff."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from gitstore.base.errors import REPAIR, NxsError, Warn
 from gitstore.git.catfile import contents
@@ -11,7 +11,7 @@ from .cache import Db
 from .entity import Entity
 from .erasures import holds
 from .snapshots import read_snapshot
-from .stored import cached_entity, note_problem, put_entity
+from .stored import Row, cached_entity, entity_row, note_problem, put_rows
 from .views import View
 from .writer import retire_replica
 
@@ -32,12 +32,17 @@ def mirror(db: Db, trees: Trees, tip: str, view: View | None, warn: Warn, skip: 
 
 def _fill(db: Db, files: Files, view: View | None, skip: Warn) -> None:
     """With the view in the same pass, which spares decoding every entity twice."""
+
+    def rows() -> Iterator[Row]:
+        for path, data in files:
+            entity = _checked(db, path, data, skip)
+            if view and entity and state.module_of(path) == view.module:
+                views.apply(db, view, path, entity.key, entity, skip)
+            yield entity_row(path, None, entity, data)
+
     if view:
         views.catch_up(db, view, skip)
-    for path, data in files:
-        entity = _store(db, path, None, data, skip)
-        if view and entity and state.module_of(path) == view.module:
-            views.apply(db, view, path, entity.key, entity, skip)
+    put_rows(db, rows())
     if view:
         views.mark_current(db, view)
 
@@ -52,20 +57,19 @@ def _advance(db: Db, files: Files, skip: Warn) -> bool:
             continue
         if row:
             db.execute("DELETE FROM problems WHERE path = ?", (path,))
-        entity = _store(db, path, key, data, skip)
+        entity = _checked(db, path, data, skip)
+        # What is gone or malformed keeps a row under its old key, from which views learn of it.
+        put_rows(db, [entity_row(path, key, entity, data)])
         grew &= before is None or holds(entity, cached_entity(before))
     return grew
 
 
-def _store(db: Db, path: str, key: str | None, data: bytes | None, skip: Warn) -> Entity | None:
-    """What is gone or malformed keeps a row under its old `key`, from which views learn of it."""
-    entity = None
+def _checked(db: Db, path: str, data: bytes | None, skip: Warn) -> Entity | None:
     try:
-        entity = None if data is None else state.entity_at(path, data)
+        return None if data is None else state.entity_at(path, data)
     except ValueError as error:
         note_problem(db, path, "log", f"the malformed entity state/{path}: {error}", skip)
-    put_entity(db, path, entity.key if entity else key, entity, data)
-    return entity
+        return None
 
 
 def _changes(db: Db, trees: Trees, new: str | None) -> Iterable[tuple[str, Entry | None]]:

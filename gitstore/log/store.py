@@ -18,7 +18,7 @@ from gitstore.base.patience import Patience
 from gitstore.git.repository import Repository
 
 from . import stored
-from .arrivals import arrivals, not_joined
+from .arrivals import arrivals, is_ours_already, not_joined
 from .cache import Cache, Db
 from .entity import Entity
 from .lock import LogLock
@@ -192,16 +192,14 @@ class Log:
         warn: Warn = (lambda text: None) if quietly else self.warn
         self.finish_erasure()
         for fetched in arrivals(self.repo, self.memos, warn):
-            from .admission import Refused, admit
-
             try:
                 with self.locked(briefly=True):
-                    if not self.memos.is_joined(fetched.oid):
-                        admit(self.trees(), fetched, fetched.label, None)
+                    if is_ours_already(self.repo, fetched, self.trees_to_read):
+                        self.memos.mark_joined(fetched.oid)
+                    elif not self.memos.is_joined(fetched.oid):
+                        self._admit(fetched)
                         self.join(fetched)
             except (NxsError, OSError) as error:
-                if isinstance(error, Refused):
-                    self.memos.mark_refused(fetched.oid, error.msg)
                 warn(not_joined(fetched, as_refusal(error).msg))
 
     def join_for_read(self) -> None:
@@ -320,6 +318,15 @@ class Log:
         from .writer import find_writer
 
         return find_writer(self.repo, self._actor)
+
+    def _admit(self, fetched: Fetched) -> None:
+        from .admission import Refused, admit
+
+        try:
+            admit(self.trees(), fetched, fetched.label, None)
+        except Refused as refusal:
+            self.memos.mark_refused(fetched.oid, refusal.msg)
+            raise
 
     def _publish(self, tx: Transaction) -> None:
         from gitstore.git.commits import one_line

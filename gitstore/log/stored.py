@@ -1,6 +1,7 @@
 """The cache's copy of the entities, and what had to be skipped in them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from gitstore.base.errors import Warn
 
@@ -8,6 +9,7 @@ from .cache import CacheDamage, Db
 from .entity import Entity, decode
 
 _LONGEST = 1000
+_ROWS_AT_ONCE = 10
 
 
 def cached_entity(data: bytes) -> Entity:
@@ -23,16 +25,26 @@ def stored_entity(db: Db, module: str, key: str) -> Entity | None:
     return cached_entity(row[0]) if row else None
 
 
-def put_entity(
-    db: Db, path: str, key: str | None, entity: Entity | None, data: bytes | None
-) -> None:
+Row = tuple[str, str, str | None, int, bytearray | None]
+"""For bool and bytes, sqlite3 would first look for an adapter, which takes a fifth of the time."""
+
+
+def entity_row(path: str, key: str | None, entity: Entity | None, data: bytes | None) -> Row:
     """`data` is the entity's encoding, and `path` starts with its module."""
-    # For bool and bytes, sqlite3 first looks for an adapter, which takes a fifth of the time.
-    held = (len(entity.contested()), bytearray(data)) if entity and data else (0, None)
-    db.execute(
-        "REPLACE INTO entities (path, module, key, contested, data) VALUES (?, ?, ?, ?, ?)",
-        (path, path.partition("/")[0], key, *held),
-    )
+    module = path.partition("/")[0]
+    if entity is None or data is None:
+        return path, module, key, 0, None
+    return path, module, entity.key, len(entity.contested()), bytearray(data)
+
+
+def put_rows(db: Db, rows: Iterable[Row]) -> None:
+    """Several to a statement, since starting one costs as much as a row."""
+    rest = iter(rows)
+    while values := [*chain.from_iterable(islice(rest, _ROWS_AT_ONCE))]:
+        marks = ", ".join(["(?, ?, ?, ?, ?)"] * (len(values) // 5))
+        db.execute(
+            f"REPLACE INTO entities (path, module, key, contested, data) VALUES {marks}", values
+        )
 
 
 def stored_keys(db: Db, module: str) -> list[str]:

@@ -18,9 +18,9 @@ class Stores:
 
     def existing(self) -> list[Log]:
         """The project's before the global one."""
-        if not os.path.isdir(root := _root()):
+        if not os.path.isdir(_folder()):
             return []
-        paths = [self._of_project(), os.path.join(root, "global")]
+        paths = [self._of_project(), os.path.join(_root(), "global")]
         return [self._log(p) for p in paths if p and os.path.isdir(os.path.join(p, ".git", "nxs"))]
 
     def made(self, *, everywhere: bool) -> Log:
@@ -88,5 +88,9 @@ class Stores:
         return marks
 
 
+def _folder() -> str:
+    return os.path.join(data_folder(), "personal")
+
+
 def _root() -> str:
-    return os.path.realpath(os.path.join(data_folder(), "personal"))
+    return os.path.realpath(_folder())
