@@ -67,9 +67,8 @@ def contents(trees: Trees, changes: Changes) -> Iterator[tuple[str, bytes | None
     if not (following := [*itertools.islice(rest, _ASKED_AT_ONCE)]):
         return
     with contextlib.closing(CatFile(trees.objects.repo)) as git:
-        git.ask(entry.oid for _, entry in following if entry and is_file(entry))
-        while asked := following:
-            following = [*itertools.islice(rest, _ASKED_AT_ONCE)]
+        asked: list[tuple[str, Entry | None]] = []
+        while asked or following:
             git.ask(entry.oid for _, entry in following if entry and is_file(entry))
             for at, (path, entry) in enumerate(asked):
                 if entry is None or not is_file(entry):
@@ -79,6 +78,7 @@ def contents(trees: Trees, changes: Changes) -> Iterator[tuple[str, bytes | None
                 else:  # Whether the object or the process is at fault shows here.
                     yield from _one_by_one(trees, itertools.chain(asked[at:], following, rest))
                     return
+            asked, following = following, [*itertools.islice(rest, _ASKED_AT_ONCE)]
 
 
 def _one_by_one(trees: Trees, changes: Changes) -> Iterator[tuple[str, bytes | None]]:

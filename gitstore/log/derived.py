@@ -152,4 +152,4 @@ def put_derived(db: Db, module: str, key: str, entity: Entity | None) -> None:
     path = f"{module}/{key}"
     held = db.execute("SELECT data FROM entities WHERE path = ?", (path,)).fetchone()
     if data != (held[0] if held else None):
-        put_rows(db, [entity_row(path, key, entity, data)])
+        put_rows(db, [entity_row(path, module, key, entity, data)])

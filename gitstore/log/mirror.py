@@ -35,10 +35,10 @@ def _fill(db: Db, files: Files, view: View | None, skip: Warn) -> None:
 
     def rows() -> Iterator[Row]:
         for path, data in files:
-            entity = _checked(db, path, data, skip)
-            if view and entity and state.module_of(path) == view.module:
+            module, entity = state.module_of(path), _checked(db, path, data, skip)
+            if view and entity and module == view.module:
                 views.apply(db, view, path, entity.key, entity, skip)
-            yield entity_row(path, None, entity, data)
+            yield entity_row(path, module, None, entity, data)
 
     if view:
         views.catch_up(db, view, skip)
@@ -59,7 +59,7 @@ def _advance(db: Db, files: Files, skip: Warn) -> bool:
             db.execute("DELETE FROM problems WHERE path = ?", (path,))
         entity = _checked(db, path, data, skip)
         # What is gone or malformed keeps a row under its old key, from which views learn of it.
-        put_rows(db, [entity_row(path, key, entity, data)])
+        put_rows(db, [entity_row(path, state.module_of(path), key, entity, data)])
         grew &= before is None or holds(entity, cached_entity(before))
     return grew
 

@@ -29,9 +29,10 @@ Row = tuple[str, str, str | None, int, bytearray | None]
 """For bool and bytes, sqlite3 would first look for an adapter, which takes a fifth of the time."""
 
 
-def entity_row(path: str, key: str | None, entity: Entity | None, data: bytes | None) -> Row:
-    """`data` is the entity's encoding, and `path` starts with its module."""
-    module = path.partition("/")[0]
+def entity_row(
+    path: str, module: str, key: str | None, entity: Entity | None, data: bytes | None
+) -> Row:
+    """`data` is the entity's encoding."""
     if entity is None or data is None:
         return path, module, key, 0, None
     return path, module, entity.key, len(entity.contested()), bytearray(data)

@@ -12,9 +12,10 @@ def session_start(
     served: Served, budget: int, *, memory_only: bool = False, tool_guide: str | None = None
 ) -> Primed:
     log = served.log
-    if not log.cache.exists():
-        served.read(view.VIEW, lambda db: None)  # First, so that it is filled in one pass.
-    log.join_fetched()
+    if log.cache.exists():
+        log.join_fetched()
+    else:  # A read joins too, and as the first it fills the cache and the view in one pass.
+        served.read(view.VIEW, lambda db: None)
     with log.without_joining():
         waiting, has_log = served.count_waiting(), log.tip() is not None
         around = Surroundings(
