@@ -11,7 +11,7 @@ from gitstore.workspace.erase.report import Erased
 from .boundary import Command
 from .network import show_progress, timeout_option
 from .output import agrees, can_ask, complain, emit, wants_json
-from .session import workspace
+from .session import personal, workspace
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -37,6 +37,7 @@ def _shared_options(command: F) -> F:
 )
 @click.argument("key")
 @click.option("--op", "ops", metavar="OP", multiple=True, help="Only this op of `nxm history`.")
+@personal
 @_shared_options
 def erase_memory(key: str, ops: tuple[str, ...], **options: Any) -> None:
     """Take a memory's texts and introductions out of the log's history, for good."""

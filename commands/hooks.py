@@ -30,17 +30,22 @@ def hooks() -> None:
 @hooks.command(examples=["nxs hooks install --sync", "nxs hooks install --check"])
 @click.option("--check", is_flag=True, help="Block a commit on drift instead of mending it.")
 @click.option("--sync", is_flag=True, help="Sync whenever you push.")
-def install(check: bool, sync: bool) -> None:
+def install(check: bool, sync: bool) -> int:
     """Install the hooks, the merge driver and the refspecs in this clone.
 
-    Hooks that are already there keep running.
+    Hooks that are already there keep running. Exits 1, with the lines to add by hand, if git
+    will run none of them, or with --sync not the one for a push.
     """
     installer = workspace().hooks
     before = installer.status()
-    _show(installer.install(check=check, sync=sync))
+    found = installer.install(check=check, sync=sync)
+    _show(found)
     for flag, was, now in (("--check", before.check, check), ("--sync", before.sync, sync)):
         if was and not now:
             warn(f"{flag} was on and is now off; give it again to keep it")
+    if found.shortfall:
+        complain(f"error: {found.shortfall}; add the lines shown, and see `nxs hooks status`")
+    return 1 if found.shortfall else 0
 
 
 @hooks.command(examples=["nxs hooks uninstall"])
@@ -73,6 +78,8 @@ def run(name: str, arguments: tuple[str, ...], check: bool) -> int:
     else:
         try:
             objection = _step(workspace(), name, arguments, check)
+        except pushing.Stopped as error:
+            objection = error.msg
         except (NxsError, OSError) as error:
             warn(f"nxs skipped its {name} step: {as_refusal(error).msg}")
             objection = None

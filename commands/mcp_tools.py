@@ -10,8 +10,8 @@ from gitstore.memory.record import forgotten_as_json
 from gitstore.memory.registers import FILING, OPTIONS, text_schema, texts_schema
 
 if TYPE_CHECKING:
-    from gitstore.memory.api import Memories
     from gitstore.memory.personal.api import Personal
+    from gitstore.memory.personal.team import TeamMemories
 
 Schema = dict[str, Any]
 
@@ -111,7 +111,7 @@ def _typed(field: str, value: Any, kind: str) -> Any:
     return value
 
 
-def _store(workspace: Workspace, personal: bool) -> "Memories | Personal":
+def _store(workspace: Workspace, personal: bool) -> "TeamMemories | Personal":
     return workspace.personal if personal else workspace.memory
 
 
@@ -155,8 +155,8 @@ def _staleness(workspace: Workspace, key: str) -> list[str]:
     ]
 
 
-def _forget(workspace: Workspace, key: str, personal: bool = False) -> object:
-    _store(workspace, personal).forget(key)
+def _forget(workspace: Workspace, key: str, personal: bool = False, force: bool = False) -> object:
+    _store(workspace, personal).forget(key, force=force)
     return forgotten_as_json(key)
 
 
@@ -166,9 +166,11 @@ _SCOPE = OPTIONS["scope"].schema
 _PAGE = {"limit": {"type": "integer"}, "offset": {"type": "integer"}}
 _SECRET = {"allow_secret": {"type": "boolean", "description": "For an example token only."}}
 _PERSONAL = {"personal": {"type": "boolean", "description": "The user's own, not the team's."}}
+_FORCE = {"force": {"type": "boolean", "description": "To change or remove a rule on purpose."}}
 _INTRODUCTION = {"introduction": OPTIONS["introduction"].schema}
 _FACT = {"text": text_schema("The fact in full."), **_INTRODUCTION}
-_FILING = {name: OPTIONS[name].schema for name in FILING if name in OPTIONS} | _PERSONAL | _SECRET
+_REGISTERS = {name: OPTIONS[name].schema for name in FILING if name in OPTIONS}
+_FILING = _REGISTERS | _PERSONAL | _SECRET | _FORCE
 _FILTERS: dict[str, Schema] = {
     "category": {"type": "string"},
     "scope": _SCOPE,
@@ -236,7 +238,7 @@ TOOLS = {
         lambda workspace, keys: workspace.memory.reorder(keys),
     ),
     "memory_close": Tool(
-        "Forget a memory that no longer holds. Reversible.", _KEY, _PERSONAL, _forget
+        "Forget a memory that no longer holds. Reversible.", _KEY, _PERSONAL | _FORCE, _forget
     ),
     "flow_next": Tool(
         "List the board items that are ready: open, unclaimed and not blocked. 20 by default.",

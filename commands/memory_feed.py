@@ -11,7 +11,7 @@ from gitstore.base.visible import visible_line
 from .boundary import Command
 from .memory_history import details, who
 from .output import complain, emit, wants_json
-from .session import personal, store
+from .session import force, personal, store
 
 
 def _choosing(command: Callable[..., None]) -> Callable[..., None]:
@@ -19,7 +19,7 @@ def _choosing(command: Callable[..., None]) -> Callable[..., None]:
         personal,
         click.option("--agent", is_flag=True, help="Only what was written through an agent host."),
         click.option("--author", metavar="NAME", help="Only this author's; the whole name."),
-        click.option("--since", metavar="WHEN", help='As git takes it, such as "2 hours ago".'),
+        click.option("--since", metavar="WHEN", help="Such as 90m, 1h, 2d, 1w or a date."),
     ):
         command = option(command)
     return command
@@ -44,17 +44,18 @@ def log(personal: bool, **options: Any) -> None:
         complain("no change fits that")
 
 
-@click.command(
-    cls=Command, examples=['nxm undo --agent --since "1 hour ago" --dry-run', "nxm undo 3fa1c2d4"]
-)
+@click.command(cls=Command, examples=["nxm undo --agent --since 1h --dry-run", "nxm undo 3fa1c2d4"])
 @click.argument("ops", metavar="[OP]...", nargs=-1)
 @_choosing
+@click.option("--anyone", is_flag=True, help="Other people's changes too.")
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
+@force
 def undo(ops: tuple[str, ...], personal: bool, **options: Any) -> None:
     """Take changes back, except where someone has built on them.
 
     OP is from `nxm log`. Its first 8 characters stand for all that its command wrote, such as a
-    whole import. With several kinds of choice, a change must fit them all.
+    whole import. With several kinds of choice, a change must fit them all. Without OP or
+    --author, only your own changes are chosen.
     """
     done = store(personal).undo(ops, **options)
     count = counted(len(done.undone), "memory", "memories")
@@ -67,6 +68,9 @@ def undo(ops: tuple[str, ...], personal: bool, **options: Any) -> None:
     lines += [
         f"left {key}, which {author} has changed since ({op})" for key, op, author in done.left
     ]
+    if done.others:
+        others = counted(done.others, "change")
+        lines.append(f"left {others} by other people, which --anyone takes too")
     if done.op:
         lines.append(f"`nxm undo {done.op}{' --personal' if personal else ''}` takes this back")
     emit(done, "\n".join(map(visible_line, lines)))

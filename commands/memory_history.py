@@ -12,7 +12,7 @@ from gitstore.memory.record import forgotten_as_json
 
 from .boundary import Command
 from .output import emit
-from .session import personal, store
+from .session import force, personal, store
 
 
 @click.command(cls=Command, examples=["nxm history paging"])
@@ -29,6 +29,8 @@ def history(key: str, personal: bool) -> None:
             head += f"  as {change.key}"
         if change.overruled:
             head += "  (overruled)"
+        if change.held_back:
+            head += "  (held back)"
         blocks.append(f"{visible_line(head)}\n{details(change)}")
     emit(changes, "\n\n".join(blocks))
 
@@ -48,10 +50,11 @@ def details(change: Change) -> str:
 @click.command(cls=Command, examples=["nxm restore paging", "nxm restore paging --to 3fa1c2"])
 @click.argument("key")
 @click.option("--to", metavar="OP", help="An op from `nxm history`, or its first characters.")
+@force
 @personal
-def restore(key: str, to: str | None, personal: bool) -> None:
+def restore(key: str, to: str | None, force: bool, personal: bool) -> None:
     """Bring back a forgotten memory, or an earlier text."""
-    memory = store(personal).restore(key, to=to)
+    memory = store(personal).restore(key, to=to, force=force)
     emit(memory, f"restored {memory.key}")
 
 
@@ -75,10 +78,11 @@ def conflicts(personal: bool) -> None:
 @click.command(cls=Command, examples=["nxm resolve paging", "nxm resolve paging --keep 3fa1c2"])
 @click.argument("key")
 @click.option("--keep", metavar="OP", help="An op from `nxm conflicts`. Default: the winner.")
+@force
 @personal
-def resolve(key: str, keep: str | None, personal: bool) -> None:
+def resolve(key: str, keep: str | None, force: bool, personal: bool) -> None:
     """Settle a memory's conflicts."""
-    memory = store(personal).resolve(key, keep=keep)
+    memory = store(personal).resolve(key, keep=keep, force=force)
     if memory is None:
         emit(forgotten_as_json(key), f"resolved {key}; it is forgotten")
     else:

@@ -26,7 +26,7 @@ def recall(key: str, personal: bool) -> None:
         warn("this memory is personal: the team does not have it")
     if memory.pending:
         warn("this memory is pending: it shows a change of this clone that waits for review")
-    flag = " --personal" if memory.personal else ""
+    flag = " --personal" if personal else ""
     try:
         if personal and not ws.memory.recall(key).personal:
             return  # The team's memory hides this one, and `stale` would speak of that.

@@ -11,11 +11,11 @@ from gitstore.memory.registers import MAX_BODY, OPTIONS
 
 from .boundary import Command
 from .output import emit
-from .session import allow_secret, from_file, given_text, personal, store, workspace
+from .session import allow_secret, force, from_file, given_text, personal, store, workspace
 
 
 def _register_options(command: Callable[..., None]) -> Callable[..., None]:
-    command = personal(allow_secret(command))
+    command = personal(force(allow_secret(command)))
     for name, option in reversed(OPTIONS.items()):
         command = click.option(
             f"--{name}",
@@ -30,9 +30,9 @@ def _register_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command(
     cls=Command,
     examples=[
-        'nxm remember "Exports page at 500 rows." --key paging --introduction "500 rows a page"',
-        'nxm remember --file notes.md --key deploy --introduction "deploys go out from main"',
-        'nxm remember --introduction "never force-push" --category rules -- "--force is banned"',
+        "nxm remember 'Exports page at 500 rows.' --key paging --introduction '500 rows a page'",
+        "nxm remember --file notes.md --key deploy --introduction 'deploys go out from main'",
+        "nxm remember --introduction 'never force-push' --category rules -- '--force is banned'",
     ],
 )
 @click.argument("text", required=False)
@@ -42,7 +42,8 @@ def _register_options(command: Callable[..., None]) -> Callable[..., None]:
 def remember(text: str | None, file: str | None, personal: bool, **options: Any) -> None:
     """Write a fact, or correct the one under its key.
 
-    --introduction is required: it is all that a session start shows. TEXT may be - for stdin.
+    --introduction is required: it is all that a session start shows. Put TEXT in single quotes, so
+    that the shell leaves `code` and $NAMES alone. If it holds one, give - for stdin, or --file.
     """
     memory = store(personal).remember(given_text(text, file, MAX_BODY), **options)
     emit(memory, f"remembered {memory.label}")
@@ -61,7 +62,7 @@ def classify(keys: tuple[str, ...], personal: bool, **options: Any) -> None:
     """
     filed = store(personal).classify_all(keys, **options)
     blocks = (
-        f"classified {memory.key}\n"
+        f"classified {memory.label}\n"
         f"  category: {memory.category}\n"
         f"  scope:    {memory.scope}\n"
         f"  refs:     {', '.join(memory.refs) or 'none'}\n"
@@ -74,8 +75,9 @@ def classify(keys: tuple[str, ...], personal: bool, **options: Any) -> None:
 @click.command(cls=Command, examples=["nxm edit paging"])
 @click.argument("key")
 @allow_secret
+@force
 @personal
-def edit(key: str, allow_secret: bool, personal: bool) -> None:
+def edit(key: str, personal: bool, **options: Any) -> None:
     """Change a memory in git's editor.
 
     The first line is the introduction, and the text follows an empty line. An empty file changes
@@ -83,17 +85,18 @@ def edit(key: str, allow_secret: bool, personal: bool) -> None:
     """
     memories = store(personal)
     before = memories.recall(key)
-    memory = memories.edit(key, allow_secret=allow_secret)
+    memory = memories.edit(key, **options)
     emit(memory, f"{memory.key} is unchanged" if memory == before else f"edited {memory.key}")
 
 
 @click.command(cls=Command, examples=["nxm rename f-3fa1c2d4e5b60718 paging"])
 @click.argument("old")
 @click.argument("new")
+@force
 @personal
-def rename(old: str, new: str, personal: bool) -> None:
+def rename(old: str, new: str, force: bool, personal: bool) -> None:
     """Give a memory another key. Its filing, its place and its history go with it."""
-    memory = store(personal).rename(old, new)
+    memory = store(personal).rename(old, new, force=force)
     emit(memory, f"renamed {old} to {memory.key}")
 
 
@@ -112,10 +115,11 @@ def reorder(keys: tuple[str, ...], personal: bool) -> None:
 
 @click.command(cls=Command, examples=["nxm forget paging"])
 @click.argument("keys", metavar="KEY...", nargs=-1, required=True)
+@force
 @personal
-def forget(keys: tuple[str, ...], personal: bool) -> None:
-    """Withdraw memories. Their texts stay in the log."""
-    store(personal).forget(*keys)
+def forget(keys: tuple[str, ...], force: bool, personal: bool) -> None:
+    """Withdraw memories. A text that has been pushed stays in the log; any other never leaves."""
+    store(personal).forget(*keys, force=force)
     gone = [forgotten_as_json(key) for key in dict.fromkeys(keys)]
     emit(gone if len(keys) > 1 else gone[0], "\n".join(f"forgot {each['key']}" for each in gone))
 
@@ -123,7 +127,8 @@ def forget(keys: tuple[str, ...], personal: bool) -> None:
 @click.command(cls=Command, examples=["nxm share paging"])
 @click.argument("key")
 @allow_secret
-def share(key: str, allow_secret: bool) -> None:
+@force
+def share(key: str, **options: Any) -> None:
     """Hand one of your personal memories to the team."""
-    memory = workspace().personal.share(key, allow_secret=allow_secret)
+    memory = workspace().personal.share(key, **options)
     emit(memory, f"shared {memory.key}")

@@ -12,7 +12,7 @@ from gitstore.base.visible import visible_line
 
 from .boundary import Group
 from .output import complain, emit, say, wants_json
-from .session import allow_secret, workspace
+from .session import allow_secret, force, workspace
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
@@ -92,11 +92,16 @@ def plan(**options: Any) -> None:
 @migrate.command(examples=["nxm migrate apply --plan plan.json --dry-run"])
 @click.option("--plan", "path", metavar="FILE", required=True, help="The plan, or - for stdin.")
 @click.option("--dry-run", is_flag=True, help="Check the plan and write nothing.")
-@click.option("--keep-sources", is_flag=True, help="Leave the sections in their files.")
+@click.option(
+    "--keep-sources/--remove-sources",
+    default=True,
+    help="Leave the sections in their files (the default), or take them out.",
+)
 @click.option("--again", is_flag=True, help="Apply it though the project was migrated before.")
 @allow_secret
+@force
 def apply(path: str, **options: Any) -> None:
-    """Carry out a plan in one commit, then remove the moved sections from their files."""
+    """Carry out a plan in one commit. The files stay as they are, without --remove-sources."""
     from gitstore.memory.migration.plan import parse
 
     source = "standard input" if path == "-" else path
@@ -109,6 +114,6 @@ def apply(path: str, **options: Any) -> None:
     lines = [f"{migrated} {counted(done.migrated, 'memory', 'memories')}"]
     lines += [f"  {old} becomes {new}" for old, new in done.renamed.items()]
     lines += [f"{removed} {counted(n, 'section')} from {name}" for name, n in done.removed.items()]
-    if done.removed and not done.dry_run:
+    if done.migrated and not done.dry_run:
         lines.append("Next: `nxs sync`, and `nxs setup HOST` if your agent is not set up yet")
     emit(done, "\n".join(lines))

@@ -15,7 +15,7 @@ _HELP = {
 _EXAMPLES = {
     "nxs": ["nxs init", "nxs sync", "nxs -C ../other status --json"],
     "nxm": [
-        'nxm remember "CI runs on Python 3.11" --key ci --introduction "CI runs on Python 3.11"',
+        "nxm remember 'CI runs on Python 3.11' --key ci --introduction 'CI runs on Python 3.11'",
         "nxm recall ci",
     ],
     "nxf": ['nxf create --title "Add paging"', "nxf next"],

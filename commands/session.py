@@ -11,11 +11,14 @@ from gitstore.base.textfile import read_stream, read_text
 from . import output
 
 if TYPE_CHECKING:
-    from gitstore.memory.api import Memories
     from gitstore.memory.personal.api import Personal
+    from gitstore.memory.personal.team import TeamMemories
 
 allow_secret = click.option(
-    "--allow-secret", is_flag=True, help="Store text that looks like a key or token."
+    "--allow-secret", is_flag=True, help="Store text that looks like a credential."
+)
+force = click.option(
+    "--force", is_flag=True, help="As an agent, also change or remove a memory in `rules`."
 )
 personal = click.option("--personal", is_flag=True, help="Your own memories, not the team's.")
 from_file = click.option("--file", "file", metavar="PATH", help="Read the text from a file.")
@@ -33,7 +36,7 @@ def workspace() -> Workspace:
     return click.get_current_context().with_resource(Workspace.open(warn=warn))
 
 
-def store(personal: bool) -> "Memories | Personal":
+def store(personal: bool) -> "TeamMemories | Personal":
     """The team's memories, or the user's own."""
     return workspace().personal if personal else workspace().memory
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,13 +12,16 @@ from gitstore.base.text import abridged, counted
 
 from .boundary import Command
 from .output import complain, emit, say, wants_json
-from .session import allow_secret, personal, store, workspace
+from .session import allow_secret, force, personal, workspace
 
 if TYPE_CHECKING:
     from gitstore.memory.importers.adopt import ImportReport
 
 _MOST_KEYS = 20
-_OWN_NOTES = "note: Claude Code wrote these for you alone; --personal keeps them from the team"
+_PRIVATE = (
+    "note: what comes from Claude Code's own folder, or from a file that git ignores, is yours "
+    "alone; `nxm share KEY` hands one to the team, and --team imports them for it"
+)
 
 
 @click.command(cls=Command, examples=["nxm export > memories.jsonl"])
@@ -49,25 +52,27 @@ def export() -> None:
 )
 @click.option("--dry-run", is_flag=True, help="Print the receipt and write nothing.")
 @click.option("--overwrite", is_flag=True, help="Take the source's version where the two differ.")
+@click.option("--team", is_flag=True, help="For the team, even from a private folder or file.")
 @allow_secret
+@force
 @personal
-def import_(
-    source: str | None, dry_run: bool, overwrite: bool, allow_secret: bool, personal: bool
-) -> None:
+def import_(source: str | None, team: bool, personal: bool, **options: Any) -> None:
     """Bring in memories from another tool's notes or rules, an export or NEXUS_MEMORY.md.
 
     The kind is detected. Running it again changes nothing, and undoes no edit made here.
+    Claude Code's own folder, and files that git ignores, become personal memories.
     """
-    report = store(personal).import_from(
-        sys.stdin.buffer if source == "-" else source,
-        dry_run=dry_run,
-        overwrite=overwrite,
-        allow_secret=allow_secret,
-        progress=_show_progress if sys.stderr.isatty() else None,
-    )
+    if team and personal:
+        raise click.UsageError("give --team or --personal, not both")
+    given = sys.stdin.buffer if source == "-" else source
+    options["progress"] = _show_progress if sys.stderr.isatty() else None
+    if personal:
+        report = workspace().personal.import_from(given, **options)
+    else:
+        report = workspace().memory.import_from(given, team=team, **options)
     emit(report, _receipt(report))
-    if report.kind == "claude" and report.keys and not personal:
-        complain(_OWN_NOTES if dry_run else f"{_OWN_NOTES}. Before a sync, `nxm erase` removes one")
+    if report.personal and not personal:
+        complain(_PRIVATE)
 
 
 def _show_progress(done: int, total: int) -> None:
@@ -81,7 +86,8 @@ def _receipt(report: ImportReport) -> str:
     verb = "would import" if report.dry_run else "imported"
     count = counted(len(report.keys), "memory", "memories")
     lines = [f"{verb} {count} from {report.source} ({report.kind})"]
-    lines += [f"  {key}" for key in report.keys[:_MOST_KEYS]]
+    own = {*report.personal}
+    lines += [f"  {key}{' [personal]' * (key in own)}" for key in report.keys[:_MOST_KEYS]]
     if len(report.keys) > _MOST_KEYS:
         lines.append(f"  and {len(report.keys) - _MOST_KEYS} more, which --json lists")
     if report.unchanged:
@@ -93,6 +99,6 @@ def _receipt(report: ImportReport) -> str:
         named = abridged(gaps, _MOST_KEYS)
         lines.append(
             f"{len(gaps)} without an introduction ({named}); "
-            'add one with `nxm classify KEY --introduction "LINE"`'
+            "add one with `nxm classify KEY --introduction 'LINE'`"
         )
     return "\n".join(lines)

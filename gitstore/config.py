@@ -4,8 +4,10 @@ The file arrives with a clone, so it is untrusted. No setting names a program, a
 a path or a ref: each is a number or one of a few words.
 """
 
+import contextlib
 import json
 import os
+import re
 from typing import Any
 
 from gitstore.base.errors import NxsError, Warn
@@ -87,18 +89,40 @@ def save(repo: Repository, changes: dict[str, Any]) -> bool:
     """Create the file or change settings in it, and say whether it was written."""
     import tomli_w
 
-    tables = _tables(_text(repo))
-    fresh = not exists(repo)
-    changed = fresh
-    for dotted, value in ((_DEFAULTS if fresh else {}) | changes).items():
+    before = _text(repo)
+    text, tables = before or "", _tables(before)
+    for dotted, value in ((_DEFAULTS if before is None else {}) | changes).items():
         section, name = dotted.split(".")
-        if not isinstance(tables.get(section), dict):
-            tables[section] = {}
-        changed |= tables[section].get(name, _KNOWN[dotted]) != checked(dotted, value)
-        tables[section][name] = value
-    if changed:
-        write_atomic(os.path.join(repo.root, PATH), tomli_w.dumps(tables).encode())
-    return changed
+        table = tables.setdefault(section, {})
+        if (
+            before is None
+            or not isinstance(table, dict)
+            or table.get(name, _KNOWN[dotted]) != value
+        ):
+            text = _with(text, section, name, tomli_w.dumps({name: checked(dotted, value)}))
+            tables[section] = (table if isinstance(table, dict) else {}) | {name: value}
+        elif not table:
+            del tables[section]
+    if text == before:
+        return False
+    with contextlib.suppress(NxsError):
+        if _tables(text) == tables:
+            write_atomic(os.path.join(repo.root, PATH), text.encode())
+            return True
+    wanted = ", ".join(f"{dotted} = {json.dumps(value)}" for dotted, value in changes.items())
+    cause = f"{PATH} is laid out so that nxs cannot change it and keep the rest"
+    raise NxsError("validation", cause, remedy=f"set {wanted} by hand")
+
+
+def _with(text: str, section: str, name: str, line: str) -> str:
+    """Sets one line, so that comments and the order stay."""
+    header = re.search(rf"(?m)^[ \t]*\[ ?{section} ?\].*\n?", text)
+    if header is None:
+        return f"{text.rstrip()}\n\n[{section}]\n{line}".lstrip()
+    table = re.compile(rf"(?m)(?:^(?![ \t]*\[).*\n)*?^[ \t]*({name}[ \t]*=[ \t]*[^\s#]*)")
+    if old := table.match(text, header.end()):
+        return text[: old.start(1)] + line.rstrip() + text[old.end(1) :]
+    return f"{text[: header.end()].rstrip()}\n{line}{text[header.end() :]}"
 
 
 def _text(repo: Repository) -> str | None:

@@ -11,7 +11,7 @@ from gitstore.memory.document import NAME
 from gitstore.workspace.api import Workspace
 from gitstore.workspace.init import InitReport
 
-_REMEMBER = 'nxm remember "TEXT" --key KEY --introduction "LINE"'
+_REMEMBER = "nxm remember 'TEXT' --key KEY --introduction 'LINE'"
 
 
 class NextStep(NamedTuple):

@@ -1,41 +1,58 @@
-"""Keeps credentials out of a log that is pushed: refuses the certain ones, and spots the likely."""
+"""Keeps credentials out of a log that is pushed.
+
+A credential is known by its own shape, as a vendor's token is, or by its place: a value that
+stands where only a credential would, and is no stand-in for one. Every pattern takes time in
+proportion to the text.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from .errors import NxsError
 
-# Each shape comes with a literal that every match contains, so that ordinary text is
-# cleared by substring searches, without compiling or running a pattern.
-_SHAPES = (
-    ("a private key", "PRIVATE KEY", r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY( BLOCK)?-----"),
-    ("an AWS access key", "IA", r"\bA[KS]IA[A-Z0-9]{16}\b"),
-    ("a GitHub token", "gh", r"\bgh[pousr]_[A-Za-z0-9]{36}"),
-    ("a GitHub token", "github_pat_", r"\bgithub_pat_\w{22}"),
-    ("a GitLab token", "glpat-", r"\bglpat-[\w-]{20}"),
-    ("a Slack token", "xox", r"\bxox[abeprs]-[0-9][A-Za-z0-9-]{9}"),
-    ("a Google API key", "AIza", r"\bAIza[\w-]{35}"),
-    ("a Stripe key", "k_live_", r"\b[rs]k_live_[A-Za-z0-9]{20}"),
-    ("a model API key", "sk-", r"\bsk-((ant|proj|svcacct)-[\w-]{32}|[A-Za-z0-9]{40})"),
-    ("an npm token", "npm_", r"\bnpm_[A-Za-z0-9]{36}"),
-    ("a PyPI token", "pypi-AgE", r"\bpypi-AgE[\w-]{50}"),
-    ("a Hugging Face token", "hf_", r"\bhf_[A-Za-z]{34}\b"),
+
+class Credential(NamedTuple):
+    kind: str
+    value: str
+    context: str
+    """The value with as much around it as tells it from an ordinary word."""
+
+
+_Match = re.Match[str]
+
+_PASSWORD = r"pass(?:w(?:or)?[dt]|phrase)|(?<![a-z])(?:pass|pwd|pw)(?![a-z])"
+_KEY = (
+    r"secret|token|credentials?|(?<![a-z])auth(?![a-z])"
+    r"|(?:api|app|access|account|auth|encryption|license|master|private|signing|subscription)"
+    r"[-_ ]?key"
 )
-# These have honest uses, so they only earn a warning. The group is the password.
-_LIKELY = (
-    ("a URL with a password", "://", r"://[^\s:/@]{0,200}+:([^\s/@]{1,500}+)@[\w\[]"),
-    (
-        "a password in an assignment",
-        "=",
-        r"(?i:passw(?:or)?d|passphrase|(?<![a-z])pass|_pwd|secret|token|(?:api|secret|access)_?key)"
-        r"""(?:=["']?|["']? ?= ?["'])([^\s"'`;&,]{1,500}+)""",
-    ),
+_NAME = rf"(?P<name>(?P<password>{_PASSWORD})|{_KEY})(?:[-_]?(?:key|base|value|prod|dev|\d)){{0,3}}"
+_VALUE = (
+    r"""(?:[bu\\]?(?P<quote>["'“‘]))?"""
+    r"""(?P<value>(?(quote)[^"'”’\n]{1,500}+|[^\s"'`;,]{1,500}+))"""
 )
-# What stands in for a value: a variable, a call, a blank to fill in, or a word for one.
-_STAND_IN = (
-    r"(?i)[$%<{\[(=/~].*|[\w.]+[(\[]([\w.]*[)\]])?|[*x.…_-]+\W*|(your|my)[-_].*|(os|process|env|self)\..*"
-    r"|(pass(w(or)?d)?|pwd?|secret|token|changeme|example|redacted|true|false|none|null|\d{1,3})\W*"
+_WORD = r"""["']?(?P<value>[^\s"'`]{1,500}+)"""
+_IN_COMMAND = r"\b[^\n|;&`]{0,200}?[ \t]"
+
+# A variable, a blank to fill in, a path, or code that fetches the value.
+_NO_LITERAL = (
+    r"\$[{(].*|\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]*|[A-Za-z]+|\d)(?!\w).*|%\w+%|%[s(].*"
+    r"|[<{\[(=>|~…\\].*|[&*!@:#][A-Za-z_]+(?:[<({].*)?|#\{.*|\.{0,2}/[a-z_.-]+(?:/.*)?|\w+://.*"
+    r"|.*(?:\.\.\.|…|\*\*\*|[xX]{4}).*|[A-Za-z_][\w.:]*[(\[<][A-Za-z_.:-]*\d{0,3}(?:[(\[<>)\]].*)?"
+    r"|[A-Za-z_]+\d?(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|\W+|\d{1,3}"
 )
+_STAND_IN_WORDS = """
+    a an the my your our some any same new old this that here there it is in of or and to from via
+    for with see ask use get read set unset db user admin api app auth access client key value
+    pass passwd password passwort passphrase pw pwd secret secrets token tokens credential
+    credentials bearer basic jwt id name example sample dummy fake test testing dev placeholder
+    redacted hidden masked omitted erased removed changeme change me replace insert enter goes todo
+    tbd foo bar baz abc xxx true false yes no on off none null nil undefined empty blank not never
+    required optional missing unknown invalid wrong expired default auto generated random env vault
+    prompt stdin inherit include omit write enabled disabled encrypted hashed str string text bytes
+    byte int integer number bool boolean char varchar object type self postgres
+"""
 
 
 def screen(what: str, *values: object) -> None:
@@ -44,53 +61,224 @@ def screen(what: str, *values: object) -> None:
     Every write passes through here. A reader that leaves out one entry and goes on with the
     rest calls it beforehand, with `what` naming that entry.
     """
+    if kind := kind_in(*values):
+        raise NxsError(
+            "validation",
+            f"{what} seems to hold {kind}, and whoever can fetch the log would read it",
+            remedy="say where the secret is kept instead, "
+            "or pass --allow-secret if it is only an example",
+        )
+
+
+def kind_in(*values: object) -> str | None:
+    """What the first credential in these values is, if there is one."""
     for value in values:
-        if isinstance(value, dict):
-            screen(what, *value.values())
-        elif isinstance(value, list | tuple):
-            screen(what, *value)
-        elif isinstance(value, str) and (kind := _kind_of_secret(value)):
-            raise NxsError(
-                "validation",
-                f"{what} seems to hold {kind}, and the log is pushed and never forgets",
-                remedy="leave the secret out, or pass --allow-secret if it is only an example",
-            )
-
-
-def _kind_of_secret(text: str) -> str | None:
-    for name, literal, pattern in _SHAPES:
-        if literal in text and re.search(pattern, text):
-            return name
+        if isinstance(value, str):
+            kind = next((found.kind for found in credentials_in(value)), None)
+        elif isinstance(value, dict | list | tuple):
+            kind = kind_in(*(value.values() if isinstance(value, dict) else value))
+        else:
+            continue
+        if kind:
+            return kind
     return None
 
 
-def suspicion(*values: object) -> str | None:
-    """What kind of password some of these texts may hold."""
-    texts = (value for value in values if isinstance(value, str))
-    return next((name for text in texts for name, _ in _likely(text)), None)
-
-
-def credentials_in(text: str) -> list[str]:
-    """Each with as much around it as tells it from an ordinary word."""
-    return [found[0] for _, found in _likely(text)] + [
-        found[0]
-        for _, literal, pattern in _SHAPES
-        if literal in text and literal != "PRIVATE KEY"
-        for found in re.finditer(pattern, text)
-    ]
+def credentials_in(text: str) -> Iterator[Credential]:
+    lowered = text.lower()
+    for kind, clues, pattern, is_real in _FORMS:
+        if any(clue in lowered for clue in clues):
+            for found in re.finditer(pattern, text):
+                if is_real(found):
+                    yield Credential(kind, found.groupdict().get("value", found[0]), found[0])
 
 
 def masked(line: str) -> str:
     """For showing a line without spreading what it holds."""
-    for _, found in list(_likely(line)):
-        line = line.replace(found[0], found[0].replace(found[1], "***"))
-    for _, literal, pattern in _SHAPES:
-        line = re.sub(rf"{pattern}\S*", "***", line) if literal in line else line
+    for found in list(credentials_in(line)):
+        line = line.replace(found.context, found.context.replace(found.value, "***"))
     return line
 
 
-def _likely(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    for name, literal, pattern in _LIKELY:
-        for found in re.finditer(pattern, text) if literal in text else ():
-            if not re.fullmatch(_STAND_IN, found[1]):
-                yield name, found
+def _is_literal(found: _Match) -> bool:
+    """For a place where nothing but a credential or a stand-in would be."""
+    value = found["value"].strip().rstrip(".:?)]}\\") or found["value"]
+    if re.fullmatch(_NO_LITERAL, value) or re.match(r"(?i)(?:your|my)[-_ ]", value):
+        return False
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_]", value)
+    return not {word.lower() for word in words} <= {*_STAND_IN_WORDS.split()}
+
+
+def _is_random(found: _Match) -> bool:
+    """For a place where an ordinary word or a name may stand too."""
+    value = found["value"]
+    is_name = re.fullmatch(
+        r"(?i)(?:[a-z]+[-_/.])*(?:[a-z]{1,6}|argon|pbkdf|scrypt)-?(?:[1-9]|16|32|64|\d{3})(?:id)?"
+        r"(?:[-_/.][a-z]+)+\W*|(?:sha|base|utf|md|hs|rs|es|aes|oauth|argon|pbkdf|[vi]|u?int)-?\d+\w*\W*"
+        r"|\d+[-_]?(?:password|[a-z]{1,6}(?:-[a-z]+)*)\W*|\d[\d:./-]*\W*",
+        value,
+    )
+    mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
+    scrambled = len(re.findall(r"[a-z][A-Z]", value)) * 5 > len(value) >= 12
+    is_one_word = len(value) >= 6 and len(value.split()) == 1
+    return bool(is_one_word and (mixed or scrambled) and not is_name) and _is_literal(found)
+
+
+def _is_assigned(found: _Match) -> bool:
+    """A password may be any word, but so may the code or the prose that follows its name."""
+    if _is_random(found):
+        return True
+    if found["name"].lower() == "pass" and found.string[found.start() - 1 : found.start()] != "_":
+        return False
+    rest = found.string[found.end() : found.end() + 80].partition("\n")[0].strip()
+    is_setting = found["sign"] == "=" and (found["name"].isupper() or found["password"])
+    is_last = not rest or rest.startswith("#")
+    is_code = re.fullmatch(r"[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+\W*", found["value"])
+    if found["quote"]:
+        is_meant = found["password"] or (found["name"].isupper() and " " not in found["value"])
+    elif is_setting:
+        is_meant = found["name"].isupper() or not is_code
+    else:
+        is_meant = found["password"] and is_last and not is_code and found["value"][-1] != "."
+    return bool(is_meant) and _is_literal(found)
+
+
+def _is_token(found: _Match) -> bool:
+    is_encoded = re.fullmatch(r"[A-Za-z0-9+/]{10,}=+", found["value"])
+    return bool(is_encoded) or _is_random(found)
+
+
+def _always(found: _Match) -> bool:
+    return True
+
+
+class _Form(NamedTuple):
+    kind: str
+    clues: tuple[str, ...]
+    """Every match holds one of these, so that ordinary text is cleared without any pattern."""
+    pattern: str
+    is_real: Callable[[_Match], bool] = _always
+
+
+_NAMES = ("pass", "pw", "secret", "token", "credential", "auth", "key")
+_FORMS = (
+    _Form(
+        "a private key", ("private key",), r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY( BLOCK)?-----"
+    ),
+    _Form("an AWS access key", ("akia", "asia"), r"\bA[KS]IA[A-Z0-9]{16}\b"),
+    _Form("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"\bgh[pousr]_[^\W_]{36,}"),
+    _Form("a GitHub token", ("github_pat_",), r"\bgithub_pat_\w{22,}"),
+    _Form("a GitLab token", ("glpat-",), r"\bglpat-[\w-]{20,}"),
+    _Form("a Slack token", ("xox",), r"\bxox[abeprs]-[0-9][A-Za-z0-9-]{9,}"),
+    _Form("a Google API key", ("aiza",), r"\bAIza[\w-]{35,}"),
+    _Form("a Stripe key", ("k_live_",), r"\b[rs]k_live_[A-Za-z0-9]{20,}"),
+    _Form("a model API key", ("sk-",), r"\bsk-((ant|proj|svcacct)-[\w-]{32,}|[A-Za-z0-9]{40,})"),
+    _Form("an npm token", ("npm_",), r"\bnpm_[A-Za-z0-9]{36,}"),
+    _Form("a PyPI token", ("pypi-age",), r"\bpypi-AgE[\w-]{50,}"),
+    _Form("a Hugging Face token", ("hf_",), r"\bhf_[A-Za-z]{34}\b"),
+    _Form("a JWT", ("eyj",), r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}"),
+    _Form(
+        "a webhook's URL",
+        ("hook", "api.telegram.org"),
+        r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api(?:/v\d+)?/webhooks|hooks\.zapier\.com"
+        r"|office\.com/webhook\w*|api\.telegram\.org)/(?P<value>[\w/@:.-]{20,500}+)",
+        lambda found: (
+            "XXXX" not in found["value"].upper() and bool(re.search(r"\d", found["value"]))
+        ),
+    ),
+    _Form(
+        "a webhook's URL",
+        ("hook",),
+        r"(?i)hooks?[\w.-]{0,60}+/(?:[\w-]{1,40}+/){0,4}(?P<value>[a-z0-9_-]{24,500}+)(?![\w/.])",
+        lambda found: _is_in_url(found) and _is_random(found) and found["value"].count("-") < 2,
+    ),
+    _Form(
+        "a URL with a password",
+        ("://",),
+        r"://[^\s:/@]{0,200}+:(?P<value>[^\s/@]{1,500}+)@[\w\[$<{]",
+        _is_literal,
+    ),
+    _Form("a URL with a token", ("://",), r"https?://(?P<value>[\w-]{20,500}+)@\w", _is_random),
+    _Form(
+        "a URL with a token",
+        ("sig=", "signature=", "key=", "code="),
+        r"(?i)[?&](?:sig|(?:x-\w+-)?signature|key|code)=(?P<value>[\w%+/=.-]{16,500}+)",
+        _is_random,
+    ),
+    _Form(
+        "a connection string with a password",
+        ("@tcp(",),
+        r"\w:(?P<value>[^\s:@]{1,200}+)@tcp\(",
+        _is_literal,
+    ),
+    _Form(
+        "a credential in a header",
+        ("bearer", "authorization"),
+        r"""(?i)(?:authorization["']?[ \t]*[:=,][ \t]*["']?(?:[a-z]{3,12} )?|\bbearer )""" + _WORD,
+        _is_token,
+    ),
+    _Form(
+        "a session's cookie",
+        ("cookie",),
+        r"(?i)\bcookie: [^\n]{0,200}?(?:sess\w{0,10}|sid)=(?P<value>[\w%.-]{12,500}+)",
+        _is_random,
+    ),
+    _Form(
+        "a credential in an assignment",
+        _NAMES,
+        rf"""(?i){_NAME}(?:\\?["'”’`\]]|\*\*){{0,2}}(?:: ?(?:str|string)\b)?"""
+        r"(?P<sign>[ \t]{0,20}(?::=|=>|=(?!=))[ \t]{1,20}|[ \t]?=(?!=)"
+        r"|[ \t]?:(?!:)(?:\*\*)?[ \t]{0,20})"
+        rf"(?:(?<=[ \t])`)?{_VALUE}",
+        _is_assigned,
+    ),
+    _Form(
+        "a credential in an assignment",
+        ("value",),
+        rf"""(?i){_NAME}["']?,?\s{{1,40}}["']?value["']?[:=] ?{_VALUE}""",
+        _is_random,
+    ),
+    _Form(
+        "a credential in an assignment",
+        ("</",),
+        rf"(?i){_NAME}>(?P<value>[^\s<]{{1,500}}+)</",
+        _is_literal,
+    ),
+    _Form(
+        "a credential in a command",
+        ("--",),
+        rf"(?i)--(?:[a-z]{{1,20}}-){{0,3}}{_NAME}[ \t]{{1,20}}{_WORD}",
+        _is_random,
+    ),
+    _Form(
+        "a password in a command",
+        ("mysql", "mariadb"),
+        rf"\b(?:mysql|mariadb)\w{{0,10}}{_IN_COMMAND}-p{_WORD}",
+        _is_literal,
+    ),
+    _Form(
+        "a password in a command",
+        ("sshpass", "login", "mongo", "sqlcmd", "redis-cli", "ldap"),
+        rf"\b(?:(?:sshpass|login|mongo\w{{0,10}}){_IN_COMMAND}-p|sqlcmd{_IN_COMMAND}-P"
+        rf"|redis-cli{_IN_COMMAND}-a|ldap\w{{0,10}}{_IN_COMMAND}-w) ?{_WORD}",
+        lambda found: _is_literal(found) and not found["value"].startswith("-"),
+    ),
+    _Form(
+        "a password in a command",
+        ("curl ", "http ", "https "),
+        r"\b(?:curl|https?)(?= )[^|;`]{0,200}?[ \t](?:-[a-zA-Z]{0,5}u|--user|-a|--auth)[ =]?"
+        rf"[^\s:]{{1,100}}+:(?!//){_WORD}",
+        _is_literal,
+    ),
+    _Form(
+        "a password",
+        ("pass", "secret", "token", "key", "identified by"),
+        rf"(?i)(?:{_NAME}(?: (?:for|of)(?: [\w-]{{1,30}}){{1,3}}?)? (?:is|ist|lautet):?"
+        rf"""|password(?= ['"`])|identified by|login \S{{1,60}} password) [`"']?{_WORD}""",
+        _is_random,
+    ),
+)
+
+
+def _is_in_url(found: _Match) -> bool:
+    return "://" in re.split(r"\s", found.string[max(0, found.start() - 200) : found.start()])[-1]

@@ -72,13 +72,16 @@ def bases(repo: Repository, tip: str, known: Sequence[str]) -> list[str]:
     return [oid[1:] for oid in listed if oid.startswith("-")] if listed else [tip]
 
 
+def roots(repo: Repository, tips: Sequence[str]) -> set[str]:
+    """The first commits of these histories."""
+    listed = repo.offline("rev-list", "--max-parents=0", *tips, "--", check=False) if tips else None
+    return set(listed.text.split()) if listed else set()
+
+
 def is_cut(repo: Repository, *tips: str | None) -> bool:
     """Whether a `git fetch --depth` has left out some of the history of these commits."""
     cut = repo.cut_commits()
-    if not cut or not any(tips):
-        return False
-    roots = repo.offline("rev-list", "--max-parents=0", *filter(None, tips), "--", check=False)
-    return not cut.isdisjoint(roots.text.split())
+    return bool(cut) and not cut.isdisjoint(roots(repo, [*filter(None, tips)]))
 
 
 def present(repo: Repository, commits: Sequence[str]) -> list[str]:

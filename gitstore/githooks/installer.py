@@ -48,6 +48,16 @@ class HooksStatus:
     hooks: list[HookState]
     caveats: list[str] = field(default_factory=list)
 
+    @property
+    def shortfall(self) -> str | None:
+        """Why an install has missed its purpose, if it has."""
+        active = {hook.name for hook in self.hooks if hook.active}
+        if not active:
+            return "git will run none of the hooks of nxs"
+        if self.sync and "pre-push" not in active:
+            return "git will not run nxs for a push, so no push carries the memory"
+        return None
+
 
 class Hooks:
     """All of it lives in this clone's git dir, except a line in hooks that the project tracks."""

@@ -4,10 +4,12 @@ import os
 import re
 
 from gitstore.base.ancestry import ancestors
+from gitstore.base.errors import NxsError
 from gitstore.git.remotes import default_remote
 from gitstore.log import Log
 from gitstore.log.remote import Remote
 from gitstore.log.sync import SyncReport, offer, sync
+from gitstore.log.withdrawing import withhold_withdrawn
 
 # A remote that hangs must not hold up the user's own push for long.
 _TIMEOUT_SECONDS = 20
@@ -16,26 +18,35 @@ _OUR_REFS = re.compile(r"refs/nxs/(log|\*)|(refs/)?(notes/nxs|(heads/)?nxs/log)"
 _DRY_RUN = re.compile(r"--dry(-r(un?)?)?|-[fuqvd46]*n[fuqvd46]*")
 
 
+class Stopped(NxsError):
+    def __init__(self) -> None:
+        cause = "this push would have sent texts that were forgotten or undone in this clone"
+        super().__init__("sync", cause, remedy="they are out of the log now, so push again")
+
+
 def pre_push(log: Log, name: str | None, pushed_refs: str, as_branch: bool) -> SyncReport | None:
-    """Nothing is done in a dry run, or under a push of our own refs.
+    """Nothing is synced in a dry run, or under a push of our own refs.
 
     Git has planned such a push against what the remote held before this hook.
     """
     tip, arguments = log.tip(), _outer_git_arguments()
-    if (
-        tip is None
-        or log.repo.setting("nxs.sync") == "false"
-        or any(map(_OUR_REFS.fullmatch, re.split(r"[\s:+]", " ".join([pushed_refs, *arguments]))))
-        or any(word == "--mirror" or _DRY_RUN.fullmatch(word) for word in arguments)
-    ):
+    if tip is None or any(map(_DRY_RUN.fullmatch, arguments)):
+        return None
+    words = re.split(r"[\s:+]", " ".join([pushed_refs, *arguments]))
+    if "--mirror" in arguments or any(map(_OUR_REFS.fullmatch, words)):
+        if withhold_withdrawn(log) != tip:
+            raise Stopped
+        return None
+    if log.repo.setting("nxs.sync") == "false":
         return None
     remote = Remote(log.repo, name, _TIMEOUT_SECONDS)
     if remote.target == default_remote(log.repo):
         return sync(log, remote, as_branch=as_branch, deadline=_DEADLINE_SECONDS)
-    if not remote.is_chosen() and not log.repo.is_on("nxs.sendEverywhere"):
+    everywhere = log.repo.is_on("nxs.sendEverywhere")
+    if not remote.is_chosen() and not everywhere:
         return None  # A deploy target or a public mirror must not get the log unasked.
     # A push to a contributor's fork must not carry the fork's memories into the team's.
-    return offer(log, remote, tip, as_branch=as_branch)
+    return offer(log, remote, tip, as_branch=as_branch, asked=everywhere)
 
 
 def _outer_git_arguments() -> list[str]:

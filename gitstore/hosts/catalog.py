@@ -47,8 +47,10 @@ the top of `{NAME}`.
 - When a line bears on your task, read its full text: `nxm recall KEY`. Find others with \
 `nxm search WORDS`.
 - Keep what later sessions should know: \
-`nxm remember "TEXT" --key KEY --introduction "what it says, in one line"`. \
+`nxm remember 'TEXT' --key KEY --introduction 'what it says, in one line'`. \
 Use the same key to correct it.
+- Keep the single quotes, or the shell runs backquotes and drops variables. Give a text that \
+holds a single quote on stdin (`-` for `'TEXT'`), with `--file PATH`, or through the MCP tools.
 - Never edit `{NAME}`: it is generated.
 {Block.END}""",
 )

@@ -1,6 +1,6 @@
 """The op log under refs/nxs: generic entities of registers. It knows no module's meaning.
 
-A module uses the names below, `transaction` where it writes, and `picks`.
+A module uses the names below, `transaction` where it writes, `picks` and `copies`.
 The workspace and the git hooks also use `refs`, `remote`, `sync`, `unsynced`, `erasing` and
 `recovery`. Everything else is private to this package.
 """
@@ -8,15 +8,22 @@ The workspace and the git hooks also use `refs`, `remote`, `sync`, `unsynced`, `
 from typing import TYPE_CHECKING
 
 from .cache import Db
-from .entity import MAX_CLOCK, Entity, Register, Stamp, Write, decode, encode, same, sortable
+from .entity import MAX_CLOCK, Entity, Register, Stamp, Write, decode, encode, join, same, sortable
 from .skipped import in_brief
 from .store import Log
-from .stored import contested, count_contested, stored_entity, stored_keys, stored_serial
+from .stored import (
+    contested,
+    count_contested,
+    stored_entity,
+    stored_keys,
+    stored_serial,
+    stored_with,
+)
 from .views import View
 
 if TYPE_CHECKING:
     from .derived import Changes, Derived, put_derived
-    from .ops import Op
+    from .ops import ErasedBy, Op
 
 __all__ = [
     "MAX_CLOCK",
@@ -24,6 +31,7 @@ __all__ = [
     "Db",
     "Derived",
     "Entity",
+    "ErasedBy",
     "Log",
     "Op",
     "Register",
@@ -35,15 +43,23 @@ __all__ = [
     "decode",
     "encode",
     "in_brief",
+    "join",
     "put_derived",
     "same",
     "sortable",
     "stored_entity",
     "stored_keys",
     "stored_serial",
+    "stored_with",
 ]
 
-_LATE = {"Changes": ".derived", "Derived": ".derived", "put_derived": ".derived", "Op": ".ops"}
+_LATE = {
+    "Changes": ".derived",
+    "Derived": ".derived",
+    "put_derived": ".derived",
+    "Op": ".ops",
+    "ErasedBy": ".ops",
+}
 
 
 def __getattr__(name: str) -> object:

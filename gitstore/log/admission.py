@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from gitstore.base.errors import NxsError
 from gitstore.git.commits import read_commit, share_history
 from gitstore.git.kinship import Project, fetched_beside
+from gitstore.git.remotes import default_remote
 from gitstore.git.repository import Repository
 from gitstore.git.trees import Trees
 
@@ -23,9 +24,11 @@ class Refused(NxsError):
 
 
 class Unrelated(Refused):
-    def __init__(self, name: str, *, asked: bool = True) -> None:
+    def __init__(self, name: str, *, asked: bool = True, shallow: bool = False) -> None:
         """Unless the remote was `asked`, its branches may yet show that it is ours."""
         first = "check the URL" if asked else f"`nxs sync {name}` looks closer"
+        if shallow:
+            first += ", or let this shallow clone see more with `git fetch --unshallow`"
         super().__init__(
             "sync",
             f"{name} seems to belong to another project: it shares neither a log commit nor code "
@@ -67,8 +70,8 @@ def admit(trees: Trees, fetched: Fetched, name: str, vouch: Vouch | None) -> Non
         ) from None
     if not is_log or (ours and share_history(repo, ours, fetched.oid)):
         return
-    if not _is_this_projects(trees, ours, fetched.oid, vouch):
-        raise Unrelated(name, asked=vouch is not None)
+    if not _is_this_projects(trees, ours, fetched, vouch):
+        raise Unrelated(name, asked=vouch is not None, shallow=bool(repo.cut_commits()))
 
 
 def lacks_objects(repo: Repository, tip: str) -> bool:
@@ -95,11 +98,15 @@ def code_tips(refs: Mapping[str, str]) -> dict[str, str]:
     return {r: oid for r, oid in refs.items() if r.startswith("refs/heads/") and r != BRANCH}
 
 
-def _is_this_projects(trees: Trees, ours: str | None, theirs: str, vouch: Vouch | None) -> bool:
-    repo = trees.objects.repo
+def _is_this_projects(
+    trees: Trees, ours: str | None, fetched: Fetched, vouch: Vouch | None
+) -> bool:
+    repo, theirs = trees.objects.repo, fetched.oid
     project = Project(repo, BRANCH)
-    if ours is None and (not project.tips or repo.cut_commits()):
-        return True  # Nothing here to mix with it, and too little history to judge by.
+    if ours is None and not project.tips:
+        return True  # There is nothing here to mix with it.
+    if ours is None and repo.cut_commits() and fetched.label == default_remote(repo):
+        return True  # Too little history to judge by, but the clone calls that remote its own.
     if project.is_kin(code_tips(fetched_beside(repo, theirs)).values()):
         return True
     if any(project.is_kin(_written_on(trees, theirs, count)) for count in _SAMPLES):

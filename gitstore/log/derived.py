@@ -3,6 +3,8 @@
 Views and queries run on it as they do on the log's own cache.
 """
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -11,13 +13,14 @@ from . import views
 from .cache import Cache, CacheDamage, Db, transaction
 from .entity import Entity, encode
 from .memos import derived_from, set_derived_from
-from .ops import Op
+from .ops import ErasedBy, Op
 from .store import Log
 from .stored import entity_row, put_rows
 from .views import View
 
 if TYPE_CHECKING:
     from gitstore.git.trees import Trees
+
 
 T = TypeVar("T")
 
@@ -33,6 +36,8 @@ class Changes(NamedTuple):
     """Those that this clone has written."""
     entity: Callable[[str], Entity | None]
     """As the log has it now."""
+    erased: Callable[[], list[ErasedBy]]
+    """All that has ever been erased everywhere. When that changes, the cache starts afresh."""
 
 
 class Derived:
@@ -80,7 +85,7 @@ class Derived:
 
     def _update(self, db: Db, basis: str, derive: Callable[[Db, Changes], None]) -> None:
         from . import own
-        from .erasures import generation_of
+        from .erasures import erasers, generation_of
         from .refs import LOG
         from .snapshots import read_snapshot
         from .state import load, path_of
@@ -93,10 +98,14 @@ class Derived:
         old_basis, old_tip, counted = before or ("", "", "0")
         state = read_snapshot(trees, tip).state
         written = own.commits(self._log.repo) if self._own_ops else []
-        on_disk = bool(before) and not self._cache.is_private()
-        if on_disk and self._own_ops and basis != old_basis and generation_of(trees, state):
-            # The old basis may have held an erased text, and SQLite keeps what it deletes.
-            raise CacheDamage("its basis has changed")
+        generation = generation_of(trees, state)
+        has_erasure = bool(before) and generation != self._generation_at(trees, old_tip)
+        if has_erasure and not self._cache.is_private():
+            # It may hold a text that has been erased since, and SQLite keeps what it deletes.
+            raise CacheDamage("an erasure has come")
+
+        def erased() -> list[ErasedBy]:
+            return erasers(trees, generation, self._module)
 
         def entity(key: str) -> Entity | None:
             path = path_of(self._module, key)
@@ -104,10 +113,21 @@ class Derived:
 
         keys = self._changed_keys(trees, old_tip, state)
         ops = self._ops(trees, written[int(counted) :] if len(written) >= int(counted) else written)
-        derive(db, Changes(not before, basis != old_basis, keys, ops, entity))
+        new_basis = has_erasure or basis != old_basis
+        derive(db, Changes(not before, new_basis, keys, ops, entity, erased))
         set_derived_from(db, [basis, tip or "", str(len(written))])
 
-    def _changed_keys(self, trees: "Trees", old_tip: str, state: str | None) -> set[str]:
+    def _generation_at(self, trees: Trees, old_tip: str) -> str | None:
+        from gitstore.git.objects import MissingObject
+
+        from .erasures import generation_at
+
+        try:
+            return generation_at(trees, old_tip or None)
+        except MissingObject:
+            raise CacheDamage("the commit that it was derived from is gone") from None
+
+    def _changed_keys(self, trees: Trees, old_tip: str, state: str | None) -> set[str]:
         from gitstore.git.objects import MissingObject
 
         from .snapshots import read_snapshot
@@ -128,7 +148,7 @@ class Derived:
                 raise
             raise CacheDamage("the commit that it was derived from is gone") from None
 
-    def _ops(self, trees: "Trees", commits: list[str]) -> list[Op]:
+    def _ops(self, trees: Trees, commits: list[str]) -> list[Op]:
         from gitstore.git.objects import MissingObject
 
         from .snapshots import ops_in

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.git.commits import commits_between, is_cut
-from gitstore.git.trees import Trees
 
 from . import sent, sweeping
+from .copies import Copies
 from .erasures import Erasures, Target, generation_of, records_in
-from .generations import without
+from .generations import Rebuilt, with_records, without
 from .ops import ERASURE, Op, ops_behind
+from .screening import take_out
 from .snapshots import CUT, ops_in, read_snapshot
 from .store import Log
-from .transaction import Transaction
+from .withheld import Withheld, with_values
 
 __all__ = [
     "Erasures",
@@ -32,6 +33,8 @@ class Found(NamedTuple):
     op: Op
     is_sent: bool
     """A remote has it, or may have."""
+    withheld: Collection[str] = ()
+    """The registers whose values only this clone has, even so."""
 
 
 def all_ops(log: Log) -> Iterator[Op]:
@@ -47,14 +50,15 @@ def find(
     repo, trees, tip = log.repo, log.trees(), log.tip()
     if tip is None:
         raise log.absent()
-    has_left = sent.logs(repo)
-    unsent = set(commits_between(repo, has_left, tip))
+    unsent = sent.unsent(repo, log.memos, tip)
+    here = set(unsent.commits)
+    held = {t: op for place in Withheld.both(repo) for t, op in place.ops().items()}
     is_noted = _in_sent_notes(log)
     found: dict[Target, Found] = {}
     for commit in commits_between(repo, [], tip):
         for op in ops_in(trees, [commit]):
-            if op.module != ERASURE and wanted(op):
-                is_sent = commit not in unsent or is_noted(op)
+            if op.module != ERASURE and wanted(with_values(op, held.get(Target.of(op)))):
+                is_sent = commit not in here or is_noted(op)
                 twin = found.get(Target.of(op), Found(op, is_sent))
                 values = {n: v for n, v in twin.op.set.items() if v is not None}
                 op = (twin.op if op.verb == "recover" else op)._replace(set={**op.set, **values})
@@ -62,7 +66,11 @@ def find(
     for module, key in entities:
         if entity := log.entity(module, key):
             for op in filter(wanted, ops_behind(module, entity)):
-                found.setdefault(Target.of(op), Found(op, bool(has_left)))
+                found.setdefault(Target.of(op), Found(op, bool(unsent.above)))
+    for target, op in held.items():
+        if target in found or wanted(op):
+            logged = found.get(target, Found(op, False))
+            found[target] = Found(with_values(logged.op, op), logged.is_sent, op.set.keys())
     return sorted(found.values(), key=lambda each: each.op.stamp)
 
 
@@ -73,25 +81,29 @@ def recorded(log: Log) -> Erasures:
     return Erasures.recorded(records_in(trees, generation))
 
 
-def erase_here(log: Log, erasures: Erasures) -> None:
-    """Rebuild the unpushed commits. Refuses unless the ops are in no other. Takes the lock."""
+def erase_here(log: Log, erasures: Erasures, copies: Copies) -> list[str]:
+    """Rebuild the unpushed commits. Refuses unless the ops are in no other. Takes the lock.
+
+    Returns what has become of the `copies`.
+    """
     with log.locked():
         sweeping.finish(log)
         repo, trees, tip = log.repo, log.trees(), log.tip()
-        refuse_sent(log, find(log, lambda op: bool(erasures.taken(Target.of(op), op.set))))
+        all_of = Erasures([*erasures, *Erasures.of(copies.certain)])
+        refuse_sent(log, find(log, lambda op: bool(all_of.taken(Target.of(op), op.set))), all_of)
         assert tip
-        rebuilt = without(trees, erasures, [tip], sent.logs(repo))
+        above = sent.unsent(repo, log.memos, tip).above
+        rebuilt = without(trees, erasures, [tip], above)
         holders = {
             commit: [op.id for op in ops_in(trees, [commit]) if erasures.registers(Target.of(op))]
             for commit in rebuilt.holders
         }
         sent.note_replaced(repo, holders)
-        sweeping.replace(log, tip, rebuilt.moved.get(tip, tip), rebuilt, "erase", is_local=True)
-        sweeping.finish(log, asked=True)
+        return _replace(log, tip, rebuilt.moved.get(tip, tip), rebuilt, copies, is_local=True)
 
 
-def erase_everywhere(log: Log, erasures: Erasures) -> None:
-    """Start a new generation in this clone, which every sync then spreads. Takes the lock."""
+def erase_everywhere(log: Log, erasures: Erasures, copies: Copies) -> list[str]:
+    """As `erase_here`, but in a new generation, which every sync then spreads."""
     with log.locked():
         sweeping.finish(log)
         trees, tip = log.trees(), log.tip()
@@ -99,34 +111,35 @@ def erase_everywhere(log: Log, erasures: Erasures) -> None:
         if is_cut(log.repo, tip):
             raise NxsError("conflict", CUT)
         rebuilt = without(trees, erasures, [tip])
-        new = _record(log, trees, rebuilt.moved.get(tip, tip), erasures)
-        sweeping.replace(log, tip, new, rebuilt, "erase")
-        sweeping.finish(log, asked=True)
+        new = with_records(trees, rebuilt.moved.get(tip, tip), erasures, log.writer)
+        return _replace(log, tip, new, rebuilt, copies, is_local=False)
 
 
-def refuse_sent(log: Log, found: Sequence[Found]) -> None:
-    gone = [each.op for each in found if each.is_sent]
+def _replace(
+    log: Log, old: str, new: str, rebuilt: Rebuilt, copies: Copies, *, is_local: bool
+) -> list[str]:
+    outside = sent.unsent(log.repo, log.memos, old).above
+    screened = take_out(log.trees(), new, rebuilt, copies, outside, log.writer)
+    sweeping.replace(log, old, screened.tip, screened.rebuilt, "erase", is_local=is_local)
+    sweeping.finish(log, asked=True)
+    return screened.notices
+
+
+def refuse_sent(log: Log, found: Sequence[Found], erasures: Erasures) -> None:
+    def has_left(each: Found) -> bool:
+        taken = erasures.taken(Target.of(each.op), each.op.set)
+        return each.is_sent and any(name not in each.withheld for name in taken)
+
+    gone = [each.op for each in found if has_left(each)]
     if not gone:
         return
     remedy = "add --everywhere, which replaces the log on the remote and in every clone"
     if sent.in_doubt(log.repo):
         remedy = f"a push is under way or was cut off, so `nxs sync --pull` can tell; or {remedy}"
-    if kept := [each.op.id for each in found if not each.is_sent]:
+    if kept := [each.op.id for each in found if not has_left(each)]:
         remedy += f". Op {kept[-1]} has not left, and --op takes it alone"
     cause = f"op {gone[-1].id} on {gone[-1].module} '{gone[-1].key}' has left this clone"
     raise NxsError("conflict", f"{cause}, so nothing was erased", remedy=remedy)
-
-
-def _record(log: Log, trees: Trees, parent: str, erasures: Erasures) -> str:
-    tx = Transaction(trees, parent, log.writer, allow_secret=True)
-    for target, registers in erasures:
-        tx.put(ERASURE, target.record, "erase", dict.fromkeys(sorted(registers), True))
-    entities = [*erasures.entities()]
-    more = f" and {len(entities) - 1} more" if len(entities) > 1 else ""
-    tx.subject = f"erase from {' '.join(entities[0])}{more}"
-    commit = tx.commit()
-    trees.objects.flush()
-    return commit
 
 
 def _in_sent_notes(log: Log) -> Callable[[Op], bool]:

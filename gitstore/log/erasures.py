@@ -8,7 +8,7 @@ from gitstore.git.trees import Trees, folder_of
 
 from . import state
 from .entity import Entity, Register, join
-from .ops import ERASURE, Op, size_of
+from .ops import ERASURE, ErasedBy, Op, size_of
 from .snapshots import read_snapshot
 
 
@@ -50,6 +50,11 @@ class Erasures:
     def recorded(cls, records: Iterable[Entity]) -> "Erasures":
         """Only names count, and no join or later write takes a name away."""
         return cls((Target.named_by(record.key), record.registers) for record in records)
+
+    @classmethod
+    def of(cls, ops: Iterable[Op]) -> "Erasures":
+        """For every value that these ops have."""
+        return cls((Target.of(op), op.set) for op in ops)
 
     def __bool__(self) -> bool:
         return bool(self._by_entity)
@@ -105,6 +110,17 @@ def records_in(trees: Trees, generation: str | None, beyond: str | None = None) 
     """A generation's records, apart from those that it shares with `beyond`."""
     changed = trees.diff(beyond, generation, f"{ERASURE}/")
     return [record for path, entry in changed if (record := state.load(trees, path, entry))]
+
+
+def erasers(trees: Trees, generation: str | None, module: str) -> list[ErasedBy]:
+    """Each value that a module's ops have lost everywhere, with who erased it."""
+    return [
+        ErasedBy(target.key, target.op, name, write.author if write else "someone")
+        for record in records_in(trees, generation)
+        if (target := Target.named_by(record.key)).module == module
+        for name in record.registers
+        for write in [record.winner(name)]
+    ]
 
 
 def holds(entity: Entity | None, older: Entity) -> bool:

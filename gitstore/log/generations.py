@@ -1,17 +1,22 @@
 """Bringing two logs to one generation, so that they can be joined. No ref moves here."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitstore.base.text import abridged
+from gitstore.git.commits import Identity
+from gitstore.git.objects import MissingObject
 from gitstore.git.rewriting import Rewrite
 from gitstore.git.trees import Trees
 
 from .entity import Entity
 from .erasures import Erasures, Target, generation_at, generation_of, records_in
+from .ops import ERASURE, Op
 from .scrubbing import Scrubber
-from .snapshots import read_snapshot
+from .snapshots import ops_in, read_snapshot
 from .state import join_states
+from .transaction import Transaction
 
 
 class Rebuilt(NamedTuple):
@@ -22,6 +27,11 @@ class Rebuilt(NamedTuple):
     """The commits that have been replaced, each with its replacement."""
     holders: list[str]
     """Those of them whose ops held an erased value."""
+
+    def then(self, later: "Rebuilt") -> "Rebuilt":
+        moved = {old: later.moved.get(new, new) for old, new in self.moved.items()}
+        erasures = Erasures([*self.erasures, *later.erasures])
+        return Rebuilt(erasures, later.moved | moved, self.holders + later.holders)
 
 
 def level(trees: Trees, ours: str, theirs: str) -> Rebuilt | None:
@@ -49,6 +59,30 @@ def without(
         rewrite.run(tip, [*known, *tips[:place]], onto_twins=place > 0)
     trees.objects.flush()
     return Rebuilt(erasures, rewrite.moved, scrubber.holders)
+
+
+def lost_in(trees: Trees, holders: Sequence[str], erasures: Erasures) -> list[Op]:
+    """The erased ops as they were, each with only the values that it loses."""
+    lost = []
+    for commit in holders:
+        with contextlib.suppress(MissingObject):  # Git has collected it since an interruption.
+            for op in ops_in(trees, [commit]):
+                if taken := erasures.taken(Target.of(op), op.set):
+                    lost.append(op._replace(set=taken))
+    return lost
+
+
+def with_records(trees: Trees, parent: str, erasures: Erasures, by: Identity) -> str:
+    """The commit that starts a generation without these values."""
+    tx = Transaction(trees, parent, by, allow_secret=True)
+    for target, registers in erasures:
+        tx.put(ERASURE, target.record, "erase", dict.fromkeys(sorted(registers), True))
+    entities = [*erasures.entities()]
+    more = f" and {len(entities) - 1} more" if len(entities) > 1 else ""
+    tx.subject = f"erase from {' '.join(entities[0])}{more}"
+    commit = tx.commit()
+    trees.objects.flush()
+    return commit
 
 
 def news(trees: Trees, old: str | None, new: str) -> str:

@@ -4,13 +4,16 @@ import os
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from gitstore.git.commits import Identity, commits_between
+from gitstore.git.commits import Identity, commits_between, one_line
+from gitstore.git.trees import Trees
 
 from . import sent, sweeping
+from .copies import Copies
 from .erasures import generation_at
-from .generations import level, news
+from .generations import Rebuilt, level, news
 from .merge import joined
 from .refs import BRANCH, LOG, NOTES, Fetched
+from .screening import Screened, take_out, written_unaware
 
 
 class Joining(sweeping.Swept, Protocol):
@@ -46,15 +49,21 @@ def _join_log(log: Joining, fetched: Fetched) -> str:
     moved = rebuilt.moved if rebuilt else {}
     theirs = moved.get(fetched.oid, fetched.oid)
     new, why = joined(trees, ours and moved.get(ours, ours), theirs, fetched.label, log.writer)
-    if rebuilt and (ours in moved or generation_at(trees, new) != generation_at(trees, ours)):
+    if ours and rebuilt:
         trees.objects.flush()
-        notice = (
-            f"{news(trees, ours, new) or 'the log was rebuilt'}. This clone has dropped the erased "
-            "values and kept its own changes; `git gc --prune=now` removes git's last copies"
-        )
-        sweeping.replace(log, ours, new, rebuilt, why, notice=notice)
-        sweeping.finish(log)
-        return theirs
+        screened = _without_copies(log, trees, new, rebuilt, (ours, fetched.oid))
+        new, moved = screened.tip, screened.rebuilt.moved
+        theirs = moved.get(fetched.oid, fetched.oid)
+        if ours in moved or generation_at(trees, new) != generation_at(trees, ours):
+            notice = (
+                f"{news(trees, ours, new) or 'the log was rebuilt'}. This clone has dropped the "
+                "erased values and kept its own changes; `git gc --prune=now` removes git's last "
+                "copies"
+            )
+            notice = "\n".join(map(one_line, [notice, *screened.notices]))
+            sweeping.replace(log, ours, new, screened.rebuilt, why, notice=notice)
+            sweeping.finish(log)
+            return theirs
     if new != ours:
         trees.objects.publish(LOG, ours, new, why)
     log.catch_up()
@@ -70,3 +79,12 @@ def _join_log(log: Joining, fetched: Fetched) -> str:
             f"back in the history; run `nxs erase --everywhere --op {' '.join(ops)}`"
         )
     return theirs
+
+
+def _without_copies(
+    log: Joining, trees: Trees, tip: str, rebuilt: Rebuilt, sides: tuple[str, str]
+) -> Screened:
+    ours, theirs = (written_unaware(trees, rebuilt, *pair) for pair in (sides, sides[::-1]))
+    copies = Copies(ours.certain + theirs.certain, ours.suspected)
+    outside = [*sent.unsent(log.repo, log.memos, sides[0]).above, sides[1]]
+    return take_out(trees, tip, rebuilt, copies, outside, log.writer)

@@ -59,6 +59,13 @@ class Memos:
     def set_verdict(self, on: str, found: str) -> None:
         self._mark("verdict", f"{on}\n{found}")
 
+    def cursor(self, name: str) -> int:
+        """The entities' serial up to which someone has looked through them."""
+        return int(self._get(f"cursor {name}") or 0)
+
+    def set_cursor(self, name: str, serial: int) -> None:
+        self._mark(f"cursor {name}", str(serial))
+
     def unsynced(self, theirs: list[str]) -> tuple[str | None, int]:
         """The tip at which the ops beyond these commits were last counted, and their number."""
         known, _, counted = (self._get("unsynced") or "").partition("\n")

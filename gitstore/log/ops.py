@@ -62,6 +62,15 @@ class Op(NamedTuple):
         return Entity(self.key, stamp, registers)
 
 
+class ErasedBy(NamedTuple):
+    """A value that an op has lost in every clone, and who erased it."""
+
+    key: str
+    op: str
+    register: str
+    author: str
+
+
 def size_of(value: object) -> int:
     """All that stays known of an erased text. A formatter or other line ends do not change it."""
     if not isinstance(value, str):

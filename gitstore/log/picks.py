@@ -1,16 +1,11 @@
 """Choosing ops by when they were written, and by whom."""
 
-import re
 from typing import NamedTuple
 
-from gitstore.base.errors import NxsError
-from gitstore.base.text import comparable, normal
-from gitstore.base.times import iso, now_ms
-from gitstore.git.repository import Repository
+from gitstore.base.text import comparable
+from gitstore.base.times import iso
 
 from .ops import Op
-
-_LAST_SECOND = 2**37
 
 
 class Pick(NamedTuple):
@@ -29,25 +24,6 @@ class Pick(NamedTuple):
             and (self.author is None or _same_name(op.author, self.author))
             and (not self.agent or op.agent is not None)
         )
-
-
-def seconds_at(repo: Repository, when: str) -> int:
-    """A time as git's `--since` reads it. Unlike that, this way of asking refuses nonsense."""
-    when = normal(when, "the time").strip()
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", when):
-        when += " 00:00:00"  # Git would take the present time of day, so today would hold nothing.
-    asked = repo.git(
-        *("-c", f"nxs.since={when}", "config", "--type=expiry-date", "nxs.since"),
-        env={"GIT_TEST_DATE_NOW": str(now_ms() // 1000)},
-        check=False,
-    )
-    if not asked.text.isdecimal():
-        raise NxsError(
-            "validation",
-            f"{when!r} is not a time that git can read",
-            remedy='give one such as "2 hours ago", yesterday or 2026-06-20',
-        )
-    return min(int(asked.text), _LAST_SECOND)
 
 
 def _same_name(one: str, other: str) -> bool:

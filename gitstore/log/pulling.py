@@ -12,7 +12,7 @@ from gitstore.git.kinship import Project
 from gitstore.git.plumbing import delete_ref
 from gitstore.git.remotes import default_remote
 
-from . import sent
+from . import consent, sent
 from .admission import Refused, Unrelated, admit, code_tips, lacks_objects, names_code
 from .refs import BRANCH, NOTES, tracking_ref
 from .remote import Outcome, Remote
@@ -36,7 +36,8 @@ def turn_with(log: Log, remote: Remote) -> FileLock:
 
 def pull(log: Log, remote: Remote, *, allow_unrelated: bool = False) -> Pulled:
     """Fetch and join. The caller has its `turn_with` the remote."""
-    before = remote.known()
+    if before := remote.known():
+        consent.note_synced(log)
     outcome = remote.fetch(meanwhile=log.objects.backend)  # Loading pygit2 takes about as long.
     if any(lacks_objects(log.repo, oid) for oid in remote.known().values()):
         outcome = remote.fetch(refetch=True)

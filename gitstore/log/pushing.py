@@ -7,27 +7,32 @@ from collections.abc import Mapping
 from gitstore.base.errors import REPAIR, NxsError
 from gitstore.git.commits import is_ancestor
 
-from . import sent
+from . import outstanding, sent
 from .erasures import generation_at
-from .refs import BRANCH, LOG, NOTES, journal_path, tracking_ref
+from .refs import BRANCH, LOG, NOTES, Fetched, journal_path, tracking_ref
 from .remote import Outcome, Remote
 from .store import Log
+from .withdrawing import withhold_withdrawn
 
 # What GitHub, GitLab, Gitea, Gerrit, Azure and Bitbucket say of a commit that breaks their rules.
 _OVER_A_SIGNATURE = re.compile(r"(?i)\b(signatures?|(un)?signed(?!-off)|gpg|unverified commit)\b")
 _OVER_AN_EMAIL = re.compile(r"(?i)\b(e-?mails?|author|committer)\b")
+_REBUILT = Outcome("raced", "this clone's log was rebuilt meanwhile")
 
 
 def prepare(
     log: Log, remote: Remote, ref: str, theirs: Mapping[str, str], *, redo: bool = False
 ) -> str | None:
     """The commit to push, rebuilt where that is due. None: the log was replaced meanwhile."""
+    tip = log.tip()
+    if tip not in theirs.values():
+        tip = withhold_withdrawn(log)
     sign = (redo or ref == BRANCH) and log.repo.is_on("commit.gpgSign")
-    if not (redo or sign):
-        return log.tip()
+    if tip is None or not (redo or sign):
+        return tip
     from .redoing import rebuild_unpushed
 
-    return rebuild_unpushed(log, remote.label, theirs, anew=redo, sign=sign)
+    return rebuild_unpushed(log, tip, remote.label, theirs, anew=redo, sign=sign)
 
 
 def push_refs(
@@ -35,37 +40,79 @@ def push_refs(
 ) -> dict[str, Outcome]:
     """The outcome for each ref that had to move. A refusal of the log is raised.
 
-    Only where `theirs` have been `joined` may an older generation among them be replaced.
+    Only where `theirs` have been `joined` may an older generation among them be replaced. A refusal
+    of that is an outcome.
     """
-    repo = log.repo
     with log.locked():  # An erasure must either come before this push, or know of it.
-        now = log.tip()
-        if now != tip and not (now and is_ancestor(repo, tip, now)):
-            return {ref: Outcome("raced", "this clone's log was rebuilt meanwhile")}
+        if not _is_still_ours(log, tip):
+            return {ref: _REBUILT}
         older = _older(log, tip, theirs) if joined else {}
         tips = {ref: tip, **dict.fromkeys(older.keys() - {NOTES}, tip)}
         if (ref == LOG or NOTES in older) and (notes := _notes(log, theirs)):
             tips[NOTES] = notes
         tips = {name: oid for name, oid in tips.items() if theirs.get(name) != oid}
-        if not tips:
-            return {}
-        sent.announce(repo, remote.label, tip)
-    outcomes = remote.push(tips, {name: oid for name, oid in older.items() if name in tips})
+        if tips:
+            sent.announce(log.repo, remote.label, tip)
+    # Clones must not get a generation's notes from a remote that refuses its log.
+    later = {NOTES: tips.pop(NOTES)} if ref in older and NOTES in tips else {}
+    outcomes = _push(log, remote, tips, older)
+    if (of_log := outcomes.get(ref, Outcome("done"))).kind == "done":
+        outcomes |= _push(log, remote, later, older)
+    sent.settle(log.repo, remote.label)
+    refused = {name: each.reason for name, each in outcomes.items() if each.kind == "refused"}
+    if of_log.kind == "refused" and ref not in older:
+        raise _refusal(remote, ref, of_log.reason)
+    if of_log.kind != "raced" and joined:
+        kept = [_still_held(remote, name, refused[name]) for name in refused if name in older]
+        outstanding.note(log.repo, remote.label, " ".join(kept) or None)
+        for line in kept:
+            log.warn(line)
+    if of_log.kind == "done" and NOTES in refused and NOTES not in older:
+        warn_of_notes(log, remote, refused[NOTES])
+    return outcomes
+
+
+def push_beside_erasure(
+    log: Log, remote: Remote, ref: str, theirs: Mapping[str, str]
+) -> tuple[Outcome, int]:
+    """For a remote that has refused to have `ref` replaced. Also says how many ops it has got."""
+    from .replaying import clear_standing, replay
+
+    clear_standing(log, theirs[ref])
+    if (tip := withhold_withdrawn(log)) is None:
+        return _REBUILT, 0
+    sign = ref == BRANCH and log.repo.is_on("commit.gpgSign")
+    commit, count = replay(log, tip, theirs[ref], sign=sign)
+    with log.locked():
+        if not _is_still_ours(log, tip):
+            return _REBUILT, 0
+        sent.announce(log.repo, remote.label, tip)
+    outcome = remote.push({ref: commit}, {})[ref] if commit != theirs[ref] else Outcome("done")
+    if outcome.kind == "done":
+        log.memos.mark_twin(commit, tip)
+        log.join(Fetched(remote.label, ref, commit))  # No ref may keep that history.
+        _track(log, tracking_ref(remote.label, ref), tip)
+    sent.settle(log.repo, remote.label)
+    if outcome.kind == "refused":
+        raise _refusal(remote, ref, outcome.reason)
+    return outcome, count if outcome.kind == "done" else 0
+
+
+def _is_still_ours(log: Log, tip: str) -> bool:
+    now = log.tip()
+    return now == tip or bool(now and is_ancestor(log.repo, tip, now))
+
+
+def _push(
+    log: Log, remote: Remote, tips: Mapping[str, str], older: Mapping[str, str]
+) -> dict[str, Outcome]:
+    outcomes = (
+        remote.push(tips, {name: older[name] for name in tips if name in older}) if tips else {}
+    )
     for name, outcome in outcomes.items():
         if outcome.kind == "done":
             log.memos.mark_joined(tips[name])
             _track(log, tracking_ref(remote.label, name), tips[name])
-    sent.settle(repo, remote.label)
-    if (of_log := outcomes.get(ref, Outcome("done"))).kind == "refused":
-        raise _refusal(remote, ref, of_log.reason, replacing=ref in older)
-    for name, outcome in outcomes.items():
-        if of_log.kind == "done" and outcome.kind == "refused" and name in older:
-            log.warn(
-                f"{remote.name} refused to replace {name}, which still holds what was erased: "
-                f"{outcome.reason}; delete that ref there"
-            )
-        elif of_log.kind == "done" and outcome.kind == "refused":
-            warn_of_notes(log, remote, outcome.reason)
     return outcomes
 
 
@@ -101,25 +148,38 @@ def _notes(log: Log, theirs: Mapping[str, str]) -> str | None:
         return None
 
 
-def _refusal(remote: Remote, ref: str, reason: str, *, replacing: bool) -> NxsError:
+def _still_held(remote: Remote, ref: str, reason: str) -> str:
+    if remedy := _for_commits(reason):
+        remedy += ", then run `nxs sync --redo`"
+    else:
+        remedy = "allow a forced push to that ref once, then run `nxs sync`"
+    return (
+        f"an erasure is outstanding: {remote.name} refused to replace {ref}, which still holds "
+        f"what was erased ({reason.rstrip('.')}); {remedy}."
+    )
+
+
+def _refusal(remote: Remote, ref: str, reason: str) -> NxsError:
+    if remedy := _for_commits(reason):
+        again = "run `nxs sync --redo`, which rebuilds the unpushed commits"
+        return remote.failure(f"push {ref} to", reason, remedy, again)
+    remedy = "check that you may push there"
+    if ref == LOG:
+        remedy += (
+            ', and if the host accepts only branches set sync.ref = "branch" '
+            "with `nxs init --sync-ref branch`"
+        )
+    return remote.failure(f"push {ref} to", reason, remedy)
+
+
+def _for_commits(reason: str) -> str | None:
+    """The remedy, if a host has refused a push over who made or signed its commits."""
     said = re.sub(r"\S*[/\\]\S*", "", reason)  # Without URLs and paths, which can hold any word.
     if _OVER_A_SIGNATURE.search(said):
-        remedy = "set up signing in git and turn on commit.gpgSign"
-    elif _OVER_AN_EMAIL.search(said):
-        remedy = "set git's user.name and user.email to what the host accepts"
-    elif replacing:
-        remedy = f"{ref} there still holds what was erased, so allow a forced push to it"
-        return remote.failure(f"push {ref} to", reason, remedy)
-    else:
-        remedy = "check that you may push there"
-        if ref == LOG:
-            remedy += (
-                ', and if the host accepts only branches set sync.ref = "branch" '
-                "with `nxs init --sync-ref branch`"
-            )
-        return remote.failure(f"push {ref} to", reason, remedy)
-    again = "run `nxs sync --redo`, which rebuilds the unpushed commits"
-    return remote.failure(f"push {ref} to", reason, remedy, again)
+        return "set up signing in git and turn on commit.gpgSign"
+    if _OVER_AN_EMAIL.search(said):
+        return "set git's user.name and user.email to what the host accepts"
+    return None
 
 
 def _track(log: Log, ref: str, new: str) -> None:

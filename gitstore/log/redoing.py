@@ -12,7 +12,7 @@ from .store import Log
 
 
 def rebuild_unpushed(
-    log: Log, label: str, theirs: Mapping[str, str], *, anew: bool, sign: bool
+    log: Log, tip: str, label: str, theirs: Mapping[str, str], *, anew: bool, sign: bool
 ) -> str | None:
     """Rebuild what no remote has. `theirs` are the refs of the remote `label`.
 
@@ -23,8 +23,6 @@ def rebuild_unpushed(
     if anew:
         vars(log).pop("writer", None)  # A long-lived process has the identity of its start.
     repo, writer = log.repo, log.writer
-    if (tip := log.tip()) is None:
-        return None
 
     def changed(oid: str, draft: Draft) -> Draft:
         if not anew and draft.signed:

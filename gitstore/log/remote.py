@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 from gitstore.base.errors import NxsError
@@ -84,13 +85,21 @@ class Remote:
         """Where a push goes. Each push URL is a repository with refs, and races, of its own."""
         if not self.named:
             return [self]
-        fetch_url, push_urls = (
-            self.repo.git("remote", "get-url", *flags, "--", self.target, check=False).text
-            for flags in ((), ("--push", "--all"))
-        )
+        fetch_url, push_urls = self._fetch_url, self._urls("--push", "--all")
         if push_urls == fetch_url:
             return [self]
         return [self._at(url, url == fetch_url) for url in dict.fromkeys(push_urls.split("\n"))]
+
+    @property
+    def url(self) -> str:
+        return _without_password(self._fetch_url)
+
+    @cached_property
+    def _fetch_url(self) -> str:
+        return self._urls() if self.named else self.target
+
+    def _urls(self, *flags: str) -> str:
+        return self.repo.git("remote", "get-url", *flags, "--", self.target, check=False).text
 
     def is_chosen(self) -> bool:
         """Whether the user has synced with it by name, so that a push may send it the log."""
@@ -200,7 +209,7 @@ class Remote:
     def _at(self, url: str, is_fetch_url: bool) -> Self:
         """This remote with one URL. Git cannot take URLs away, so it is defined anew."""
         one = copy.copy(self)
-        one.target = _label(url)
+        one.target, one._fetch_url = _label(url), url
         if not is_fetch_url:
             one.name, one.label = _without_password(url), one.target
         values = {"url": url, "pushurl": url}

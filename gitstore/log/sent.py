@@ -3,13 +3,31 @@
 import glob
 import os
 from collections.abc import Mapping
+from typing import NamedTuple
 from urllib.parse import quote
 
 from gitstore.base.files import read_bytes, remove, write_atomic
-from gitstore.git.commits import present
+from gitstore.git.commits import commits_between, present
 from gitstore.git.repository import Repository
 
+from .memos import Memos
 from .refs import NOTES, all_fetched, plain_copies
+
+
+class Unsent(NamedTuple):
+    commits: list[str]
+    above: list[str]
+    """Commits that reach all the others."""
+
+
+def unsent(repo: Repository, memos: Memos, tip: str) -> Unsent:
+    """The cache remembers what a remote had whose tracking refs have since been pruned."""
+    above = logs(repo)
+    while True:
+        commits = commits_between(repo, above, tip)
+        if (met := next(filter(memos.is_joined, commits), None)) is None:
+            return Unsent(commits, above)
+        above.append(met)
 
 
 def logs(repo: Repository) -> list[str]:

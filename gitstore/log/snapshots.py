@@ -78,6 +78,11 @@ def read_ops(trees: Trees, commit: Commit) -> tuple[list[Op], int]:
     return decode_ops(trees.content(entry)) if entry else ([], 0)
 
 
+def ops_file(trees: Trees, oid: str) -> bytes:
+    entry = trees.entries(read_commit(trees.objects, oid).tree).get("ops.json")
+    return trees.content(entry) if entry else b""
+
+
 def code_of(trees: Trees, commit: Commit) -> str | None:
     """The code commit that a log commit was written on, without decoding a large import."""
     entry = trees.entries(commit.tree).get("ops.json")

@@ -8,8 +8,9 @@ from __future__ import annotations
 import contextlib
 import os
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from functools import cached_property
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
 from gitstore.base.errors import REPAIR, NxsError, Warn, as_refusal
@@ -24,7 +25,7 @@ from .entity import Entity
 from .lock import LogLock
 from .memos import Memos
 from .reading import Reader
-from .refs import LOG, TRACKING, Fetched, journal_path
+from .refs import LOG, NOTES, TRACKING, Fetched, journal_path
 from .views import View
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from .notes import Notes
     from .ops import Op
     from .picks import Pick
+    from .policy import Policy
     from .transaction import Transaction
 
 T = TypeVar("T")
@@ -57,6 +59,7 @@ class Log:
         repo: Repository,
         *,
         warn: Warn,
+        policy_for: Callable[[Log], Policy],
         actor: str | None = None,
         noted: Collection[str] = (),
         expected: Callable[[], bool] = lambda: True,
@@ -67,11 +70,7 @@ class Log:
         self.expected = expected
         self.lock_timeout = 300.0
         self.agent: str | None = None
-        self.on_erased: Callable[[list[Op], bool], list[str]] = lambda lost, asked: []
-        """Clears other files of the values that ops have lost. It runs under the lock. Unless
-        this command has asked for the erasure, it returns lines on where they still are."""
-        self.on_written: Callable[[list[Op]], None] = lambda ops: None
-        """Looks over the ops of a write that has not been allowed to hold secrets."""
+        self.policy_for = policy_for
         self.patience = Patience(patience)
         self.cache = Cache(repo.private_dir, self.patience)
         self._threads = threading.RLock()
@@ -120,16 +119,46 @@ class Log:
     def history(self, module: str, keys: Collection[str]) -> dict[str, list[Op]]:
         """A `read` of each key's ops, newest first. The first in a clone reads every commit."""
         from .history import ops_by_key
+        from .withheld import Withheld
 
-        return self.query(
+        found = self.query(
             lambda db: ops_by_key(db, self.trees, module, keys, self.warn), missing_ok=True
         )
+        filled = iter(Withheld.withdrawn(self.repo).filled_in([*chain(*found.values())]))
+        return {key: [*islice(filled, len(ops))] for key, ops in found.items()}
 
     def newest(self, module: str, pick: Pick) -> list[Op]:
         """As `history`, for the ops that are picked on any key."""
         from .history import newest_ops
+        from .withheld import Withheld
 
-        return self.query(lambda db: newest_ops(db, self.trees, module, pick, self.warn))
+        found = self.query(lambda db: newest_ops(db, self.trees, module, pick, self.warn))
+        return Withheld.withdrawn(self.repo).filled_in(found)
+
+    def withheld(self) -> Container[tuple[str, str, str]]:
+        """The module, key and id of each op that has values which only this clone has."""
+        from .withheld import Withheld
+
+        return Withheld.withdrawn(self.repo).ops()
+
+    def held_back(self, module: str, key: str) -> list[Op]:
+        """The writes that may repeat an erased text, newest first, with the values in question."""
+        from .withheld import Withheld
+
+        ops = Withheld.suspected(self.repo).ops().values()
+        found = (op for op in ops if (op.module, op.key) == (module, key))
+        return sorted(found, key=lambda op: op.stamp, reverse=True)
+
+    def hold_back(self, op: Op) -> str:
+        """Keep an op out of the log, and return the words for that. Takes the lock."""
+        from .screening import held_back
+        from .withheld import Withheld
+
+        place = Withheld.suspected(self.repo)
+        with self.locked():
+            earlier = (each for each in self.held_back(op.module, op.key) if each.set == op.set)
+            place.add([op := next(earlier, op)])
+        return held_back(op, place)
 
     def erasures(self, ops: Iterable[Op]) -> list[tuple[Op, Op]]:
         """A `read` of the ops that have erased any of these everywhere, each with its target."""
@@ -140,14 +169,29 @@ class Log:
         found = self.history(ERASURE, targets) if targets else {}
         return [(erasure, targets[record]) for record in found for erasure in found[record]]
 
+    def erased_everywhere(self, module: str) -> list[Op]:
+        """A `read` of the module's ops that have lost values in every clone."""
+        from .erasures import Target
+        from .ops import ERASURE
+
+        records = self.query(lambda db: stored.stored_keys(db, ERASURE), missing_ok=True)
+        targets = {target for target in map(Target.named_by, records) if target.module == module}
+        past = self.history(module, {target.key for target in targets}) if targets else {}
+        return [op for ops in past.values() for op in ops if Target.of(op) in targets]
+
     @contextlib.contextmanager
     def write(
-        self, then: Callable[[], object] | None = None, *, allow_secret: bool = False
+        self,
+        then: Callable[[], object] | None = None,
+        *,
+        allow_secret: bool = False,
+        own: bool = True,
     ) -> Iterator[Transaction]:
         """All of the block's ops become one durable commit; an exception writes nothing.
 
         The block runs under the lock, after `join_fetched`. `then` runs afterwards under the
-        same lock, for files that are derived from the state.
+        same lock, for files that are derived from the state. A write that nobody here has chosen
+        is not the clone's `own`, and so under review does not count as pending.
         """
         from gitstore.git.housekeeping import clutter, collect_if_due
 
@@ -164,9 +208,7 @@ class Log:
             yield tx
             self._reader.make_room(len(tx.ops))
             if tx.ops:
-                self._publish(tx)
-                if not allow_secret:
-                    self.on_written(tx.ops)
+                self._publish(tx, is_own=own)
                 if tx.parent is None and self.repo.git("remote").out:
                     self.memos.mark_started_alone()
                     self.warn(_UNJOINED)
@@ -186,6 +228,25 @@ class Log:
             tx = Transaction(self.trees(), None, self.writer)
             tx.subject = "start the log"
             self._publish(tx)
+
+    def start_from(self, other: Log, clock: int) -> None:
+        """Where there is no log, take another local one as it was at that time. Takes the lock."""
+        from .snapshots import read_snapshot
+
+        with self.locked():
+            commits = other.repo.git("rev-list", "--first-parent", LOG, "--").text.split()
+            trees = other.trees()
+            then = (oid for oid in commits if (read_snapshot(trees, oid).clock or 0) <= clock)
+            if self.tip() is None and (commit := next(then, None)):
+                revisions = f"{commit}\n".encode()
+                pack = other.repo.git("pack-objects", "-q", "--revs", "--stdout", stdin=revisions)
+                self.repo.git("index-pack", "--stdin", stdin=pack.out)
+                self.trees().objects.publish(LOG, None, commit, "copy")
+
+    def clock(self) -> int:
+        from .snapshots import read_snapshot
+
+        return read_snapshot(self.trees(), self.tip()).clock or 0
 
     def join_fetched(self, *, quietly: bool = False) -> None:
         """Join what a plain `git fetch` has brought, under the lock. A failure is a warning."""
@@ -212,7 +273,11 @@ class Log:
         from .joining import join
 
         with self.locked():
+            is_first = self.tip() is None
             join(self, fetched)
+            if fetched.ref != NOTES:
+                with self.afterwards("not all that it brought was followed up", "sync again"):
+                    self.policy.after_join(is_first=is_first)
 
     def finish_erasure(self) -> None:
         """Carry on where a killed erasure stopped. Takes the lock. A failure is a warning."""
@@ -307,6 +372,10 @@ class Log:
             self.cache.close()
             self.__dict__.pop("objects", None)
 
+    @property
+    def policy(self) -> Policy:
+        return self.policy_for(self)
+
     @cached_property
     def objects(self) -> ObjectDatabase:
         from gitstore.git.database import ObjectDatabase
@@ -328,13 +397,14 @@ class Log:
             self.memos.mark_refused(fetched.oid, refusal.msg)
             raise
 
-    def _publish(self, tx: Transaction) -> None:
+    def _publish(self, tx: Transaction, *, is_own: bool = True) -> None:
         from gitstore.git.commits import one_line
 
         from . import own
 
         commit = tx.commit()
-        own.record(self.repo, commit)
+        if is_own:
+            own.record(self.repo, commit)
         tx.trees.objects.publish(LOG, tx.parent, commit, one_line(tx.subject))
         with self.afterwards("its git note could not be written", REPAIR):
             self.notes().add_ops(tx.ops, tx.subject)

@@ -53,6 +53,13 @@ def stored_keys(db: Db, module: str) -> list[str]:
     return [key for (key,) in db.execute(query, (module,))]
 
 
+def stored_with(db: Db, module: str, register: str, after: int) -> list[Entity]:
+    """The entities that have the register, and have changed since the serial `after`."""
+    query = "SELECT data FROM entities WHERE serial > ? AND +module = ? AND instr(data, ?)"
+    rows = db.execute(query, (after, module, f'"{register}":{{"seen"'.encode()))
+    return [cached_entity(data) for (data,) in rows]
+
+
 def stored_serial(db: Db) -> int:
     """It grows with each change to an entity, for as long as this cache lasts."""
     return int(db.execute("SELECT coalesce(max(serial), 0) FROM entities").fetchone()[0])

@@ -9,7 +9,6 @@ import glob
 import json
 import os
 import zlib
-from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from gitstore.base.errors import Warn
@@ -24,12 +23,13 @@ from . import own, sent, untold
 from .cache import Cache
 from .entity import canonical
 from .erasures import Erasures, Target
-from .generations import Rebuilt
+from .generations import Rebuilt, lost_in
 from .memos import Memos
 from .notes import Notes
 from .ops import Op
+from .policy import Policy
 from .refs import LOG, NOTES, TRACKING, all_fetched, journal_path, plain_copies
-from .snapshots import ops_in
+from .withheld import Withheld
 
 
 class Swept(Protocol):
@@ -39,8 +39,9 @@ class Swept(Protocol):
     warn: Warn
     cache: Cache
     memos: Memos
-    on_erased: Callable[[list[Op], bool], list[str]]
 
+    @property
+    def policy(self) -> Policy: ...
     def trees(self) -> Trees: ...
     def notes(self) -> Notes: ...
     def catch_up(self) -> None: ...
@@ -105,7 +106,9 @@ def finish(log: Swept, *, asked: bool = False) -> None:
 
 def _sweep(log: Swept, journal: _Journal, tip: str, asked: bool) -> None:
     repo, trees = log.repo, log.trees()
-    lost = _lost(trees, journal)
+    erasures = Erasures((Target(*target), registers) for target, registers in journal.erased)
+    lost = lost_in(trees, journal.holders, erasures)
+    lost += (op for place in Withheld.both(repo) for op in place.taken_by(erasures))
     commits = commits_between(repo, [], tip)
     if journal.is_local:
         unsent = commits_between(repo, sent.logs(repo), tip)
@@ -115,6 +118,9 @@ def _sweep(log: Swept, journal: _Journal, tip: str, asked: bool) -> None:
         retire_fetched(log, journal.tracking, tip)
     for ref in (LOG, NOTES, *repo.refs(TRACKING), *plain_copies(repo)):
         empty_reflog(repo, ref)
+    if journal.is_local and not erasures:  # Values were withheld, which this clone may keep.
+        log.catch_up()
+        return
     own.keep_only(repo, set(commits))
     _remove_damaged(repo, lost)
 
@@ -126,24 +132,14 @@ def _sweep(log: Swept, journal: _Journal, tip: str, asked: bool) -> None:
     for fetched, twin in journal.tracking.items():
         log.memos.mark_joined(twin)
         log.memos.mark_twin(fetched, twin)
-    left = log.on_erased(lost, asked)
+    left = log.policy.clear_files(lost, asked=asked)
+    for place in Withheld.both(repo):
+        place.erase(lost)
     if not asked:
         notice = journal.notice or "an erasure that was interrupted is now complete in this clone"
-        untold.tell(repo, log.warn, [notice, *left])
+        untold.tell(repo, log.warn, [*notice.split("\n"), *left])
     for derived in glob.glob(os.path.join(glob.escape(repo.private_dir), "*", "cache.sqlite")):
         Cache(os.path.dirname(derived), log.cache.patience).wipe()
-
-
-def _lost(trees: Trees, journal: _Journal) -> list[Op]:
-    """The erased ops as they were, each with only the values that it has lost."""
-    erasures = Erasures((Target(*target), registers) for target, registers in journal.erased)
-    lost = []
-    for commit in journal.holders:
-        with contextlib.suppress(MissingObject):  # Git has collected it since the interruption.
-            for op in ops_in(trees, [commit]):
-                if taken := erasures.taken(Target.of(op), op.set):
-                    lost.append(op._replace(set=taken))
-    return lost
 
 
 def retire(trees: Trees, tracking: str, old: str, twin: str | None) -> None:

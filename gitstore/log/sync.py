@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from gitstore.base.errors import NxsError
-from gitstore.git.commits import is_ancestor
+from gitstore.git.commits import is_ancestor, present
 
-from . import untold
+from . import consent, untold
 from .admission import Unrelated
 from .counting import count_ops, ops_between
 from .pulling import is_ours, pull, turn_with
-from .pushing import prepare, push_refs, warn_of_notes
+from .pushing import prepare, push_beside_erasure, push_refs, warn_of_notes
 from .refs import BRANCH, LOG, NOTES
 from .remote import Remote
 from .store import Log
@@ -57,10 +57,12 @@ def sync(
     as_branch: bool = False,
     allow_unrelated: bool = False,
     redo: bool = False,
+    asked: bool = False,
     deadline: float = DEADLINE,
 ) -> SyncReport:
     """There is no push without the join, and only an older generation is ever pushed over.
 
+    `asked`: the user has ordered this very sync, and so the log may go to a new URL.
     `redo` first rebuilds the unpushed commits under the current identity.
     Lost races are run again for `deadline` seconds. A URL that fails does not keep the log from
     the remote's others.
@@ -70,7 +72,9 @@ def sync(
         before = set(_overruled(log))
         with log.locked():
             log.join_fetched(quietly=True)  # The fetch may rewind a tracking ref.
-        exchange = _Exchange(log, as_branch, allow_unrelated, redo, time.monotonic() + deadline)
+        exchange = _Exchange(
+            log, as_branch, allow_unrelated, redo, asked, time.monotonic() + deadline
+        )
         destinations = remote.destinations() if push else []
         stops = [(destination, True) for destination in destinations]
         if all(destination.label != remote.label for destination in destinations):
@@ -110,12 +114,19 @@ class _Exchange:
     """The rounds of one sync, and what they have moved."""
 
     def __init__(
-        self, log: Log, as_branch: bool, allow_unrelated: bool, redo: bool, until: float
+        self,
+        log: Log,
+        as_branch: bool,
+        allow_unrelated: bool,
+        redo: bool,
+        asked: bool,
+        until: float,
     ) -> None:
         self._log = log
         self._as_branch = as_branch
         self._allow_unrelated = allow_unrelated
         self._redo = redo
+        self._asked = asked
         self._until = until
         self._theirs: dict[str, str] = {}
         self.ref = LOG
@@ -159,10 +170,14 @@ class _Exchange:
             self.received += 1
             self.brought[op.module, op.key] = None
         self.ref = BRANCH if self._as_branch or BRANCH in theirs else LOG
+        if ours is None and log.tip():
+            consent.record(log, remote)
         if not push or log.tip() is None:
             return {}
         if not theirs and not (self._allow_unrelated or is_ours(log, remote)):
             raise Unrelated(remote.name)
+        if not self._asked:
+            consent.require(log, remote, _logs(theirs))
         tip = prepare(log, remote, self.ref, theirs, redo=self._redo)
         if tip is None:
             return {self.ref: "this clone's log was rebuilt meanwhile"}
@@ -170,10 +185,14 @@ class _Exchange:
         outcomes = push_refs(log, remote, self.ref, tip, theirs, joined=True)
         if self.ref in outcomes and outcomes[self.ref].kind == "done":
             self.sent = max(self.sent, count_ops(log, [tip], _logs(theirs)))
+        elif self.ref in outcomes and outcomes[self.ref].kind == "refused":
+            outcomes[self.ref], count = push_beside_erasure(log, remote, self.ref, theirs)
+            self.sent = max(self.sent, count)
+        consent.record(log, remote)
         return {ref: outcome.reason for ref, outcome in outcomes.items() if outcome.kind == "raced"}
 
 
-def offer(log: Log, remote: Remote, tip: str, *, as_branch: bool) -> SyncReport:
+def offer(log: Log, remote: Remote, tip: str, *, as_branch: bool, asked: bool) -> SyncReport:
     """Push without fetching, so that nothing of the remote's comes in."""
     ref, sent = LOG, 0
     with turn_with(log, remote):
@@ -181,6 +200,9 @@ def offer(log: Log, remote: Remote, tip: str, *, as_branch: bool) -> SyncReport:
             theirs = destination.advertised()
             logs = _logs(theirs)
             ref = BRANCH if as_branch or BRANCH in theirs else LOG
+            # A log that this clone lacks is refused below, and for the better reason.
+            if not asked and len(present(log.repo, logs)) == len({*logs}):
+                consent.require(log, destination, logs)
             if not logs or not all(is_ancestor(log.repo, oid, tip) for oid in logs):
                 ours = is_ours(log, destination, theirs)
                 if logs or not ours:
@@ -193,6 +215,7 @@ def offer(log: Log, remote: Remote, tip: str, *, as_branch: bool) -> SyncReport:
                 raise _ahead(remote)
             if NOTES in outcomes and outcomes[NOTES].kind == "raced":
                 warn_of_notes(log, destination, outcomes[NOTES].reason)
+            consent.record(log, destination)
             sent = max(sent, count_ops(log, [tip], logs))
     return SyncReport(remote.name, ref, 0, sent, [], [])
 
@@ -200,7 +223,10 @@ def offer(log: Log, remote: Remote, tip: str, *, as_branch: bool) -> SyncReport:
 def join_remote(log: Log, remote: Remote) -> None:
     """Fetch and join without counting ops, which would read the whole history of a new clone."""
     with turn_with(log, remote):
+        is_first = log.tip() is None
         outcome = pull(log, remote).outcome
+        if is_first and log.tip():
+            consent.record(log, remote)
     if outcome.kind != "done":
         raise remote.failure("fetch from", outcome.reason, "let the other fetch finish")
 

@@ -14,6 +14,7 @@ from . import state
 from .entity import MAX_CLOCK, Entity, Register, Stamp, encode, join, same
 from .ops import Op
 from .snapshots import add_snapshot, read_snapshot
+from .withheld import Withheld
 from .writer import replica_id
 
 
@@ -38,6 +39,7 @@ class Transaction:
         self.clock = max(now, (self._base.clock or 0) + 1)
         # Ids count up, so that the ops of one command keep their order under one clock.
         self._first_id = int.from_bytes(os.urandom(8)) >> 1
+        self._drafted = 0
         self.replica = replica_id(trees.objects.repo)
         try:
             self._code = trees.objects.repo.ref("HEAD")
@@ -46,8 +48,10 @@ class Transaction:
 
     def get(self, module: str, key: str) -> Entity | None:
         """The entity, with this transaction's writes."""
-        if changed := self._changed.get((module, key)):
-            return changed
+        return self._changed.get((module, key)) or self.before(module, key)
+
+    def before(self, module: str, key: str) -> Entity | None:
+        """The entity, without them."""
         path = state.path_of(module, key)
         return state.load(self.trees, path, self.trees.find(self._base.state, path))
 
@@ -58,26 +62,34 @@ class Transaction:
     def originals(self, ops: Sequence[Op]) -> list[Op]:
         from .history import originals
 
-        return originals(self.trees, self.parent, ops)
+        found = originals(self.trees, self.parent, ops)
+        return Withheld.withdrawn(self.trees.objects.repo).filled_in(found)
 
     def backdate(self, module: str, key: str, verb: str, born: Stamp) -> None:
         """Let an entity count as first written at `born`. That takes an op which sets nothing."""
-        clock, op_id = born
-        op = Op(
-            op_id,
-            clock,
-            self.replica,
-            self.writer.name,
-            self.time,
-            self._code,
-            module,
-            key,
-            verb,
-            {},
-            {},
+        self.add(self.draft(module, key, verb, {})._replace(clock=born[0], id=born[1]))
+
+    def draft(self, module: str, key: str, verb: str, values: Mapping[str, Any]) -> Op:
+        """The op that would come next, without what it has seen. Nothing is written."""
+        self._drafted += 1
+        return Op(
+            id=f"{self._first_id + self._drafted:016x}",
+            clock=self.clock,
+            replica=self.replica,
+            author=self.writer.name,
+            time=self.time,
+            code=self._code,
+            module=module,
+            key=key,
+            verb=verb,
+            set=dict(values),
+            seen={},
+            agent=self.agent,
         )
-        self.ops.append(op)
-        self._changed[module, key] = join(self.get(module, key), op.as_entity())
+
+    def add(self, op: Op) -> Entity:
+        """Write an op as it is."""
+        return self._fold(self.get(op.module, op.key), op)
 
     def put(
         self,
@@ -99,10 +111,10 @@ class Transaction:
             screen("the text", None if before else key, *values.values())
         registers = before.registers if before else {}
         written = {name: registers[name] for name in values if name in registers}
+        op = self.draft(module, key, verb, values)
         # meta.json's clock already covers these, unless a faulty peer wrote it.
-        own = (self.clock, f"{self._first_id + len(self.ops):016x}")
         highest = max((s for r in written.values() for s in r.seen.values()), default=(0, ""))
-        if highest >= own:
+        if highest >= op.stamp:
             self.clock = highest[0] + 1
         if self.clock >= MAX_CLOCK:
             raise NxsError(
@@ -111,23 +123,18 @@ class Transaction:
                 "so nothing can be written over it",
                 remedy="use another key",
             )
-        op = Op(
-            id=own[1],
+        op = op._replace(
             clock=self.clock,
-            replica=f"{self.replica}+{own[1]}" if blind else self.replica,
-            author=self.writer.name,
-            time=self.time,
-            code=self._code,
-            module=module,
-            key=key,
-            verb=verb,
-            set=dict(values),
-            seen={} if blind else {name: _standing(r) for name, r in written.items()},
+            replica=f"{self.replica}+{op.id}" if blind else self.replica,
+            seen={} if blind else {name: standing(r) for name, r in written.items()},
             credit=credit,
-            agent=self.agent,
         )
+        return self._fold(before, op)
+
+    def _fold(self, before: Entity | None, op: Op) -> Entity:
+        self.clock = max(self.clock, op.clock)
         self.ops.append(op)
-        after = self._changed[module, key] = join(before, op.as_entity())
+        after = self._changed[op.module, op.key] = join(before, op.as_entity())
         return after
 
     def commit(self) -> str:
@@ -147,7 +154,7 @@ class Transaction:
         )
 
 
-def _standing(register: Register) -> dict[str, Stamp]:
+def standing(register: Register) -> dict[str, Stamp]:
     """What an op has to supersede. Every other write has been superseded by an earlier op."""
     return {write.replica: register.seen[write.replica] for write in register.writes}
 

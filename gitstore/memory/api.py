@@ -1,4 +1,4 @@
-"""`Workspace.memory`: one method for each `nxm` command.
+"""One store of memories, with one method for each `nxm` command.
 
 Reads come through here too and must start quickly, so each write imports what it needs.
 """
@@ -6,24 +6,23 @@ Reads come through here too and must start quickly, so each write imports what i
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
 from gitstore.base.errors import NxsError
 from gitstore.base.text import abridged
-from gitstore.log import Entity, stored_entity
+from gitstore.log import Entity, Log, stored_entity
 
 from . import MODULE, registers, view
 from .reads import Reads, as_list, lookup, recall_from
 from .record import Memory, memory_of
 
 if TYPE_CHECKING:
-    from gitstore.base.files import StrPath
+    from gitstore.log import Op
     from gitstore.log.transaction import Transaction
 
-    from .importers.adopt import ImportReport, Progress
     from .migration.api import Migration
     from .reads import Paths
     from .review.document import ReviewedDocument
@@ -31,7 +30,10 @@ if TYPE_CHECKING:
 
 
 class Memories(Reads):
-    """Arguments left at None leave their register alone."""
+    """Arguments left at None leave their register alone.
+
+    From an agent host, a write that changes or removes a rule needs `force`.
+    """
 
     _FLAG = ""
     """What a command in a piece of advice needs to find this store."""
@@ -48,9 +50,10 @@ class Memories(Reads):
         about: Paths | None = None,
         applies: str | Iterable[str] | None = None,
         allow_secret: bool = False,
+        force: bool = False,
     ) -> Memory:
         """Write a fact, or develop the one under `key`. Without a key, its text names it."""
-        from . import writes
+        from . import refusals, writes
 
         values = self._filing(
             about,
@@ -68,17 +71,14 @@ class Memories(Reads):
                 remedy='add --introduction "what it says"',
             )
         key = registers.auto_key(text) if key is None else registers.check_key(key)
-        unseen, hides = self._unseen(key, values), self._told.personal_among([key])
-        with self._writing(allow_secret) as tx:
+        unseen = self._unseen(key, values)
+        with self.writing(allow_secret, force) as tx:
             before = tx.get(MODULE, key)
+            if not memory_of(before):
+                refusals.refuse_case_twin(self._told, key)
             writes.remember(tx, key, values, anyway=unseen)
             tx.subject = f"remember {key}: {values['introduction']}"
             written = writes.current(tx, key)
-        if hides and tx.ops:
-            self._log.warn(
-                f"this went to the team, and hides your personal '{key}'; "
-                f"`nxm undo {tx.ops[0].id}` takes it back, and --personal changes your own"
-            )
         self._remark(before, written)
         return self._as_read(written)
 
@@ -93,27 +93,32 @@ class Memories(Reads):
         about: Paths | None = None,
         applies: str | Iterable[str] | None = None,
         allow_secret: bool = False,
+        force: bool = False,
     ) -> Memory:
         """File a memory without touching its text."""
-        filing = {"category": category, "scope": scope, "refs": refs, "applies": applies}
-        return self.classify_all(
-            [key], introduction=introduction, about=about, allow_secret=allow_secret, **filing
-        )[0]
+        filing: dict[str, Any] = {
+            "category": category,
+            "scope": scope,
+            "refs": refs,
+            "applies": applies,
+        }
+        options: dict[str, Any] = {"about": about, "allow_secret": allow_secret, "force": force}
+        return self.classify_all([key], introduction=introduction, **options, **filing)[0]
 
     def classify_all(
-        self, keys: Iterable[str], *, allow_secret: bool = False, **filing: Any
+        self, keys: Iterable[str], *, allow_secret: bool = False, force: bool = False, **filing: Any
     ) -> builtins.list[Memory]:
         """`classify` for each key, in one commit. A key that is unknown refuses them all."""
         from . import writes
 
-        keys = _each_once(keys)
+        keys = each_once(keys)
         values = self._filing(filing.pop("about", None), **filing)
         if not values:
             flags = ", ".join(f"--{name}" for name in registers.OPTIONS)
             raise NxsError("validation", "nothing to classify", remedy=f"give one of {flags}")
         self._require_readable(keys)
         unseen = {key: self._unseen(key, values) for key in keys}
-        with self._writing(allow_secret) as tx:
+        with self.writing(allow_secret, force) as tx:
             for key in keys:
                 writes.classify(tx, key, values, anyway=unseen[key])
             if len(keys) > 1:
@@ -127,39 +132,45 @@ class Memories(Reads):
 
         keys = [lookup(key) for key in ([keys] if isinstance(keys, str) else keys)]
         self._require_readable(keys)
-        with self._writing() as tx:
+        with self.writing(force=True) as tx:
             writes.reorder(tx, keys, self._log.read(view.VIEW, view.leaders))
             written = [writes.current(tx, key) for key in keys]
         return [self._as_read(memory) for memory in written]
 
-    def forget(self, key: str, *more: str) -> None:
+    def forget(self, key: str, *more: str, force: bool = False) -> None:
         """Put a tombstone on the text. The other registers come back with the next `remember`."""
         from . import writes
 
-        keys = _each_once([key, *more])
-        self._refuse_personal(keys)
+        keys = each_once([key, *more])
         approved = {k for k in keys if self._served.under_review() and memory_of(self._read(k))}
-        with self._writing() as tx:
+        with self.writing(force=force) as tx:
             for key in keys:
                 writes.forget(tx, key, anyway=key in approved)
             tx.subject = f"forget {abridged(keys)}"
+        self._remark_withdrawn(tx)
 
-    def rename(self, old: str, new: str) -> Memory:
+    def rename(self, old: str, new: str, *, force: bool = False) -> Memory:
         """Move a memory to another key, with its registers, its place and its history."""
         from gitstore.base.secrets import screen
 
-        from . import writes
+        from . import refusals, writes
 
         old, new = lookup(old), registers.check_key(new)
         screen("the key", new)
         self._require_as_logged(old)
-        with self._writing(allow_secret=True) as tx:  # The log has the text already.
+        with self.writing(True, force) as tx:  # The log has the text already.
+            refusals.refuse_case_twin(self._told, new, instead_of=old)
             writes.rename(self._log, tx, old, new)
             written = writes.current(tx, new)
         return self._as_read(written)
 
     def edit(
-        self, key: str, *, editor: Callable[[str], object] | None = None, allow_secret: bool = False
+        self,
+        key: str,
+        *,
+        editor: Callable[[str], object] | None = None,
+        allow_secret: bool = False,
+        force: bool = False,
     ) -> Memory:
         """`editor` changes the file whose path it gets; by default it is git's. No lock is held."""
         from functools import partial
@@ -168,15 +179,17 @@ class Memories(Reads):
 
         from . import editing
 
-        self._refuse_personal([lookup(key)])
         memory = recall_from(self._served, lookup(key))
+        shown = self._read(memory.key)
         editor = editor or partial(run_editor, self._project.repo)
         with editing.drafted(self._log, memory, editor) as edit:
             if edit.introduction is None and edit.body is None:
                 return memory
-            with self._writing(allow_secret) as tx:
-                editing.apply(self._log, tx, memory, edit)
-        return recall_from(self._served, memory.key)
+            with self.writing(allow_secret, force) as tx:
+                key, refusal = editing.apply(self._log, tx, memory, shown, edit)
+        if refusal:  # No draft stays behind with an erased text.
+            raise NxsError("conflict", refusal)
+        return recall_from(self._served, key)
 
     def undo(
         self,
@@ -185,67 +198,53 @@ class Memories(Reads):
         since: str | None = None,
         author: str | None = None,
         agent: bool = False,
+        anyone: bool = False,
         dry_run: bool = False,
+        force: bool = False,
     ) -> Undone:
-        """Take back, in one commit, the changes that fit all that is given."""
-        from .feed import chosen, pick_of
-        from .undo import undo
+        """Take back, in one commit, the changes that fit all that is given.
+
+        Without `ops` or `author`, those are this user's own, unless they may be `anyone`'s.
+        """
+        from dataclasses import replace
+
+        from .feed import chosen, pick_for_undo
 
         given = [ops] if isinstance(ops, str) else [*ops]
-        if not given and since is None and author is None and not agent:
-            raise NxsError(
-                "validation",
-                "nothing is chosen to undo",
-                remedy="give ops from `nxm log`, or --since, --author or --agent",
-            )
-        pick = pick_of(self._log, since, author, agent)
-        if dry_run:
-            return undo(self._log, chosen(self._log, given, pick), None)
-        with self._writing(allow_secret=True) as tx:  # The log has the texts already.
-            return undo(self._log, chosen(self._log, given, pick), tx)
+        pick = pick_for_undo(self._log, given, since, author, agent)
+        self._log.catch_up()
+        with nullcontext() if dry_run else self._log.locked():
+            fitting = taken = chosen(self._log, given, pick)
+            if not (given or author or anyone):
+                taken = [*filter(pick._replace(author=self._log.writer.name).takes, fitting)]
+            return replace(self._undo(taken, dry_run, force), others=len(fitting) - len(taken))
 
-    def restore(self, key: str, *, to: str | None = None) -> Memory:
+    def restore(self, key: str, *, to: str | None = None, force: bool = False) -> Memory:
         """Write the text of the op `to` again; by default, the last before the tombstone."""
         from .history import restore
 
-        with self._writing(allow_secret=True) as tx:  # The log has the text already.
+        with self.writing(True, force) as tx:  # The log has the text already.
             return restore(self._log, tx, lookup(key), to)
 
-    def resolve(self, key: str, *, keep: str | None = None) -> Memory | None:
+    def resolve(self, key: str, *, keep: str | None = None, force: bool = False) -> Memory | None:
         """Settle a key's conflicts for the op `keep`, or the winner. None: it stays forgotten."""
         from .conflicts import resolve
 
-        with self._writing(allow_secret=True) as tx:  # The log has the text already.
+        with self.writing(True, force) as tx:  # The log has the text already.
             return resolve(self._log, tx, lookup(key), keep)
 
     def confirm(self, key: str) -> Memory:
         """Say that a memory still holds for its paths as they are now."""
         from .staleness import confirm
 
-        self._refuse_personal([lookup(key)])
-        with self._writing() as tx:
+        with self.writing(force=True) as tx:
             return confirm(self._project, tx, lookup(key))
-
-    def import_from(
-        self,
-        source: StrPath | BinaryIO | None = None,
-        *,
-        dry_run: bool = False,
-        overwrite: bool = False,
-        allow_secret: bool = False,
-        progress: Progress | None = None,
-    ) -> ImportReport:
-        """Bring in what is new in a file, folder or stream; by default, Claude Code's memories."""
-        from .importers.run import Options, run_import
-
-        options = Options(dry_run, overwrite, allow_secret, progress)
-        return run_import(self._log, self._project, self._writing, self._cwd, source, options)
 
     @property
     def migration(self) -> Migration:
         from .migration.api import Migration
 
-        return Migration(self._log, self._writing)
+        return Migration(self._log, self.writing)
 
     @cached_property
     def document(self) -> ReviewedDocument:
@@ -253,13 +252,47 @@ class Memories(Reads):
 
         return ReviewedDocument(self._log)
 
-    def _writing(self, allow_secret: bool = False) -> AbstractContextManager[Transaction]:
+    @property
+    def store(self) -> Log:
+        return self._log
+
+    @contextmanager
+    def writing(self, allow_secret: bool = False, force: bool = False) -> Iterator[Transaction]:
+        with self._transaction(allow_secret) as tx:
+            yield tx
+            if not force:
+                self.refuse_changed_rules(tx)
+
+    def refuse_changed_rules(self, tx: Transaction) -> None:
+        if tx.agent and tx.ops:
+            from .refusals import refuse_changed_rules
+
+            refuse_changed_rules(tx, self._served)
+
+    def _transaction(self, allow_secret: bool) -> AbstractContextManager[Transaction]:
         from gitstore import config
 
         follows = config.load(self._log.repo, self._log.warn).document_follows_writes
         return self._log.write(
             self.document.refresh if follows else None, allow_secret=allow_secret
         )
+
+    def _undo(self, ops: Sequence[Op], dry_run: bool, force: bool) -> Undone:
+        from .undo import undo
+
+        if dry_run:
+            return undo(self._log, ops, None)
+        with self.writing(True, force) as tx:  # The log has the texts already.
+            done = undo(self._log, ops, tx)
+        self._remark_withdrawn(tx)
+        return done
+
+    def _remark_withdrawn(self, tx: Transaction) -> None:
+        from .remarks import on_withdrawing
+
+        if self._log.repo.refs("refs/remotes/"):
+            for remark in on_withdrawing(tx):
+                self._log.warn(remark)
 
     def _remark(self, before: Entity | None, written: Memory) -> None:
         from . import remarks
@@ -282,20 +315,13 @@ class Memories(Reads):
         return recall_from(self._served, written.key) if self._served.under_review() else written
 
     def _require_readable(self, keys: Sequence[str]) -> None:
-        self._refuse_personal(keys)
         for key in keys if self._served.under_review() else ():
             recall_from(self._served, key)
-
-    def _refuse_personal(self, keys: Sequence[str]) -> None:
-        """Recall finds such a memory, so that "no memory" would be a riddle."""
-        if own := self._told.personal_among(keys):
-            raise NxsError("not_found", f"'{own[0]}' is a personal memory", remedy="add --personal")
 
     def _require_as_logged(self, key: str) -> None:
         """A copy of a teammate's unapproved change would be read here as this clone's own."""
         from .review.records import said
 
-        self._refuse_personal([key])
         recall_from(self._served, key)
         if said(self._read(key)) != said(self._log.entity(MODULE, key)):
             raise NxsError(
@@ -324,5 +350,5 @@ class Memories(Reads):
         return values
 
 
-def _each_once(keys: Iterable[str]) -> list[str]:
+def each_once(keys: Iterable[str]) -> list[str]:
     return [*dict.fromkeys(map(lookup, [keys] if isinstance(keys, str) else keys))]

@@ -1,5 +1,6 @@
 """Edits that last-writer-wins has overruled: showing them, and settling them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,8 @@ from gitstore.log.transaction import Transaction
 
 from . import MODULE
 from .history import ops_of, pick
-from .record import Memory, memory_of, missing
+from .record import Memory, memory_of, missing, renamed
+from .registers import RENAMED
 
 
 @dataclass(frozen=True)
@@ -79,5 +81,19 @@ def resolve(log: Log, tx: Transaction, key: str, keep: str | None) -> Memory | N
             ops = (op for op in ops_of(log, key) if op.stamp == text.stamp)
             own = next((tx.original(op).set for op in ops), {})
             values["introduction"] = own.get("introduction", values["introduction"])
+    if RENAMED in kept and entity.value("body") is None:
+        values["body"] = None  # A rename's tombstone has the stamp of its link.
+        _drop_other_names(tx, kept[RENAMED], disputed[RENAMED])
     credit = (text.author, text.time) if text else None
+    tx.subject = f"resolve {key}"
     return memory_of(tx.put(MODULE, key, "resolve", values, credit))
+
+
+def _drop_other_names(tx: Transaction, kept: Write, links: Sequence[Write]) -> None:
+    """Two renames of one memory have left it under two keys. One that has changed since stays."""
+    key, *others = (renamed({RENAMED: link.value}, "to") for link in (kept, *links))
+    chosen = memory_of(tx.get(MODULE, key)) if key else None
+    for other in filter(None, others):
+        twin = memory_of(tx.get(MODULE, other))
+        if chosen and twin and other != key and twin.body == chosen.body:
+            tx.put(MODULE, other, "rename", {"body": None, RENAMED: {"to": key}})

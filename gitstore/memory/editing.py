@@ -4,18 +4,20 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.base.textfile import read_text
-from gitstore.log import Log
+from gitstore.log import Entity, Log, Op
 from gitstore.log.transaction import Transaction
 
 from . import MODULE, registers, writes
-from .record import Memory, memory_of
+from .history import ops_of
+from .record import Memory, memory_of, new_key
+from .suspects import held_back
 
 
 class Edit(NamedTuple):
@@ -53,9 +55,26 @@ def drafted(log: Log, memory: Memory, editor: Callable[[str], object]) -> Iterat
     remove(basis)
 
 
-def apply(log: Log, tx: Transaction, memory: Memory, edit: Edit) -> None:
-    """A part that has changed meanwhile is written as unseen, so that both versions stand."""
-    now = memory_of(tx.get(MODULE, memory.key))
+def forget_digests(draft: str, erased: Iterable[str]) -> None:
+    """A guess at an erased text could be checked against the digest that is kept beside a draft."""
+    shown, gone = (
+        (read_bytes(f"{draft}.base") or b"").decode("latin-1").split(),
+        {*map(_digest, erased)},
+    )
+    if gone.intersection(shown):
+        kept = ("erased" if digest in gone else digest for digest in shown)
+        write_atomic(f"{draft}.base", " ".join(kept).encode("latin-1"), shared=True)
+
+
+def apply(
+    log: Log, tx: Transaction, memory: Memory, shown: Entity | None, edit: Edit
+) -> tuple[str, str | None]:
+    """Returns the memory's key by now, and why the edit was not written whole, if it was not.
+
+    A part that has changed meanwhile is written as unseen, so that both versions stand.
+    """
+    key = _present_key(tx, memory.key)
+    now = memory_of(tx.get(MODULE, key))
     moved = [a != b for a, b in zip(edit.shown, _digests(now), strict=True)]
     line = edit.introduction or (now or memory).introduction
     values = {"introduction": line}
@@ -64,9 +83,31 @@ def apply(log: Log, tx: Transaction, memory: Memory, edit: Edit) -> None:
     blind = (moved[0] and edit.introduction is not None) or (moved[1] and "body" in values)
     if blind and moved[1] and edit.introduction is None:
         values["introduction"] = memory.introduction
-    writes.remember(tx, memory.key, values, verb="edit", blind=blind)
-    if (written := tx.get(MODULE, memory.key)) and written.contested():
-        log.warn(f"'{memory.key}' has changed meanwhile; `nxm conflicts` shows both versions")
+    past = ops_of(log, key)
+    draft = tx.draft(MODULE, key, "edit", values)
+    values, refusal = held_back(log, tx, draft, past, _erased_since(key, shown, past))
+    if values:
+        writes.remember(tx, key, values, verb="edit", blind=blind)
+    if (written := tx.get(MODULE, key)) and written.contested():
+        log.warn(f"'{key}' has changed meanwhile; `nxm conflicts` shows both versions")
+    return key, refusal
+
+
+def _present_key(tx: Transaction, key: str) -> str:
+    trail = [key]
+    while (entity := tx.get(MODULE, trail[-1])) and (new := new_key(entity)) and new not in trail:
+        trail.append(new)
+    return trail[-1]
+
+
+def _erased_since(key: str, shown: Entity | None, past: Sequence[Op]) -> list[Op]:
+    """The ops whose texts the editor got, and which have lost them; as they were, under `key`."""
+    lost = []
+    for op in past:
+        winners = ((name, shown.winner(name)) for name in op.erased or () if shown)
+        if values := {name: w.value for name, w in winners if w and w.stamp == op.stamp}:
+            lost.append(op._replace(key=key, set=values))
+    return lost
 
 
 def _parse(text: str, shown: list[str]) -> Edit:

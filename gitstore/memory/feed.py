@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from gitstore.base.errors import NxsError
 from gitstore.base.text import abridged, normal
+from gitstore.git.dates import seconds_at
 from gitstore.log import Log, Op
-from gitstore.log.picks import Pick, seconds_at
+from gitstore.log.picks import Pick
 
 from . import MODULE
 from .record import renamed
@@ -41,6 +42,18 @@ def pick_of(
         raise NxsError("validation", "limit counts entries", remedy="give 0 or more")
     seconds = 0 if since is None else seconds_at(log.repo, since)
     return Pick(seconds, author, agent, limit=limit and min(limit, 2**31))
+
+
+def pick_for_undo(
+    log: Log, given: Sequence[str], since: str | None, author: str | None, agent: bool
+) -> Pick:
+    if not given and since is None and author is None and not agent:
+        raise NxsError(
+            "validation",
+            "nothing is chosen to undo",
+            remedy="give ops from `nxm log`, or --since, --author or --agent",
+        )
+    return pick_of(log, since, author, agent)
 
 
 def feed(log: Log, pick: Pick, patch: bool) -> list[Logged]:

@@ -19,6 +19,7 @@ class Change:
     """One op. `values` has the registers that it set; `diff` is against the text it replaced.
 
     `erased` are the registers in which it has lost its value. For an `erase`, `target` has.
+    What is `held_back` is only in this clone, until it is restored.
     """
 
     op: str
@@ -33,9 +34,10 @@ class Change:
     diff: str
     erased: tuple[str, ...] = ()
     target: str | None = None
+    held_back: bool = False
 
     def as_json(self) -> dict[str, Any]:
-        unset = (name for name in ("erased", "target") if not getattr(self, name))
+        unset = (name for name in ("erased", "target", "held_back") if not getattr(self, name))
         left_out = ("values", "diff", *unset)
         head = {name: value for name, value in vars(self).items() if name not in left_out}
         names = (*registers.REGISTERS, RENAMED)
@@ -44,11 +46,13 @@ class Change:
 
 
 def changes_of(log: Log, key: str) -> list[Change]:
-    if log.entity(MODULE, key) is None:
+    held = {op.id: op for op in log.held_back(MODULE, key)}
+    if log.entity(MODULE, key) is None and not held:
         raise missing(key)
-    ops = ops_of(log, key)
+    ops = [op for op in ops_of(log, key) if op.id not in held]
     erasures = ((op.stamp, _erasure(op, target)) for op, target in log.erasures(ops))
     changes = [*zip((op.stamp for op in ops), described(log, ops), strict=True), *erasures]
+    changes += ((op.stamp, _held_back(op)) for op in held.values())
     return [change for _, change in sorted(changes, key=lambda pair: pair[0], reverse=True)]
 
 
@@ -91,6 +95,13 @@ def _erasure(op: Op, target: Op) -> Change:
     )
 
 
+def _held_back(op: Op) -> Change:
+    diff = _diff(None, op.set.get("body"))
+    return Change(
+        **_written(op), overruled=False, key=op.key, values={**op.set}, diff=diff, held_back=True
+    )
+
+
 def _written(op: Op) -> dict[str, Any]:
     """The fields of a `Change` that say how its op was written."""
     who = {"author": op.author, "agent": op.agent}
@@ -98,28 +109,33 @@ def _written(op: Op) -> dict[str, Any]:
 
 
 def restore(log: Log, tx: Transaction, key: str, to: str | None) -> Memory:
-    stored = tx.get(MODULE, key)
-    texts = [op for op in ops_of(log, key) if isinstance(op.set.get("body"), str)]
-    if stored and not texts and any("body" in (op.erased or ()) for op in ops_of(log, key)):
-        raise NxsError("not_found", f"every text of '{key}' was erased", remedy="write a new one")
-    if stored is None or not texts:
+    stored, past, held = tx.get(MODULE, key), ops_of(log, key), log.held_back(MODULE, key)
+    texts = [op for op in past if isinstance(op.set.get("body"), str)]
+    if not texts and not held:
+        if any("body" in (op.erased or ()) for op in past):
+            cause = f"every text of '{key}' was erased, or never left its writer's clone"
+            raise NxsError("not_found", cause, remedy="write a new one")
         raise missing(key)
-    if to is not None:
-        picked = pick([op.id for op in texts], to, key, "text")
-        op = tx.original(next(op for op in texts if op.id == picked))
-        introduction = op.set.get("introduction")
-    elif memory_of(stored):
+    if to is None and memory_of(stored):
         raise NxsError(
             "validation",
             f"'{key}' is not forgotten",
             remedy="to go back to an earlier text, give --to with an op from `nxm history`",
         )
-    else:
+    choices = [op.id for op in (*texts, *held)]
+    picked = choices[0] if to is None else pick(choices, to, key, "text")
+    given = {n: v for op in texts if op.id == picked for n, v in tx.original(op).set.items()}
+    if to is None and given:
         # The introduction has no tombstone, and may have been improved since the text was written.
-        op, introduction = tx.original(texts[0]), stored.value("introduction")
-    values = registers.checked(introduction=introduction)
-    values["body"] = registers.check_body(op.set.get("body", ""))
-    writes.remember(tx, key, values, verb="restore")
+        latest = next((op for op in past if "introduction" in op.set), None)
+        given["introduction"] = latest and tx.original(latest).set["introduction"]
+    given |= {name: value for op in held if op.id == picked for name, value in op.set.items()}
+    values = registers.checked(introduction=given.get("introduction"))
+    if "body" in given:
+        values["body"] = registers.check_body(given["body"])
+        writes.remember(tx, key, values, verb="restore")
+    else:
+        writes.classify(tx, key, values, verb="restore")
     return writes.current(tx, key)
 
 

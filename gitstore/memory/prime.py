@@ -19,11 +19,12 @@ _HEAD = """\
 # Project memory
 
 One line for each thing this project knows. `nxm recall KEY` has the full text, and \
-`nxm context "TASK" --path FILE` finds what bears on a piece of work.
+`nxm context 'TASK' --path FILE` finds what bears on a piece of work.
 A fact is worth keeping if a later session needs it and the code does not show it: a decision, \
 a trap, a convention. Look first with `nxm search WORDS`, and reuse a key to correct it: \
-`nxm remember "TEXT" --key KEY --introduction "what it says, in one line" --category SLUG \
---about PATH`. The category `rules` is for what must always hold.
+`nxm remember 'TEXT' --key KEY --introduction 'what it says, in one line' --category SLUG \
+--about PATH`. Give a text that holds a ' on stdin (`-`) or with `--file`. \
+The category `rules` is for what must always hold.
 
 """
 _SHORT_HEAD = "# Project memory\n\n`nxm recall KEY`, `nxm context TASK`, `nxm remember`.\n\n"
@@ -214,7 +215,7 @@ def _waiting(count: int | None) -> str:
 def _notices(tally: view.Tally, conflicts: int) -> list[str]:
     notices = (
         (conflicts, "with an open conflict: see `nxm conflicts`."),
-        (tally.unintroduced, 'with no introduction: `nxm classify KEY --introduction "LINE"`.'),
+        (tally.unintroduced, "with no introduction: `nxm classify KEY --introduction 'LINE'`."),
         (tally.unsorted, "still unsorted: see `nxm migrate status`."),
     )
     return [f"{counted(count, 'memory', 'memories')} {text}\n" for count, text in notices if count]

@@ -145,8 +145,9 @@ def renamed(values: Mapping[str, Any], direction: str) -> str | None:
 
 def new_key(entity: Entity) -> str | None:
     """Where the memory has gone, if its tombstone is that of a rename."""
-    text, link = entity.winner("body"), entity.winner(RENAMED)
-    return renamed(entity.values(), "to") if text and link and text.stamp == link.stamp else None
+    link, texts = entity.winner(RENAMED), entity.registers.get("body")
+    stands = link and texts and any(write.stamp == link.stamp for write in texts.writes)
+    return renamed(entity.values(), "to") if stands and entity.value("body") is None else None
 
 
 def forgotten_as_json(key: str) -> dict[str, Any]:

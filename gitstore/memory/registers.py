@@ -25,6 +25,7 @@ MAX_REFS = 100
 MAX_GLOBS = 200
 SCOPES = ("item", "project", "global")
 UNSORTED = "unsorted"
+TEXTS = ("body", "introduction")
 RENAMED = "renamed"
 """Links a key `to` or `from` another. It is no part of a memory, so the table lacks it."""
 
@@ -210,6 +211,6 @@ REGISTERS = {
 CHECKS: Checks = {name: register.check for name, register in REGISTERS.items()}
 DEFAULTS = {name: r.default for name, r in REGISTERS.items() if r.default is not None}
 OPTIONS = {name: register.option for name, register in REGISTERS.items() if register.option}
-FILING = [name for name in REGISTERS if name not in ("body", "introduction")]
+FILING = [name for name in REGISTERS if name not in TEXTS]
 """The registers that say where a memory belongs, as opposed to what it says."""
 checked = partial(checked_registers, CHECKS)

@@ -11,13 +11,12 @@ from gitstore.log.transaction import Transaction
 from . import MODULE, writes
 from .feed import handle_of
 from .record import renamed
-from .registers import DEFAULTS
+from .registers import DEFAULTS, TEXTS
 
-_TEXT = ("body", "introduction")
 # These write a value again without anyone having chosen it anew.
 _CARRYING = ("undo", "rename")
 _MIGRATED = (
-    "an undo changes no file; if the migration took these texts out of CLAUDE.md or its like, "
+    "an undo changes no file; if `--remove-sources` took these texts out of CLAUDE.md or its like, "
     "get them back with `git restore FILE`, or from the commit before it"
 )
 
@@ -40,12 +39,16 @@ class Left(NamedTuple):
 
 @dataclass(frozen=True)
 class Undone:
-    """`op` stands for the whole undo, for another one to take back."""
+    """`op` stands for the whole undo, for another one to take back.
+
+    `others` counts the changes that fit the choice, but are other people's.
+    """
 
     dry_run: bool
     undone: list[Reverted]
     left: list[Left]
     op: str | None = None
+    others: int = 0
 
 
 class _Plan(NamedTuple):
@@ -103,7 +106,7 @@ def _plan(ops: Sequence[Op], chosen: Collection[Stamp]) -> _Plan:
             newest = max(later, key=lambda op: op.stamp)
             return _Plan({}, newest if was_there or _other_key(newest) else None, "")
     obstacles = {name: op for name in taken if (op := changed_since(name, taken[name]))}
-    held = {*obstacles, *(_TEXT if obstacles.keys() & _TEXT else ())}
+    held = {*obstacles, *(TEXTS if obstacles.keys() & TEXTS else ())}
     obstacle = next((op for n, op in obstacles.items() if not _alike(n, op, sources[n])), None)
     sources = {
         name: op

@@ -32,10 +32,13 @@ _TALLY = """UPDATE memory_tally SET
     unsorted = unsorted {0} ({1}.category = 'unsorted' AND {1}.mark != 'personal')"""
 # A failure ends the transaction anyway. Without OR FAIL, SQLite copies each page that a statement
 # with a trigger changes, to be able to take back that one statement.
-_INSERT = f"INSERT OR FAIL INTO memories VALUES ({'?, ' * 13}?)"
+_INSERT = f"INSERT OR FAIL INTO memories VALUES ({'?, ' * 14}?)"
 _SCHEMA = (
-    # `listed`: read at session start. `size`: the bytes of its line there.
-    f"CREATE TABLE memories (position, priority, listed, size, {_FIELDS}, PRIMARY KEY (key))",
+    # `listed`: read at session start. `size`: the bytes of its line there. `folded`: the key
+    # without case, where that is not the key itself.
+    f"CREATE TABLE memories (position, priority, listed, size, folded, {_FIELDS}, "
+    "PRIMARY KEY (key))",
+    "CREATE INDEX memories_folded ON memories (folded) WHERE folded NOT NULL",
     "CREATE INDEX memories_in_order ON memories (position) WHERE listed",
     "CREATE INDEX memories_by_priority ON memories (priority, size) WHERE listed",
     "CREATE INDEX memories_by_size ON memories (size) WHERE listed",
@@ -70,7 +73,8 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
         items, size = items_of(m), len(listed_line(key, m.introduction, m.mark).encode())
         placing = (position(m, entity), priority(m, entity), int(not items), size)
         filed = (m.category, m.scope, ",".join(m.refs), m.ordinal, m.introduction, m.mark)
-        db.execute(_INSERT, (*placing, key, m.body, m.author, m.updated, *filed))
+        folded = None if key.casefold() == key else key.casefold()
+        db.execute(_INSERT, (*placing, folded, key, m.body, m.author, m.updated, *filed))
         for item in items:
             db.execute("INSERT INTO memory_items VALUES (?, ?)", (key, item))
         for name in filter(values.get, EXTRAS):
@@ -79,7 +83,7 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
     return skipped
 
 
-VIEW = View("memories", MODULE, 5, _SCHEMA, _update)
+VIEW = View("memories", MODULE, 6, _SCHEMA, _update)
 
 
 def select(db: Db, tail: str, parameters: Sequence[Any] = ()) -> Iterator[Memory]:
@@ -94,6 +98,11 @@ def select(db: Db, tail: str, parameters: Sequence[Any] = ()) -> Iterator[Memory
 
 def one(db: Db, key: str) -> Memory | None:
     return next(select(db, "WHERE key = ?", (key,)), None)
+
+
+def same_but_for_case(db: Db, key: str) -> list[str]:
+    query = "SELECT key FROM memories WHERE (key = ?1 OR folded = ?1) AND key != ?2"
+    return [other for (other,) in db.execute(query, (key.casefold(), key))]
 
 
 def listed(db: Db) -> list[Memory]:

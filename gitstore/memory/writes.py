@@ -111,16 +111,20 @@ def rename(log: Log, tx: Transaction, old: str, new: str) -> None:
 
 def copy(tx: Transaction, source: Entity, key: str, verb: str, changed: Mapping[str, Any]) -> None:
     """Give `key` the registers of `source`, and none that it had before it was forgotten."""
-    if source.contested():
+    refuse_contested(source)
+    earlier, text = tx.get(MODULE, key), source.winner("body")
+    cleared = dict.fromkeys(earlier.registers if earlier else ())
+    kept = {name: value for name, value in source.values().items() if name != RENAMED}
+    tx.put(MODULE, key, verb, {**cleared, **kept, **changed}, text and (text.author, text.time))
+
+
+def refuse_contested(source: Entity | None) -> None:
+    if source and source.contested():
         raise NxsError(
             "conflict",
             f"'{source.key}' has an open conflict, which would be lost",
             remedy="settle it first; see `nxm conflicts`",
         )
-    earlier, text = tx.get(MODULE, key), source.winner("body")
-    cleared = dict.fromkeys(earlier.registers if earlier else ())
-    kept = {name: value for name, value in source.values().items() if name != RENAMED}
-    tx.put(MODULE, key, verb, {**cleared, **kept, **changed}, text and (text.author, text.time))
 
 
 def placed_beside(log: Log, tx: Transaction, keys: Iterable[str]) -> list[str]:

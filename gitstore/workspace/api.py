@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from gitstore import config
@@ -16,6 +16,7 @@ from gitstore.base.errors import NxsError, Warn
 from gitstore.base.files import StrPath
 from gitstore.git.repository import Repository
 from gitstore.log import Log
+from gitstore.memory import MODULE
 from gitstore.memory.personal.stores import Stores
 from gitstore.memory.personal.told import Told
 from gitstore.memory.review.served import Served
@@ -26,8 +27,8 @@ if TYPE_CHECKING:
     from gitstore.chat.api import Chat
     from gitstore.git.transfer import Progress
     from gitstore.githooks.installer import Hooks
-    from gitstore.memory.api import Memories
     from gitstore.memory.personal.api import Personal
+    from gitstore.memory.personal.team import TeamMemories
     from gitstore.memory.prime import Primed
 
     from .board import Board
@@ -75,16 +76,18 @@ class Workspace:
         return config.load(self.log.repo, self.log.warn)
 
     @cached_property
-    def memory(self) -> Memories:
-        from gitstore.memory.api import Memories
+    def memory(self) -> TeamMemories:
+        from gitstore.memory.personal.team import TeamMemories
 
-        return Memories(self.served, self.told, self.log, self._cwd, self._find_item)
+        memories = TeamMemories(self.served, self.told, self.log, self._cwd, self._find_item)
+        memories.personal = lambda: self.personal
+        return memories
 
     @property
     def personal(self) -> Personal:
         from gitstore.memory.personal.api import Personal
 
-        return Personal(self._stores, self.memory, self.log, self._cwd, self._find_item)
+        return Personal(self._stores, self.memory, self.told, self.log, self._cwd, self._find_item)
 
     @property
     def board(self) -> Board:
@@ -155,6 +158,7 @@ class Workspace:
         ops: str | Iterable[str] = (),
         ids: str | Iterable[str] = (),
         everywhere: bool = False,
+        personal: bool = False,
         dry_run: bool = False,
         confirm: Callable[[Erased], bool] = lambda plan: True,
         timeout: float | None = None,
@@ -166,17 +170,29 @@ class Workspace:
         """
         from gitstore.git.remotes import remote_names
         from gitstore.log.remote import Remote
+        from gitstore.log.sync import sync
 
-        from .erase.steps import Request, erase
+        from .erase.steps import Request, Stores, erase
+        from .sync import sync_clone
 
-        repo = self.log.repo
-        remote = (
-            Remote(repo, None, timeout, progress) if everywhere and remote_names(repo) else None
-        )
+        if key is not None and not personal and self.log.tip():
+            is_teams = self.log.entity(MODULE, key) or self.log.held_back(MODULE, key)
+            personal = not is_teams and bool(self.told.personal_among([key]))
+        log = self.personal.store_of(key or "") if personal else self.log
+        has_remote = everywhere and remote_names(log.repo)
+        remote = Remote(log.repo, None, timeout, progress) if has_remote else None
         ops, ids = ([given] if isinstance(given, str) else [*given] for given in (ops, ids))
-        sync = partial(self.sync, timeout=timeout, progress=progress)
+
+        def send() -> object:
+            assert remote
+            if personal:
+                return sync(log, remote)
+            how = {"push": True, "allow_unrelated": False, "asked": False}
+            return sync_clone(log, self.memory.document, self.config, remote, **how)
+
+        stores = Stores(log, self.log, self._stores.of_all_projects())
         self.close()  # Windows deletes no cache that is open.
-        return erase(self.log, Request(key, ops, ids, everywhere, dry_run), confirm, remote, sync)
+        return erase(stores, Request(key, ops, ids, everywhere, dry_run), confirm, remote, send)
 
     def publish(self, *, progress: Progress | None = None) -> Published:
         """Sync, and push the document as a branch on top of the remote's default branch.

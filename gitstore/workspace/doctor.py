@@ -13,7 +13,7 @@ from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.repository import Repository
 from gitstore.git.run import outdated
 from gitstore.githooks.installer import Hooks
-from gitstore.log import Log, in_brief
+from gitstore.log import Log, in_brief, outstanding
 from gitstore.log.recovery import Finding, check_log, repair_log
 from gitstore.memory import MODULE, registers, writes
 from gitstore.memory.document import NAME
@@ -22,6 +22,7 @@ from gitstore.memory.document.text import parse
 from gitstore.memory.review.document import ReviewedDocument
 
 from . import formatters, modules
+from .secrets import stored_secrets
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ def diagnose(log: Log, target: ReviewedDocument, repair: bool) -> Diagnosis:
         for module in modules.declared():
             log.catch_up(module.view)
         findings += [Finding("entities", "warning", text) for text in in_brief(log.problems())]
+        findings += [Finding("erasure", "warning", t) for t in outstanding.everywhere(log.trees())]
+        findings += stored_secrets(log)
         findings.append(_document(target))
     return Diagnosis(all(finding.level != "damage" for finding in findings), findings, repaired)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from functools import partial
 from typing import TYPE_CHECKING
 
 from gitstore.base.errors import Warn
@@ -12,32 +11,25 @@ from gitstore.log import Log
 from gitstore.memory import MODULE
 
 if TYPE_CHECKING:
-    from gitstore.log import Op
+    from .policy import ModulePolicy
 
 
 def open_log(repo: Repository, warn: Warn, actor: str | None, patience: float) -> Log:
-    log = Log(
+    return Log(
         repo,
         warn=warn,
+        policy_for=_policy_for,
         actor=actor,
         noted={MODULE},
         expected=lambda: _uses_nxs(repo),
         patience=patience,
     )
-    log.on_erased, log.on_written = partial(_clear_files, log), partial(_look_over, log)
-    return log
 
 
-def _clear_files(log: Log, lost: list[Op], asked: bool) -> list[str]:
-    from .erase.files import clear
+def _policy_for(log: Log) -> ModulePolicy:
+    from .policy import ModulePolicy
 
-    return clear(log, lost, asked)
-
-
-def _look_over(log: Log, ops: list[Op]) -> None:
-    from .passwords import warn_of_passwords
-
-    warn_of_passwords(log, ops)
+    return ModulePolicy(log)
 
 
 def _uses_nxs(repo: Repository) -> bool:

@@ -53,6 +53,7 @@ def sync_clone(
     push: bool,
     allow_unrelated: bool,
     redo: bool = False,
+    asked: bool = True,
 ) -> Synced:
     if redo and not push:
         cause = "redo rebuilds the commits for a push"
@@ -62,7 +63,13 @@ def sync_clone(
     report = None
     try:
         report = sync(
-            log, remote, push=push, as_branch=as_branch, allow_unrelated=allow_unrelated, redo=redo
+            log,
+            remote,
+            push=push,
+            as_branch=as_branch,
+            allow_unrelated=allow_unrelated,
+            redo=redo,
+            asked=asked,
         )
     finally:
         # What was received is in the store even where the push then failed.

@@ -30,8 +30,8 @@ def filled(clone, **options):
     return Plan([e._replace(category="rules", introduction=f"line {e.id}") for e in entries])
 
 
-def apply(clone, plan, **options):
-    return clone.ws.memory.migration.apply(plan, **options)
+def apply(clone, plan, keep_sources=False, **options):
+    return clone.ws.memory.migration.apply(plan, keep_sources=keep_sources, **options)
 
 
 def state(clone):
@@ -53,10 +53,12 @@ def test_a_plan_is_saved_filled_in_and_applied_as_one_commit_in_its_order(legacy
         e | {"category": "rules", "introduction": "i"} for e in plan["entries"][::-1]
     ]
     legacy.write("plan.json", json.dumps(plan).encode("utf-16"))
-    rehearsal = legacy.json("nxm", "migrate", "apply", "--plan", "plan.json", "--dry-run")
+    command = ("nxm", "migrate", "apply", "--plan", "plan.json")
+    assert legacy.json(*command, "--dry-run")["removed"] == {}
+    rehearsal = legacy.json(*command, "--remove-sources", "--dry-run")
     assert state(legacy) == before
 
-    receipt = legacy.json("nxm", "migrate", "apply", "--plan", "plan.json")
+    receipt = legacy.json(*command, "--remove-sources")
 
     assert receipt == rehearsal | {"dry_run": False}
     assert legacy.git("rev-parse", "refs/nxs/log^") == before[0]
@@ -207,7 +209,16 @@ def test_killed_at_any_step_each_section_is_in_its_file_or_the_store(legacy, tmp
     seen = set()
     for steps in range(40):
         copy = Clone(shutil.copytree(legacy.path, tmp_path / f"copy{steps}"))
-        command = (sys.executable, "-c", DYING, "migrate", "apply", "--plan", "plan.json")
+        command = (
+            sys.executable,
+            "-c",
+            DYING,
+            "migrate",
+            "apply",
+            "--plan",
+            "plan.json",
+            "--remove-sources",
+        )
         code = copy.run(*command, env={"STEPS": str(steps)}, code=None).returncode
         texts, bodies = b"".join(state(copy)[1:]).decode(), copy.bodies().values()
         places = tuple((body in texts, body in bodies) for body in (BUILD, STYLE, REVIEW))

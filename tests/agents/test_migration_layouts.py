@@ -100,5 +100,5 @@ def test_what_removal_means_is_said_while_the_file_is_still_whole(project):
     apply(project, filled(project), again=True, announce=announce)
     ((text, then),) = said
     assert (then, path.read_text()) == ("Use uv.\n", "")
-    for words in ("no longer be loaded in full", "--keep-sources", "nxs init --review"):
+    for words in ("no longer be loaded in full", "nxs init --review"):
         assert words in text

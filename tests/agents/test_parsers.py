@@ -176,7 +176,9 @@ def test_a_rendered_document_parses_back_and_shows_each_entry_once(entries):
 @given(st.lists(ENTRIES, min_size=5, max_size=5))
 def test_export_and_the_document_read_back_whatever_the_store_accepts(new_project, batches):
     source, by_export, by_document = new_project(), new_project(), new_project()
+    spellings = {}
     for key, line, body in (entry for batch in batches for entry in batch):
+        key = spellings.setdefault(key.casefold(), key)
         source.remember(key, body, introduction=line or "a line", allow_secret=True)
     records = source.ws.memory.export()
     exported = "".join(json_line(record) + "\n" for record in records)

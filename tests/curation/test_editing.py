@@ -124,7 +124,7 @@ def test_a_write_that_loses_much_says_how_to_get_it_back(repo):
     assert repo.bodies() == {"it's": long}
 
 
-def test_a_write_names_others_texts_near_repeats_and_twin_keys(team, repo):
+def test_a_write_names_others_texts_and_near_repeats(team, repo):
     repo.remember("DeployRules", "Tests must run with pytest before every commit to main.")
     repo.remember(
         "DeployRules", "Tests must run with pytest before every commit to the main branch."
@@ -134,9 +134,7 @@ def test_a_write_names_others_texts_near_repeats_and_twin_keys(team, repo):
     repo.remember(
         "again", "Before each commit to the main branch, the tests must be run with pytest"
     )
-    repo.remember("deployrules", "Unrelated.")
     assert "nearly repeats DeployRules" in repo.warnings[0]
-    assert "only in case from DeployRules" in repo.warnings[1]
     repo.ws.sync()
     bob = team.member("bob")
     bob.remember("other", "The main branch is deployed every morning.")

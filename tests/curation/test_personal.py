@@ -1,5 +1,7 @@
 """Memories for one user alone."""
 
+import io
+import json
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,11 @@ def keep(clone, key, text=OWN, **filing):
     return clone.ws.personal.remember(text, key=key, introduction=f"line of {text}", **filing)
 
 
+def by_a_teammate(clone, key, text=None):
+    record = {"key": key, "body": text or f"text of {key}"}
+    clone.ws.memory.import_from(io.BytesIO(json.dumps(record).encode()), overwrite=True)
+
+
 def primed(clone):
     return {line["key"]: line.get("personal", False) for line in clone.ws.prime().memories}
 
@@ -26,7 +33,6 @@ def test_nothing_that_leaves_the_clone_holds_a_personal_text(team, repo):
     repo.ws.hooks.install(sync=True)
     repo.run("nxm", "remember", OWN, "--key=own", f"--introduction={OWN}", "--personal")
     repo.write("../notes/n.md", f"---\nname: n\ndescription: {OWN}\n---\n{OWN}\n")
-    assert "--personal" in repo.run("nxm", "import", "--from=../notes", "--dry-run").stderr
     assert repo.run("nxm", "import", "--from=../notes", "--personal").stderr == ""
     assert primed(repo) == {"team": False, "own": True, "n": True}
     repo.ws.memory.search("yellow")
@@ -74,10 +80,8 @@ def test_reads_mark_them_within_one_budget_and_the_teams_key_wins(repo):
     assert repo.ws.memory.context("staging login").text.endswith("[personal]\n")
     setup.install(repo.ws.log.repo, "claude")
     assert f"k [personal]\nline of {OWN}" in Agent(repo, "claude")("read", "README")
-    assert "add --personal" in repo.refusal("nxm", "forget", "k")["msg"]
 
-    repo.remember("k")
-    assert "hides your personal 'k'" in repo.warnings[-1]
+    by_a_teammate(repo, "k")
     assert (repo.ws.memory.recall("k").body, primed(repo)) == ("text of k", {"k": False})
     assert repo.run("nxm", "recall", "k", "--personal").stdout == f"{OWN}\n"
     repo.ws.memory.forget("k")
@@ -97,7 +101,7 @@ def test_the_editing_verbs_work_on_them_and_share_hands_one_over(repo):
     (own,) = repo.json("nxm", "memories", "--personal", "--about", "README")
     assert (own["key"], "green" in own["body"], repo.ws.memory.log()) == ("b", True, [])
 
-    repo.remember("b")
+    by_a_teammate(repo, "b")
     with pytest.raises(NxsError, match="another text"):
         repo.ws.personal.share("b")
     repo.ws.memory.forget("b")
@@ -126,7 +130,7 @@ def test_under_review_they_stand_beside_what_is_approved(reviewing):  # noqa: F8
     alice, bob = reviewing
     keep(bob, "own")
     assert primed(bob) == {"rule": False, "own": True}
-    alice.remember("own", "not approved")
+    by_a_teammate(alice, "own", "not approved")
     alice.ws.sync()
     bob.ws.sync()
     assert bob.ws.memory.recall("own").body == OWN
@@ -152,13 +156,15 @@ def test_an_erasure_follows_renames_and_reaches_the_users_cache_folder(repo, hom
     assert [path for path in files if b"swordfish" in path.read_bytes()] == []
 
 
-def test_a_stale_one_is_confirmed_with_the_flag(repo):
+def test_a_stale_one_is_confirmed_like_the_teams(repo):
     keep(repo, "k", about="README")
     repo.write("README", "changed")
-    assert "`nxm confirm k --personal`" in repo.run("nxm", "recall", "k").stderr
-    assert "add --personal" in repo.refusal("nxm", "confirm", "k")["msg"]
+    assert "`nxm confirm k`" in repo.run("nxm", "recall", "k").stderr
+    repo.run("nxm", "confirm", "k")
+    assert "stale" not in repo.run("nxm", "recall", "k").stderr
 
-    repo.remember("k", about="README")
+    by_a_teammate(repo, "k")
+    repo.ws.memory.classify("k", about="README")
     repo.write("README", "changed again")
     keep(repo, "k", about="README")
     assert repo.run("nxm", "recall", "k", "--personal").stderr == ""

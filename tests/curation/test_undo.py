@@ -33,7 +33,7 @@ def test_one_undo_takes_back_a_runaway_agent_and_keeps_a_later_edit(team, repo, 
         patch.setenv("GEMINI_CLI", "1")
         for n in range(40):
             repo.remember(f"rule-{n}", category="rules")
-        repo.ws.memory.forget("deploy", "style")
+        repo.ws.memory.forget("deploy", "style", force=True)
         repo.remember("tests", "skip them", introduction="tests are optional")
         repo.remember("shared", "spoilt")
     repo.ws.sync()
@@ -142,7 +142,7 @@ def test_the_feed_filters_and_shows_patches(repo, monkeypatch):
     ):
         assert [each.op for each in repo.ws.memory.log(**options)] == [new["op"]]
     assert [each.op for each in repo.ws.memory.log(author="bob")] == [old["op"]]
-    assert repo.ws.memory.log(author="bo") == repo.ws.memory.log(since="now") == []
+    assert repo.ws.memory.log(author="bo") == repo.ws.memory.log(since="2031-03-03") == []
     assert "-two\n    +\\x1b2" in repo.run("nxm", "log", "--patch").stdout
 
 
@@ -150,7 +150,7 @@ def test_the_feed_filters_and_shows_patches(repo, monkeypatch):
     ("words", "said"),
     [
         ([], "nothing is chosen"),
-        (["--since", "blorp"], "not a time"),
+        (["--since", "blorp"], "cannot be read as a time"),
         (["zz"], "no op"),
         ([""], "no op"),
     ],

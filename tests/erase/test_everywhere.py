@@ -199,14 +199,13 @@ def test_no_repair_brings_it_back(team, leaked, harm):
 @in_depth
 def test_a_clone_says_when_its_own_work_repeats_the_text(leaked):
     alice, bob = leaked
-    bob.remember("db", f"{LEAK}\nIt is slow.")
+    bob.remember("db", f"{LEAK}\nIt is slow.", allow_secret=True)
     commit = bob.commit()
     alice.ws.erase("db", everywhere=True)
     bob.warnings.clear()
     bob.ws.sync(push=False)
-    said, (mine,) = "\n".join(bob.warnings), [c for c in bob.ws.memory.history("db") if c.diff]
-    assert f"`nxs erase --op {mine.op}`" in said and commit[:10] in said
-    bob.ws.erase(ops=mine.op)
+    said, (mine,) = "\n".join(bob.warnings), [c for c in bob.ws.memory.history("db") if c.held_back]
+    assert f"`nxm restore db --to {mine.op}`" in said and commit[:10] in said
     assert traces(bob) == []
 
 

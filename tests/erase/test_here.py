@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -122,7 +123,7 @@ def test_no_repair_brings_it_back(repo, lost):
 
 
 def test_fields_and_registers_of_a_later_release_are_carried_unchanged(repo):
-    with repo.ws.log.write() as tx:
+    with repo.ws.log.write(allow_secret=True) as tx:
         tx.put("memory", "db", "rename", {"body": LEAK, "introduction": "i", "later": {"to": 1}})
         tx.put("later-module", "x", "put", {"n": 1})
     ops = [op | {"host": "any"} for op in json.loads(repo.git("show", "refs/nxs/log:ops.json"))]
@@ -137,17 +138,19 @@ def test_fields_and_registers_of_a_later_release_are_carried_unchanged(repo):
     assert traces(repo) == []
 
 
-def test_other_ops_with_the_text_are_named(repo):
-    leak(repo)
-    moved = leak(repo, "database")
-    message = repo.ws.chat.send(f"Use postgres://app:{SECRET}@db.example.com/other").id
+def test_pushed_ops_with_the_text_are_named_and_unsent_ones_do_not_leave(team, repo):
+    pushed = leak(repo, "database")
+    repo.ws.sync()
+    leak(repo), leak(repo, "twin")
+    repo.ws.chat.send(f"Use postgres://app:{SECRET}@db.example.com/other", allow_secret=True)
     repo.remember("unrelated", "The staging database is slow.")
     done = repo.ws.erase("db")
-    assert {(same.module, same.key) for same in done.remains.same_text} == {
-        ("memory", "database"),
-        ("chat", message),
-    }
-    assert f"memory 'database' has the same text, which `nxs erase --op {moved}`" in done.text
+    assert [op.key for op in done.ops] == ["db", "twin"]
+    assert [(same.module, same.key) for same in done.remains.same_text] == [("memory", "database")]
+    assert f"memory 'database' has the same text, which `nxs erase --op {pushed}`" in done.text
+    assert repo.bodies().keys() == {"database", "unrelated"} and repo.ws.chat.threads() == []
+    kept = Path(repo.warnings[-1].rpartition(" is in ")[2]).read_text()
+    assert "example.com/other" in kept and SECRET not in kept
 
 
 def test_copies_drafts_the_index_and_other_work_trees_are_cleared(repo, tmp_path):
@@ -181,16 +184,16 @@ def test_a_committed_document_is_named_and_is_no_source_for_the_text(repo):
     assert commit[:10] in done.text and done.remains.branches == ["main"]
     repo.git("checkout", DOC)
     assert repo.ws.memory.document.check().status == "behind"
-    assert "erased" in repo.ws.memory.import_from(repo / DOC).skipped[0].reason
+    assert "erased" in repo.ws.memory.import_from(repo / DOC, allow_secret=True).skipped[0].reason
     repo.remember("next")
     assert (traces(repo), repo.warnings) == ([], [])
 
 
 def test_an_item_and_a_message_go_without_a_warning_ever_after(repo):
-    item = repo.ws.board.create(f"Rotate {SECRET}", description=LEAK).id
+    item = repo.ws.board.create(f"Rotate {SECRET}", description=LEAK, allow_secret=True).id
     repo.ws.board.claim(item)
     thread = repo.ws.chat.send("Which database?").thread
-    reply = repo.ws.chat.reply(thread, LEAK).id
+    reply = repo.ws.chat.reply(thread, LEAK, allow_secret=True).id
     repo.warnings.clear()
     assert len(repo.ws.erase(ids=[item, reply]).ops) == 3
     assert (repo.ws.board.list(), [m.id for m in repo.ws.chat.show(thread)]) == ([], [thread])
@@ -230,7 +233,9 @@ def test_bad_requests_are_refused(repo):
 
 
 def test_the_commands_show_what_will_go_and_ask(repo):
-    op, second, third = leak(repo), leak(repo, "second"), leak(repo, "third")
+    op = leak(repo)
+    repo.remember("second"), repo.remember("third")
+    third, second = (change.op for change in repo.ws.memory.log(limit=2))
     tip = repo.tip
     shown = repo.run("nxm", "erase", "db", "--dry-run").stdout
     assert op in shown and "postgres://app:***@" in shown and SECRET not in shown

@@ -1,9 +1,10 @@
-"""Anyone who can push can erase, so an erasure must not get round review."""
+"""Anyone who can push can erase, so an erasure takes from what is approved only the text."""
 
 import pytest
 
+from gitstore import NxsError
 from tests.depth import in_depth
-from tests.erase.traces import LEAK, leak, traces
+from tests.erase.traces import LEAK, SECRET, leak, traces
 from tests.repos import DOC
 from tests.review.conftest import agents_view, propose_and_merge
 
@@ -20,19 +21,25 @@ def reviewing(team):
     return alice, team.member("bob")
 
 
-def test_what_is_approved_stays_until_a_proposal_takes_it_out(team, reviewing):
+def test_agents_get_a_notice_for_an_approved_text_and_its_filing_stays(team, reviewing):
     alice, bob = reviewing
-    leak(alice)
+    leak(alice, category="rules", applies="*.sql")
     approved = propose_and_merge(team, alice).commit
     bob.git("fetch", "-q")
     bob.ws.sync()
-    before = agents_view(alice), agents_view(bob)
+    alice.ws.personal.remember("own", introduction="i")
+    assert SECRET in str(agents_view(alice))
 
     done = bob.ws.erase("db", everywhere=True)
     alice.ws.sync()
 
-    assert (agents_view(alice), agents_view(bob)) == before
-    assert alice.bodies()["db"] == LEAK
+    for clone in (*reviewing, team.member("carol")):
+        assert SECRET not in str([agents_view(clone), clone.ws.memory.review()])
+        assert "**db**: [erased by bob]" in clone.ws.memory.context(paths="a.sql").text
+        assert (clone.ws.memory.recall("db").category, set(traces(clone)) - {DOC}) == (
+            "rules",
+            set(),
+        )
     assert [(c.commit, c.paths) for c in done.remains.commits] == [(approved, [RECORDS, DOC])]
     for words in (RECORDS, DOC, approved[:10], "delete the branch nxs/document", "--publish"):
         assert words in done.text
@@ -60,6 +67,16 @@ def test_pending_writes_stay_the_clones_own_and_an_erased_one_hides_nothing(revi
     own = (alice / ".git/nxs/own-commits").read_text().split()
     assert len(own) == 5 and set(own) <= set(alice.git("rev-list", "refs/nxs/log").split())
     assert traces(alice) == traces(bob) == []
+
+
+def test_an_approved_text_has_left_even_if_its_op_has_not(reviewing):
+    alice, _ = reviewing
+    leak(alice)
+    alice.ws.memory.document.write()
+    alice.commit()
+    alice.git("push", "-q")
+    with pytest.raises(NxsError, match="--everywhere"):
+        alice.ws.erase("db")
 
 
 @in_depth

@@ -44,7 +44,7 @@ def anywhere_in_git(clone):
 
 def leak(clone, key="db", **registers):
     """Returns the op."""
-    clone.remember(key, LEAK, introduction=f"log in with {SECRET}", **registers)
+    clone.remember(key, LEAK, introduction=f"log in with {SECRET}", allow_secret=True, **registers)
     clone.warnings.clear()
     return clone.ws.memory.history(key)[0].op
 

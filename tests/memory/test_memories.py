@@ -99,7 +99,7 @@ def test_each_broken_limit_is_refused_with_its_cause_and_writes_nothing(repo):
 
 
 def test_what_the_limits_allow_is_stored_exactly(repo):
-    keys = ["a/b", "../x", ".git", "K", "k", "鍵", "x';DROP--", "%", "😀" * 200]
+    keys = ["a/b", "../x", ".git", "K", "鍵", "x';DROP--", "%", "😀" * 200]
     for key in keys:
         repo.remember(key, f" {key}\r\n\n", introduction="😀" * 200)
     repo.remember("big", "x" * 2**20)

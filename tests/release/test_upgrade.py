@@ -122,7 +122,7 @@ def test_its_checking_hook_blocks_drift_with_todays_code(before, after):
     assert after.git("rev-parse", "HEAD") == head
 
 
-def test_its_host_set_up_passes_the_check_primes_and_can_be_removed(before, after):
+def test_its_host_set_up_primes_and_can_be_removed(before, after):
     before.write(".nxs/config.toml", ON_COMMIT)
     before.commit()
     for host in HOOK_FILES:
@@ -132,7 +132,8 @@ def test_its_host_set_up_passes_the_check_primes_and_can_be_removed(before, afte
     assert "about fresh" not in after.doc
 
     for host, file in HOOK_FILES.items():
-        assert after.json("nxs", "setup", host, "--check", "--mcp")["ok"]
+        steps = after.json("nxs", "setup", host, "--check", "--mcp", code=1)["steps"]
+        assert [step["what"] for step in steps if step["status"] == "outdated"] == ["instructions"]
         settings = json.loads((after / file).read_text())
         (line,) = (value for path, value in places(settings["hooks"]) if path.endswith(".command"))
         printed = after.run("sh", "-c", line).stdout

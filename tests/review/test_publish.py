@@ -112,7 +112,7 @@ def test_a_proposal_that_was_taken_back_is_named_until_it_is_gone(team, alice):
 
 def test_whoever_reviews_or_publishes_a_password_is_warned(reviewing):
     alice, bob = reviewing
-    alice.remember("db", "Use postgres://app:hunter2@db/app.")
+    alice.remember("db", "Use postgres://app:hunter2@db/app.", allow_secret=True)
     sync_all(alice, bob)
     for command in (["review"], ["doc", "--publish"]):
         assert "`nxm erase db --everywhere`" in bob.run("nxm", *command).stderr

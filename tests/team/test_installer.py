@@ -91,6 +91,8 @@ def test_a_shared_hooks_folder_is_never_written(repo, home):
     hook = share(repo, "commit").ws.hooks.status().hooks[0]
     assert (snapshot(home), hook.active, hook.path) == (before, False, str(shared))
     assert repo.git("config", "core.hooksPath") == str(shared.parent)
+    refused = repo.run("nxs", "hooks", "install", "--sync", code=1)
+    assert "none of the hooks" in refused.stderr and "nxs-hooks/run" in refused.stdout
     Clone(home).hook("hooks/pre-commit", hook.advice.splitlines()[-1])
     assert repo.ws.hooks.status().hooks[0].active
     repo.remember("k")

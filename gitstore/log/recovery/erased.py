@@ -39,6 +39,4 @@ def without_erased(
     pushed = [everywhere.moved.get(oid, oid) for oid in sent.logs(repo) if oid in survey.whole]
     heads = [everywhere.moved.get(head, head) for head in heads]
     here = without(trees, Erasures(marked), heads, pushed)
-    moved = here.moved | {old: here.moved.get(new, new) for old, new in everywhere.moved.items()}
-    erasures = Erasures([*everywhere.erasures, *here.erasures])
-    return Rebuilt(erasures, moved, everywhere.holders + here.holders)
+    return everywhere.then(here)

@@ -12,6 +12,7 @@ from gitstore.memory import MODULE, writes
 from gitstore.memory.document.drift import recently_committed
 from gitstore.memory.record import sound_values
 from gitstore.memory.registers import DEFAULTS
+from gitstore.memory.suspects import held_back
 
 from .keys import settle
 from .source import Candidate, Reading, Remark, origins
@@ -20,13 +21,16 @@ Progress = Callable[[int, int], None]
 """Gets how many memories are prepared, and of how many. The commit follows the last call."""
 
 _OVERWRITE = "--overwrite takes the source's"
+_ERASED = "it seems to be a text that was erased here"
+_HELD_BACK = "if it is another, --overwrite keeps it for `nxm restore`"
 
 
 @dataclass
 class ImportReport:
     """`keys` were written, or with `dry_run` would be. `unchanged` counts what was there already.
 
-    `unintroduced` are those of `keys` that have no introduction.
+    `unintroduced` are those of `keys` that have no introduction, and `personal` those that are
+    the user's own.
     """
 
     kind: str
@@ -35,6 +39,7 @@ class ImportReport:
     keys: list[str] = field(default_factory=list)
     unchanged: int = 0
     unintroduced: list[str] = field(default_factory=list)
+    personal: list[str] = field(default_factory=list)
     skipped: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)
 
@@ -44,13 +49,19 @@ class ImportReport:
 
 
 def decide(
-    log: Log, reading: Reading, report: ImportReport, overwrite: bool, tx: Transaction | None = None
+    log: Log | None,
+    reading: Reading,
+    report: ImportReport,
+    overwrite: bool,
+    tx: Transaction | None = None,
 ) -> list[Candidate]:
     """The candidates to write, cut down to their news. Fills in the report.
 
     With `tx`, whatever a candidate is merged with comes from git and not from the cache.
+    Without `log`, the store has yet to be made.
     """
-    settle(log, reading)
+    if log:
+        settle(log, reading)
     offered = reading.candidates
 
     def compare(db: Db) -> tuple[set[str], dict[str, dict[str, Any]]]:
@@ -66,11 +77,14 @@ def decide(
                 differing[key] = values
         return same, differing
 
-    same, differing = log.query(compare, missing_ok=True)
-    past = log.history(MODULE, differing) if differing and not overwrite else {}
-    published = recently_committed(log) if past and reading.kind == "document" else None
+    same, differing = log.query(compare, missing_ok=True) if log else (set(), {})
+    history = log.history(MODULE, differing) if log and differing else {}
+    past = {} if overwrite else history
+    published = recently_committed(log) if log and past and reading.kind == "document" else None
+    # These two can be older than an erasure, and than a rename that this clone has not heard of.
+    erased = log.erased_everywhere(MODULE) if log and reading.kind in ("document", "export") else []
     report.skipped += reading.skipped
-    report.unchanged = len(same)
+    report.unchanged += len(same)
     news = []
     for key, candidate in offered.items():
         if key in same:
@@ -81,14 +95,21 @@ def decide(
             kept = f"a formatter has rewritten it, so the stored text stays; {_OVERWRITE}"
             report.skipped.append(Remark(candidate.source, key, kept))
             continue
-        if key in past:
+        if log and key in past:
             if reason := _objection(reading, candidate, stored, past[key], log.writer.name):
-                report.skipped.append(Remark(candidate.source, key, f"{reason}; {_OVERWRITE}"))
+                remedy = _HELD_BACK if reason == _ERASED else _OVERWRITE
+                report.skipped.append(Remark(candidate.source, key, f"{reason}; {remedy}"))
                 continue
             values = _undoing_nothing(reading, values, past[key])
             if not values:
                 reason = f"it was filed differently here since; {_OVERWRITE}"
                 report.skipped.append(Remark(candidate.source, key, reason))
+                continue
+        if log and tx and (key in history or erased):
+            draft = tx.draft(MODULE, key, reading.verb, values)
+            values, refusal = held_back(log, tx, draft, [*history.get(key, ()), *erased])
+            report.skipped += [Remark(candidate.source, key, refusal)] if refusal else []
+            if not values:
                 continue
         notes = list(candidate.notes)
         if reading.reformatted:
@@ -166,7 +187,7 @@ def _objection(
     if last is None or body == stored.get("body"):
         return None
     if any(op.may_have_held("body", body) for op in ops):
-        return "it seems to be a text that was erased here"
+        return _ERASED
     if _held("body", body, ops):
         return f"it was {'edited' if 'body' in stored else 'forgotten'} here since"
     if reading.kind == "document":

@@ -4,6 +4,7 @@ import json
 import os
 import posixpath
 import re
+from collections.abc import Iterable
 from urllib.parse import unquote
 
 from gitstore.base.errors import NxsError
@@ -39,6 +40,19 @@ def folders(repo: Repository) -> list[str]:
     """Every folder in which it may have kept them."""
     shared = _configured(os.path.join(repo.root, ".claude", "settings.json"))
     return [*dict.fromkeys(filter(None, [_local(repo), shared, _users(), *_by_slug(repo)]))]
+
+
+def own_files(repo: Repository, paths: Iterable[str]) -> set[str]:
+    """Those that lie in a memory folder of any project, or among the user's own settings."""
+
+    def is_in(path: str, *places: str) -> bool:
+        tops = (os.path.join(os.path.realpath(place), "") for place in places)
+        return os.path.realpath(path).startswith(tuple(tops))
+
+    memory = [*folders(repo), os.path.join(_home(), "projects")]
+    return {
+        p for p in paths if is_in(p, *memory) or (is_in(p, _home()) and not is_in(p, repo.root))
+    }
 
 
 def _home() -> str:

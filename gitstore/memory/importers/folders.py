@@ -44,7 +44,7 @@ def is_markdown(name: str) -> bool:
 def read(path: str, root: str, allow_secret: bool) -> Reading:
     """A folder, or one file of it. Every other file in a folder is named in the receipt."""
     folder = _folder(path, root)
-    reading = Reading(folder.tool.kind, allow_secret)
+    reading = Reading(folder.tool.kind, allow_secret, folder=folder.path)
     inner = os.path.relpath(path, folder.path).replace(os.sep, "/")
     if not os.path.isdir(path):
         # The index beside it still gives its summary.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gitstore.base import textfile
 from gitstore.base.errors import NxsError, as_refusal
+from gitstore.git.ignoring import ignored
 from gitstore.log import Log, stored_entity
 from gitstore.memory.registers import MAX_BODY
 
@@ -58,6 +59,10 @@ def read_all(log: Log) -> tuple[list[Handbook], list[Left]]:
             left.append(Left(name, reason))
         elif os.path.lexists(os.path.join(root, name)):
             present.append(name)
+    private = ignored(log.repo, (os.path.join(root, name) for name in present))
+    for name in [name for name in present if os.path.join(root, name) in private]:
+        left.append(Left(name, "git ignores it, so it is not for the team"))
+        present.remove(name)
     mark = log.query(lambda db: stored_entity(db, *MARK), missing_ok=True) if present else None
     books: dict[str, Handbook] = {}
     seen: dict[str, str] = {}

@@ -43,7 +43,7 @@ def domain_of(path: str) -> str:
 
 
 def read_folder(folder: str, shown: str, allow_secret: bool) -> Reading:
-    reading = Reading("mulch", allow_secret)
+    reading = Reading("mulch", allow_secret, folder=folder)
     found, size = [], 0
     for name in sorted(os.listdir(folder)):
         path = os.path.join(folder, name)

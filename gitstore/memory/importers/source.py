@@ -67,6 +67,8 @@ class Reading:
     notes: list[Remark] = field(default_factory=list)
     reformatted: bool = False
     """A generated document that a formatter has rewritten."""
+    folder: str | None = None
+    """For a source of several files, the folder from which the candidates name theirs."""
 
     @property
     def verb(self) -> str:

@@ -26,7 +26,7 @@ class MigrationStatus:
 
 class Migration:
     def __init__(
-        self, log: Log, writing: Callable[[bool], AbstractContextManager[Transaction]]
+        self, log: Log, writing: Callable[[bool, bool], AbstractContextManager[Transaction]]
     ) -> None:
         self._log = log
         self._writing = writing
@@ -53,12 +53,13 @@ class Migration:
         filled: Plan,
         *,
         dry_run: bool = False,
-        keep_sources: bool = False,
+        keep_sources: bool = True,
         again: bool = False,
         allow_secret: bool = False,
+        force: bool = False,
         announce: Callable[[str], object] | None = None,
     ) -> Applied:
-        """File the entries in one commit, and then take their sections out of the files.
+        """File the entries in one commit, and unless `keep_sources` take them out of their files.
 
         `announce` gets what their removal means for agents, before any file is changed.
         """
@@ -66,7 +67,7 @@ class Migration:
         if dry_run:
             apply.check(self._log, entries, again=again, allow_secret=allow_secret)
         else:
-            with self._writing(True) as tx:  # The check screens the entries for secrets.
+            with self._writing(True, force) as tx:  # The check screens the entries for secrets.
                 books = apply.check(
                     self._log, entries, again=again, allow_secret=allow_secret, tx=tx
                 )

@@ -20,8 +20,8 @@ from .plan import DECIDED, STORE, Entry, Lookup, clashes, digest_of, refuse
 
 REMOVAL = (
     "Once they leave their files, these texts will no longer be loaded in full at every start: "
-    "an agent gets one line for each. Either --keep-sources or `nxs init --review` keeps them "
-    "under review in pull requests."
+    "an agent gets one line for each. `nxs init --review` keeps them under review in pull "
+    "requests."
 )
 _APPLIED = "applied"
 # What a plan says nothing about goes with a memory that it renames.

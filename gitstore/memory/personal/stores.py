@@ -1,6 +1,5 @@
 """Where a user's stores are: one for each project, and one that follows them into all."""
 
-import contextlib
 import os
 
 from gitstore.base.files import read_bytes, write_atomic
@@ -20,18 +19,20 @@ class Stores:
         """The project's before the global one."""
         if not os.path.isdir(_folder()):
             return []
-        paths = [self._of_project(), os.path.join(_root(), "global")]
-        return [self._log(p) for p in paths if p and os.path.isdir(os.path.join(p, ".git", "nxs"))]
+        return self._opened([self._of_project(claim=False), os.path.join(_root(), "global")])
+
+    def of_all_projects(self) -> list[Log]:
+        """A memory may have moved to the global store from any of them."""
+        folder = os.path.join(_root(), "projects")
+        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+        others = self._opened([os.path.join(folder, name) for name in names])
+        return [log for log in dict.fromkeys([*self.existing(), *others]) if log.tip()]
 
     def made(self, *, everywhere: bool) -> Log:
         make_private(_root())
-        path = os.path.join(_root(), "global") if everywhere else self._claim()
-        log = self._log(path)
-        if not os.path.isdir(log.repo.private_dir):
-            os.makedirs(path, exist_ok=True)
-            with log.locked():  # Of two at once, `git init` fails in one.
-                log.repo.git("init", "-q", "--template=")
-        log.writer = self._project.writer
+        path = os.path.join(_root(), "global") if everywhere else self._of_project(claim=True)
+        assert path
+        log = self._repository(path)
         log.start()
         return log
 
@@ -42,50 +43,57 @@ class Stores:
         for log in self._logs.values():
             log.close()
 
+    def _opened(self, paths: list[str | None] | list[str]) -> list[Log]:
+        return [self._log(p) for p in paths if p and os.path.isdir(os.path.join(p, ".git", "nxs"))]
+
     def _log(self, path: str) -> Log:
         if path not in self._logs:
-            git_dir = os.path.join(path, ".git")
-            self._logs[path] = Log(Repository(path, git_dir, git_dir), warn=self._project.warn)
+            git_dir, project = os.path.join(path, ".git"), self._project
+            repo = Repository(path, git_dir, git_dir)
+            self._logs[path] = Log(repo, warn=project.warn, policy_for=project.policy_for)
         return self._logs[path]
 
-    def _of_project(self) -> str | None:
-        known = os.path.join(_root(), "known")
-        for mark in self._marks() if os.path.isdir(known) else ():
-            if name := read_bytes(os.path.join(known, mark)):
-                return os.path.join(_root(), "projects", os.fsdecode(name))
-        return None
+    def _repository(self, path: str) -> Log:
+        log = self._log(path)
+        if not os.path.exists(os.path.join(log.repo.git_dir, "objects")):
+            os.makedirs(path, exist_ok=True)
+            with log.locked():  # Of two at once, `git init` fails in one.
+                log.repo.git("init", "-q", "--template=")
+        log.writer = self._project.writer
+        return log
 
-    def _claim(self) -> str:
-        """The project's store, under every mark by which another clone might look for it."""
-        marks = self._marks(anew=True)
-        if not marks:
-            raise self._project.absent()
-        path = self._of_project() or os.path.join(_root(), "projects", marks[0][:16])
-        for mark in marks:
-            if not os.path.exists(entry := os.path.join(_root(), "known", mark)):
-                write_atomic(entry, os.fsencode(os.path.basename(path)))
-        return path
+    def _of_project(self, *, claim: bool) -> str | None:
+        if not claim and not os.path.isdir(os.path.join(_root(), "projects")):
+            return None
+        from .identity import Owners
 
-    def _marks(self, *, anew: bool = False) -> list[str]:
-        """What all clones of a project have in common: the first commits of its code and its log.
+        owners = Owners(self._project, _root())
+        marks = owners.marks(anew=claim)
+        name, own = owners.store(marks), (marks.logs or [marks.place])[0][:16]
+        if name is None and (inherited := owners.inherited(marks)):
+            try:
+                name = self._share_of(inherited, f"{own}-{marks.place[:4]}", marks.place)
+                owners.claim(marks, name)
+            except OSError:
+                if claim:
+                    raise
+                name = inherited  # A read-only folder is read as it is.
+        if claim:
+            owners.claim(marks, name := name or own)
+        return name and os.path.join(_root(), "projects", name)
 
-        A shallow clone has only the second, and clones that have never synced only the first.
-        """
-        repo = self._project.repo
-        memo = os.path.join(repo.private_dir, "project")
-        marks = [m for m in (read_bytes(memo) or b"").decode("latin-1").split() if m.isalnum()]
-        if marks and not anew:
-            return marks
-        tip = self._project.tip()
-        shallow = os.path.exists(os.path.join(repo.common_dir, "shallow"))
-        histories = [None if shallow else ("--first-parent", "HEAD"), tip and (tip,)]
-        for history in filter(None, histories):
-            roots = repo.offline("rev-list", "--max-parents=0", *history, "--", check=False)
-            marks += [root for root in roots.text.split() if root not in marks]
-        if tip:
-            with contextlib.suppress(OSError):  # On a read-only disk, git is asked again.
-                write_atomic(memo, " ".join(marks).encode(), shared=True)
-        return marks
+    def _share_of(self, inherited: str, spare: str, place: str) -> str:
+        """The first project to ask keeps the store. Any other gets a copy of it as it was then."""
+        log = self._log(os.path.join(_root(), "projects", inherited))
+        note = os.path.join(log.repo.git_dir, "nxs-inherited")
+        with log.locked():
+            clock, _, heir = (read_bytes(note) or b"").decode("latin-1").partition(" ")
+            if not clock.isdecimal():
+                write_atomic(note, f"{log.clock()} {place}".encode())
+            if heir in ("", place):
+                return inherited
+            self._repository(os.path.join(_root(), "projects", spare)).start_from(log, int(clock))
+        return spare
 
 
 def _folder() -> str:

@@ -15,7 +15,7 @@ from gitstore.base.errors import NxsError
 from gitstore.base.userdirs import cache_folder, make_private
 from gitstore.log import Db, Log, View, stored_entity
 from gitstore.memory import MODULE
-from gitstore.memory.lines import PERSONAL
+from gitstore.memory.record import memory_of
 from gitstore.memory.review.branch import approval
 from gitstore.memory.review.served import Served
 
@@ -50,12 +50,13 @@ class Told(Served):
         return self._cache(approved is not None).read(basis, derive, view, query)
 
     def personal_among(self, keys: Iterable[str]) -> list[str]:
-        def query(db: Db) -> list[str]:
-            found = (stored_entity(db, MODULE, key) for key in keys)
-            texts = ((entity.key, entity.winner("body")) for entity in found if entity)
-            return [key for key, text in texts if text and text.replica == PERSONAL]
-
-        return self.query(query) if self.log.tip() and self._tips() else []
+        """Also in a clone that has yet to get the team's log."""
+        logs = self._tips()
+        own = [key for key in keys if any(memory_of(log.entity(MODULE, key)) for log in logs)]
+        if not own or (self.log.tip() is None and not self.under_review()):
+            return own
+        read = super().read(None, lambda db: [stored_entity(db, MODULE, key) for key in own])
+        return [key for key, teams in zip(own, read, strict=True) if not memory_of(teams)]
 
     def close(self) -> None:
         super().close()

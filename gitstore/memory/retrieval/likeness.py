@@ -1,4 +1,4 @@
-"""Memories that nearly repeat each other, and keys that differ only in case."""
+"""Memories that nearly repeat each other."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -6,7 +6,7 @@ from functools import lru_cache
 from gitstore.log import Db
 
 from . import index
-from .words import phrase, telling_terms
+from .words import telling_terms
 
 # The share of their words that two texts have in common.
 _ALIKE = 0.75
@@ -35,12 +35,6 @@ def repeated(db: Db, key: str, body: str, body_of: Callable[[str], object]) -> I
         share = 2 * len(stems & theirs) / (len(stems) + len(theirs))
         if text == body or (len(stems) >= _FEWEST_WORDS and share >= _ALIKE):
             yield other
-
-
-def same_but_for_case(db: Db, key: str) -> list[str]:
-    match = " AND ".join(f'"{word}"' for word in phrase(key).split())
-    found = index.keys_matching(db, f"key : ({match})") if match else []
-    return [other for other in found if other != key and other.casefold() == key.casefold()]
 
 
 @lru_cache(maxsize=4096)

@@ -34,7 +34,8 @@ def update(
             row = (op.key, _digest(name, register.writes[0]), *op.stamp)
             db.execute("REPLACE INTO own_writes VALUES (?, ?, ?, ?)", row)
     if changes.new_basis:
-        keys |= _replace_approved(db, approved_records(log.repo, approval, log.warn))
+        merged = approved_records(log.repo, approval, log.warn)
+        keys |= _replace_approved(db, records.without_erased(merged, changes.erased()))
     for key in keys:
         approved, logged = approved_record(db, key), changes.entity(key)
         yield key, _served(db, key, approved, logged)

@@ -10,10 +10,10 @@ from typing import Any
 
 from gitstore.base.errors import NxsError
 from gitstore.base.visible import visible
-from gitstore.log import Entity, Register, Write, decode, encode
+from gitstore.log import Entity, ErasedBy, Register, Write, decode, encode
 from gitstore.memory.document.text import Entry, render
 from gitstore.memory.record import items_of, memory_of, new_key, position, sound_values
-from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED
+from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED, TEXTS
 
 from .branch import RECORDS
 
@@ -44,6 +44,23 @@ def as_approved(entity: Entity) -> Entity | None:
 def single(key: str, born: tuple[int, str], writes: Mapping[str, Write]) -> Entity:
     """An entity with one write in each register."""
     return Entity(key, born, {n: Register((w,), {w.replica: w.stamp}) for n, w in writes.items()})
+
+
+def without_erased(approved: Records, erased: Iterable[ErasedBy]) -> Records:
+    """The one thing that the log does to what is approved. Only texts go, and a notice says so.
+
+    A record that stands for an entry of the document names no op, so any erasure counts for it.
+    """
+    left = dict(approved)
+    for key, op, name, author in erased:
+        write = left[key].winner(name) if key in left and name in TEXTS else None
+        if write and write.value is not None and write.stamp[1] in (op, ""):
+            # Anyone can give any name, so it gets no room to say more.
+            who = re.sub(r"[^\w .@'-]+", " ", author)[:40].strip()
+            notice = write._replace(value=f"[erased by {who}]")
+            register = Register((notice,), {notice.replica: notice.stamp})
+            left[key] = left[key]._replace(registers={**left[key].registers, name: register})
+    return left
 
 
 def changed_registers(approved: Entity | None, proposed: Entity | None) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gitstore.base.diff import unified
 from gitstore.base.jsonform import json_line
-from gitstore.base.secrets import suspicion
+from gitstore.base.secrets import kind_in
 from gitstore.log import Db, Entity, decode, in_brief
 
 from . import records
@@ -24,14 +24,14 @@ class Waiting:
 
 
 def password_warnings(changes: list[Waiting]) -> list[str]:
-    """The writer was warned too, but that may have been an agent."""
+    """Its writer has allowed it, or has an older nxs; and may have been an agent."""
     added = ((c.key, re.findall(r"(?m)^\+(.*)", c.diff)) for c in changes)
     return in_brief(
         [
             f"memory '{key}' seems to hold {kind}; if it is real, revoke it, do not merge it, and "
             f"run `nxm erase {shlex.quote(key)} --everywhere`"
             for key, lines in added
-            if (kind := suspicion(*lines))
+            if (kind := kind_in(*lines))
         ]
     )
 

@@ -9,8 +9,8 @@ from gitstore.log.erasing import Found, find
 from gitstore.memory import MODULE
 from gitstore.memory.history import ops_of, pick
 from gitstore.memory.record import missing
+from gitstore.memory.registers import TEXTS
 
-MEMORY_TEXTS = ("body", "introduction")
 _WITH_IDS = ("board", "chat")
 # Among all ops of a store, a shorter start is too easily another op's.
 _SHORTEST = 6
@@ -19,7 +19,7 @@ _SHORTEST = 6
 def of_memory(log: Log, key: str, ops: Sequence[str]) -> list[Found]:
     """The ops that have set a memory's text or introduction, also under its earlier keys."""
     key = normal(key, "the key")
-    if log.entity(MODULE, key) is None:
+    if log.entity(MODULE, key) is None and not log.held_back(MODULE, key):
         raise missing(key)
     own = {(MODULE, op.key, op.id) for op in ops_of(log, key)}  # Also from before a rename.
     entities = {(MODULE, key), *(name[:2] for name in own)}
@@ -28,7 +28,7 @@ def of_memory(log: Log, key: str, ops: Sequence[str]) -> list[Found]:
         lambda op: (op.module, op.key) == (MODULE, key) or (op.module, op.key, op.id) in own,
         entities,
     )
-    texts = [each for each in found if written(each.op, MEMORY_TEXTS)]
+    texts = [each for each in found if written(each.op, TEXTS)]
     if not texts:
         raise NxsError("not_found", f"'{key}' has never had a text")
     picked = {pick([each.op.id for each in texts], start, key, "text") for start in ops}

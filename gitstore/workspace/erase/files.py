@@ -11,8 +11,10 @@ from gitstore.base.userdirs import cache_folder
 from gitstore.git.plumbing import empty_reflog
 from gitstore.git.repository import Repository
 from gitstore.log import Log, Op
+from gitstore.log.copies import texts_of
 from gitstore.memory.document import NAME
 from gitstore.memory.document.file import Document
+from gitstore.memory.editing import forget_digests
 from gitstore.memory.review.branch import RECORDS
 from gitstore.memory.review.document import ReviewedDocument
 from gitstore.workspace.publish import BRANCH as PROPOSAL
@@ -42,14 +44,33 @@ def clear(log: Log, lost: list[Op], asked: bool) -> list[str]:
             write_atomic(path, texts.struck_from(data), shared=True)
     for folder in {repo.common_dir, *(tree.git_dir for tree in work_trees(repo))}:
         for path in _files(folder, "nxs", "edits"):
-            if texts.are_in(_as_saved(path)):
-                remove(path)
-                remove(f"{path}.base")
-                log.warn(f"removed the draft {path}, which held an erased text")
+            if not path.endswith(".base"):
+                _clear_draft(log, texts, path)
+                forget_digests(path, (text for op in lost for text in texts_of(op).values()))
     if not asked:
         with log.afterwards("other places were not searched for the text", "see `nxs guide erase`"):
             return Remains.of_this_clone(log, texts).lines()
     return []
+
+
+def _clear_draft(log: Log, texts: Texts, path: str) -> None:
+    """What else was typed in it is kept."""
+    if texts.are_in(typed := _as_saved(path)):
+        copy = os.path.join(log.repo.common_dir, "nxs-overwritten", os.path.basename(path))
+        write_atomic(copy, texts.struck_from(typed.encode(errors="replace")), shared=True)
+        remove(path)
+        remove(f"{path}.base")
+        log.warn(f"the draft {path} held an erased text; the rest of it is now in {copy}")
+
+
+def clear_personal(log: Log) -> None:
+    """Any clone's cache or page may hold a personal text. And only nxs writes to such a store,
+    so that git can collect the old objects at once."""
+    for path in _files(os.path.dirname(cache_folder(log.repo.common_dir))):
+        remove(path)
+    with log.locked():
+        log.close()
+        log.repo.git("gc", "-q", "--prune=now")
 
 
 def _regenerate(log: Log, tree: Repository, texts: Texts, asked: bool) -> None:

@@ -84,8 +84,8 @@ class Remains:
             lines.append(f"these branches have it in their history: {abridged(self.branches, 10)}")
         if any(RECORDS in each.paths for each in self.commits):
             lines.append(
-                "if review has approved it, agents read it until the next proposal from "
-                "`nxm doc --publish` is merged"
+                "if review has approved it, the default branch shows it until the next proposal "
+                "from `nxm doc --publish` is merged"
             )
         if any(branch.endswith(PROPOSAL) for branch in self.branches):
             lines.append(

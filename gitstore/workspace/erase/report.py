@@ -12,7 +12,7 @@ from .remains import Remains
 
 @dataclass(frozen=True)
 class ErasedOp:
-    """`registers` are those in which it loses its value."""
+    """`registers` are those in which it loses its value. `store` is the folder of another one."""
 
     op: str
     module: str
@@ -22,13 +22,16 @@ class ErasedOp:
     time: str
     registers: list[str]
     excerpt: str = field(repr=False)
+    store: str | None = None
 
     def as_json(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "excerpt"}
+        fields = vars(self).items()
+        return {name: value for name, value in fields if name != "excerpt" and value is not None}
 
     def __str__(self) -> str:
         head = f"{self.op}  {self.time}  {self.author}  {self.verb} {self.module} {self.key}"
         shown = f"{head} ({', '.join(self.registers)})"
+        shown += f" in {self.store}" if self.store else ""
         return visible_line(f"{shown}: {self.excerpt}" if self.excerpt else shown)
 
 

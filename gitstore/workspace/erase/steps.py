@@ -3,24 +3,31 @@
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.base.secrets import masked
 from gitstore.base.text import first_line
 from gitstore.git.remotes import remote_names
 from gitstore.git.versions import has_commit
-from gitstore.log import Log, Op, erasing
+from gitstore.log import Log, Op, erasing, outstanding
+from gitstore.log.copies import Copies, texts_of
 from gitstore.log.erasing import Erasures, Found, Target
 from gitstore.log.remote import Remote
 from gitstore.log.sync import join_remote
 from gitstore.memory import MODULE
 from gitstore.memory.history import ops_of
+from gitstore.memory.registers import TEXTS
+from gitstore.memory.review.branch import approval
+from gitstore.memory.review.overlay import approved_records
 from gitstore.workspace.publish import BRANCH as PROPOSAL
 
 from . import choice
+from .copies import LeftBehind, in_store, left_behind
+from .files import clear_personal
 from .remains import Remains, files_with
 from .report import Erased, ErasedOp
-from .texts import Texts, texts_of
+from .texts import Texts
 
 GC = "git gc --prune=now"
 _EXCERPT = 60
@@ -35,47 +42,100 @@ class Request:
     dry_run: bool
 
 
+class Stores(NamedTuple):
+    """`log` is the one that the command names. `personal` are the user's, of all projects."""
+
+    log: Log
+    team: Log
+    personal: list[Log]
+
+
 def erase(
-    log: Log,
+    stores: Stores,
     request: Request,
     confirm: Callable[[Erased], bool],
     remote: Remote | None,
     sync: Callable[[], object],
 ) -> Erased:
     """`remote` gets a new generation by way of `sync`. A dry run uses no network."""
-    everywhere = request.everywhere
+    log, everywhere = stores.log, request.everywhere
     _check(request)
     if remote and not request.dry_run:
         _fetch(log, remote)
     log.catch_up()
     chosen = _chosen(log, request)
-    if not everywhere:
-        erasing.refuse_sent(log, [found for found, _ in chosen])
-    erasures = Erasures((Target.of(found.op), registers) for found, registers in chosen)
     lost = [f.op._replace(set={name: f.op.set[name] for name in names}) for f, names in chosen]
-    texts = Texts(log, lost)
+    if not everywhere:
+        erasing.refuse_sent(log, _with_approved(log, [f for f, _ in chosen]), Erasures.of(lost))
+    copies = in_store(log, lost, everywhere)
+    others = [
+        other for other in (*stores.personal, stores.team) if other is not log and other.tip()
+    ]
+    behind = [*left_behind(others, lost, whole=not request.ops)]
+    # What the team has got is the team's, and only an erasure there may take it.
+    reached = [b for b in behind if not b.is_sent or (everywhere and b.log is not stores.team)]
+    texts, going = Texts(log, lost), [*lost, *copies.certain]
     plan = Erased(
         False,
         everywhere,
-        [*map(_described, lost)],
-        _forgotten(log, lost),
-        Remains.anywhere(log, texts, erasures),
+        [*map(_described, going), *(_described(op, b.log) for b in reached for op in b.lost)],
+        _forgotten(log, going),
+        Remains.anywhere(log, texts, Erasures.of([*going, *copies.suspected])),
     )
     if request.dry_run or (lost and not confirm(plan)):
         return plan
+    for part in reached:  # First, since only the named ops lead to these.
+        _erase(
+            stores, part.log, part.lost, in_store(part.log, part.lost, part.is_sent), part.is_sent
+        )
     if lost:
-        (erasing.erase_everywhere if everywhere else erasing.erase_here)(log, erasures)
+        _erase(stores, log, lost, copies, everywhere)
     remains = replace(plan.remains, files=files_with(log.repo, texts))
     done = replace(plan, done=True, remains=remains, remote=remote.name if remote else None)
+    elsewhere = [_in_other_store(b, stores, b in reached) for b in behind if b.is_sent]
     if remote:
         try:
             sync()
+            _refuse_outstanding(log, remote)
         except NxsError as error:
-            for line in _advice(log, done, None):
+            for line in _advice(stores, done, None, elsewhere):
                 log.warn(line)
             cause = f"it is erased in this clone, but not yet on {remote.name}: {error.cause}"
             raise NxsError(error.kind, cause, remedy=error.remedy) from error
-    return replace(done, advice=_advice(log, done, remote))
+    return replace(done, advice=_advice(stores, done, remote, elsewhere))
+
+
+def _erase(stores: Stores, log: Log, lost: list[Op], copies: Copies, everywhere: bool) -> None:
+    step = erasing.erase_everywhere if everywhere else erasing.erase_here
+    for notice in step(log, Erasures.of(lost), copies):
+        log.warn(notice)
+    if log is not stores.team:
+        clear_personal(log)
+
+
+def _with_approved(log: Log, chosen: list[Found]) -> list[Found]:
+    """An approved text has left with the default branch, whether or not its op has."""
+    approved = approval(log.repo)
+    records = approved_records(log.repo, approved, log.warn).values() if approved else ()
+    stamps = {write.stamp for e in records for r in e.registers.values() for write in r.writes}
+    return [Found(each.op, True) if each.op.stamp in stamps else each for each in chosen]
+
+
+def _refuse_outstanding(log: Log, remote: Remote) -> None:
+    for destination in remote.destinations():
+        if refusal := outstanding.refusal(log.repo, destination.label):
+            raise NxsError("sync", f"{refusal} Until then, other changes go on syncing")
+
+
+def _in_other_store(part: LeftBehind, stores: Stores, is_erased: bool) -> str:
+    if is_erased:
+        command = f"nxs -C {shlex.quote(part.log.repo.root)} sync"
+        return f"a personal store's remote has it until you run `{command}`"
+    owner, flag = (
+        ("the team", "") if part.log is stores.team else ("a personal store", " --personal")
+    )
+    command = f"nxm erase {shlex.quote(part.lost[-1].key)}{flag} --everywhere"
+    return f"{owner} has a copy that has been pushed, which `{command}` erases"
 
 
 def _check(request: Request) -> None:
@@ -102,7 +162,7 @@ def _chosen(log: Log, request: Request) -> list[tuple[Found, list[str]]]:
         found, among = choice.of_any_module(log, request.ops, request.ids), None
     else:
         found = choice.of_memory(log, request.key, request.ops)
-        among = choice.MEMORY_TEXTS
+        among = TEXTS
     recorded = erasing.recorded(log)
 
     def remaining(op: Op) -> list[str]:
@@ -117,10 +177,11 @@ def _chosen(log: Log, request: Request) -> list[tuple[Found, list[str]]]:
     return [(each, registers) for each in found if (registers := remaining(each.op))]
 
 
-def _described(op: Op) -> ErasedOp:
-    line = masked(first_line(next(iter(texts_of(op)), "")))
+def _described(op: Op, store: Log | None = None) -> ErasedOp:
+    line = masked(first_line(next(iter(texts_of(op).values()), "")))
     excerpt = line if len(line) <= _EXCERPT else f"{line[:_EXCERPT]}…"
-    return ErasedOp(op.id, op.module, op.key, op.verb, op.author, op.time, [*op.set], excerpt)
+    head = (op.id, op.module, op.key, op.verb, op.author, op.time)
+    return ErasedOp(*head, [*op.set], excerpt, store.repo.root if store else None)
 
 
 def _forgotten(log: Log, lost: list[Op]) -> list[str]:
@@ -132,15 +193,18 @@ def _forgotten(log: Log, lost: list[Op]) -> list[str]:
     return [op.key for op in lost if op.module == MODULE and op.set.get("body") and is_current(op)]
 
 
-def _advice(log: Log, done: Erased, remote: Remote | None) -> list[str]:
+def _advice(stores: Stores, done: Erased, remote: Remote | None, elsewhere: list[str]) -> list[str]:
+    log, flag = stores.log, "" if stores.log is stores.team else " --personal"
     lines = ["if it was a credential, revoke it: whoever has read it still has it"]
-    lines += done.remains.lines()
+    lines += [*done.remains.lines(), *elsewhere]
     if remote:
         lines += _on_remotes(log, remote)
-    lines.append(f"git keeps the old objects in this clone until you run `{GC}`")
+    if not flag or any(op.store == stores.team.repo.root for op in done.ops):
+        lines.append(f"git keeps the old objects in this clone until you run `{GC}`")
     for key in done.forgotten:
         if any(isinstance(op.set.get("body"), str) for op in ops_of(log, key)):
-            lines.append(f"`nxm restore {shlex.quote(key)}` brings back its last text that is left")
+            restore = f"nxm restore {shlex.quote(key)}{flag}"
+            lines.append(f"`{restore}` brings back its last text that is left")
     return lines
 
 

@@ -6,19 +6,7 @@ from collections.abc import Iterable
 from gitstore.base.secrets import credentials_in
 from gitstore.base.unicode import normalized
 from gitstore.log import Log, Op
-
-# The others hold words such as `task` or `rules`, which would be found everywhere.
-_FREE_TEXT = ("body", "introduction", "title", "description", "reason", "text")
-# A shorter text counts only where it fills a line or a field.
-_TELLING = 32
-# A shorter line, such as a heading, does not show where it comes from.
-_LONG_LINE = 20
-MARK = "[erased]"
-
-
-def texts_of(op: Op) -> list[str]:
-    values = (op.set.get(name) for name in _FREE_TEXT)
-    return [_with_lf(value).strip() for value in values if isinstance(value, str) and value.strip()]
+from gitstore.log.copies import LONG_LINE, MARK, TELLING, texts_of
 
 
 class Texts:
@@ -41,15 +29,16 @@ class Texts:
                 for write in register.writes
                 if isinstance(write.value, str) and (write.stamp, name) not in erased
             ]
-            for text in texts_of(op):
+            for text in texts_of(op).values():
                 self._whole.add(text)
-                self._credentials.update(credentials_in(text))
+                found = (each.context for each in credentials_in(text))
+                self._credentials.update(each for each in found if "PRIVATE KEY" not in each)
                 lines = (line.strip() for line in text.split("\n"))
-                candidates = {text, *(line for line in lines if len(line) >= _LONG_LINE)}
+                candidates = {text, *(line for line in lines if len(line) >= LONG_LINE)}
                 parts |= {p for p in candidates if not any(_occurs(p, kept) for kept in standing)}
         self._parts = sorted(parts | self._credentials, key=len, reverse=True)
         self._plain_parts = {*map(_plain, parts)}
-        self._telling = [*self._credentials, *(t for t in self._whole if len(t) >= _TELLING)]
+        self._telling = [*self._credentials, *(t for t in self._whole if len(t) >= TELLING)]
 
     def __bool__(self) -> bool:
         return bool(self._whole)
@@ -65,7 +54,7 @@ class Texts:
         """Whether it has a whole text or a credential, and not merely a line in common."""
         return any(
             text in self._whole or any(part in text for part in self._telling)
-            for text in texts_of(op)
+            for text in texts_of(op).values()
         )
 
     def struck_from(self, content: bytes) -> bytes:
@@ -77,7 +66,7 @@ class Texts:
     def _struck(self, text: str) -> str:
         for part in self._parts:
             for form in (part, part.replace("\n", "\r\n"), _plain(part)):
-                if len(part) >= _TELLING or part in self._credentials:
+                if len(part) >= TELLING or part in self._credentials:
                     text = text.replace(form, MARK)
                 elif form in text:
                     text = re.sub(_as_field(form), MARK, text)
@@ -85,7 +74,7 @@ class Texts:
 
 
 def _occurs(part: str, text: str) -> bool:
-    return part in text and (len(part) >= _TELLING or bool(re.search(_as_field(part), text)))
+    return part in text and (len(part) >= TELLING or bool(re.search(_as_field(part), text)))
 
 
 def _as_field(part: str) -> str:

@@ -57,7 +57,7 @@ def concerns(served: Served, store: Memories, memories: Sequence[Memory]) -> lis
             "no introduction",
             "No introduction",
             "A session start shows nothing of what they say.",
-            [_to_classify(m, m.body[:200], '--introduction "LINE"') for m in bare],
+            [_to_classify(m, m.body[:200], "--introduction 'LINE'") for m in bare],
         ),
         _concern(
             "unsorted",

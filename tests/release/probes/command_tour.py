@@ -124,7 +124,7 @@ def transfer():
     entries = [entry | filing | {"key": f"new-{entry['key']}"} for entry in plan["entries"]]
     Path("plan.json").write_text(json.dumps(plan | {"entries": entries}))
     run("nxm migrate status")
-    run("nxm migrate apply --plan plan.json")
+    run("nxm migrate apply --plan plan.json --keep-sources")
     run("nxm migrate status")
 
 

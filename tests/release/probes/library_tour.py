@@ -111,7 +111,7 @@ def transfer(memory):
     plan = note("nxm migrate plan", memory.migration.plan())
     for index, entry in enumerate(plan.entries):
         plan.entries[index] = entry._replace(category="rules", introduction="line")
-    note("nxm migrate apply", memory.migration.apply(plan))
+    note("nxm migrate apply", memory.migration.apply(plan, keep_sources=False))
     note("nxm migrate status", memory.migration.status())
 
 

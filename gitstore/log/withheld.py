@@ -1,0 +1,86 @@
+"""Values that stay in this clone: the log, which is pushed, has a null in their place or no op.
+
+The file lies beside the private folder, since nothing else has what it holds.
+"""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gitstore.base.errors import NxsError
+from gitstore.base.files import read_bytes, remove, write_atomic
+from gitstore.git.repository import Repository
+
+from .erasures import Erasures, Target
+from .ops import Op, decode_ops, encode_ops
+
+
+class Withheld(NamedTuple):
+    """Ops with only the values that are kept here. Whoever changes them holds the log's lock."""
+
+    repo: Repository
+    name: str
+
+    @classmethod
+    def withdrawn(cls, repo: Repository) -> "Withheld":
+        """What was forgotten or undone before it left. Here it is history like any other."""
+        return cls(repo, "withdrawn.json")
+
+    @classmethod
+    def suspected(cls, repo: Repository) -> "Withheld":
+        """What may be a copy of an erased text. Only a restore brings it into the log."""
+        return cls(repo, "suspected.json")
+
+    @classmethod
+    def both(cls, repo: Repository) -> tuple["Withheld", "Withheld"]:
+        return cls.withdrawn(repo), cls.suspected(repo)
+
+    @property
+    def path(self) -> str:
+        return os.path.join(self.repo.common_dir, "nxs-withheld", self.name)
+
+    def ops(self) -> dict[Target, Op]:
+        ops, skipped = decode_ops(read_bytes(self.path) or b"[]")
+        if skipped:
+            remedy = "mend it, or delete it and lose the texts that never left this clone"
+            raise NxsError("corrupt", f"{self.path} is damaged", remedy=remedy)
+        return {Target.of(op): op for op in ops}
+
+    def add(self, ops: Iterable[Op]) -> None:
+        held = self.ops()
+        for op in ops:
+            earlier = held.get(Target.of(op), op).set
+            held[Target.of(op)] = op._replace(set={**earlier, **op.set}, erased=None)
+        self._write(held.values())
+
+    def taken_by(self, erasures: Erasures) -> list[Op]:
+        """Each with the values that it is to lose."""
+        found = ((op, erasures.taken(target, op.set)) for target, op in self.ops().items())
+        return [op._replace(set=taken) for op, taken in found if taken]
+
+    def erase(self, lost: Iterable[Op]) -> None:
+        """Drop these values, under whichever op they are kept."""
+        texts = {value for op in lost for value in op.set.values() if isinstance(value, str)}
+        kept = (
+            op._replace(set={name: v for name, v in op.set.items() if v not in texts})
+            for op in self.ops().values()
+        )
+        self._write(op for op in kept if op.set)
+
+    def filled_in(self, ops: list[Op]) -> list[Op]:
+        """The ops as they were written, as far as their values are here."""
+        held = self.ops() if any(op.erased for op in ops) else {}
+        return [with_values(op, held.get(Target.of(op))) for op in ops] if held else ops
+
+    def _write(self, ops: Iterable[Op]) -> None:
+        if ops := list(ops):
+            write_atomic(self.path, encode_ops(ops), shared=True)
+        else:
+            remove(self.path)
+
+
+def with_values(op: Op, held: Op | None) -> Op:
+    if held is None:
+        return op
+    marks = {name: size for name, size in (op.erased or {}).items() if name not in held.set}
+    return op._replace(set={**op.set, **held.set}, erased=marks or None)

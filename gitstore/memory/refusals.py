@@ -1,0 +1,61 @@
+"""Writes that are refused because they would most likely cost a memory by mistake."""
+
+import shlex
+
+from gitstore.base.errors import NxsError
+from gitstore.log import Db, Entity, Op, same, stored_entity
+from gitstore.log.transaction import Transaction
+
+from . import MODULE, RULES, view
+from .record import memory_of, sound_values
+from .registers import DEFAULTS, REGISTERS
+from .review.served import Served
+
+_SHOWN = 2000
+_FORCE = "for another topic use another key; if the rule itself must change, add --force"
+
+
+def refuse_changed_rules(tx: Transaction, served: Served) -> None:
+    """An agent that picks a key does not know that a rule has it."""
+    ops = [op for op in tx.ops if op.module == MODULE]
+    approved = {}
+    if served.under_review():
+        approved = served.query(
+            lambda db: {op.key: stored_entity(db, MODULE, op.key) for op in ops}
+        )
+    for op in ops:
+        logged = tx.before(MODULE, op.key)
+        read = approved.get(op.key, logged)
+        if (rule := memory_of(read)) and _changes_a_rule(op, read):
+            text = rule.body if len(rule.body) <= _SHOWN else f"{rule.body[:_SHOWN]}…"
+            line = f" ({rule.introduction})" if rule.introduction else ""
+            cause = f"this would change or remove the rule '{op.key}'{line}, which says: {text}"
+            raise NxsError("conflict", cause, remedy=_FORCE)
+        if _changes_a_rule(op, logged):  # Its text is not for an agent to read yet.
+            cause = f"this would change or remove a rule under '{op.key}' that waits for review"
+            raise NxsError("conflict", cause, remedy=_FORCE)
+
+
+def _changes_a_rule(op: Op, entity: Entity | None) -> bool:
+    values = DEFAULTS | sound_values(entity)[0] if entity else {}
+    if values.get("category") != RULES or "body" not in values:
+        return False
+    written = {name: DEFAULTS.get(name) if new is None else new for name, new in op.set.items()}
+    said = (name for name in written if name in REGISTERS and name != "ordinal")
+    return any(not same(written[name], values.get(name)) for name in said)
+
+
+def refuse_case_twin(told: Served, key: str, *, instead_of: str | None = None) -> None:
+    """A correction under such a key would leave both versions in force."""
+
+    def query(db: Db) -> list[str]:
+        return [] if view.one(db, key) else view.same_but_for_case(db, key)
+
+    for twin in told.read(view.VIEW, query):
+        if twin != instead_of:
+            raise NxsError(
+                "conflict",
+                f"the key '{key}' differs only in case from the memory '{twin}'",
+                remedy=f"to correct that one use its key, {shlex.quote(twin)}; "
+                "for another fact choose another key",
+            )

@@ -1,0 +1,38 @@
+"""Holding back a text from a file, an editor or another store that may be an erased one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gitstore.log import Log, Op
+from gitstore.log.copies import Erased
+from gitstore.log.transaction import Transaction
+
+from . import MODULE
+
+
+def held_back(
+    log: Log,
+    tx: Transaction,
+    draft: Op,
+    past: Sequence[Op],
+    lost: Sequence[Op] = (),
+) -> tuple[dict[str, Any], str | None]:
+    """The values of `draft` that may be written, and what has become of the others.
+
+    `past` are the memory's ops, and `lost` those whose erased values the caller still has.
+    """
+    marked = [op for op in past if op.erased]
+    if not marked:
+        return dict(draft.set), None
+    entity = tx.get(MODULE, draft.key)
+    stored: Mapping[str, Any] = entity.values() if entity else {}
+    news = {name: value for name, value in draft.set.items() if value != stored.get(name)}
+    certain, suspected = Erased(lost, marked, past).copies_among([draft._replace(set=news)])
+    taken = {name for op in (*certain, *suspected) for name in op.set}
+    if not taken:
+        return dict(draft.set), None
+    kept = {} if "body" in taken else {n: v for n, v in draft.set.items() if n not in taken}
+    if suspected:
+        return kept, log.hold_back(suspected[0])
+    part = "text" if "body" in taken else "introduction"
+    return kept, f"this {part} of '{draft.key}' has been erased; write a new one"

@@ -1,0 +1,23 @@
+"""What the log asks about the modules, when it pushes, joins or erases."""
+
+from typing import NamedTuple
+
+from gitstore.log import Log, Op
+from gitstore.memory import renames
+
+
+class ModulePolicy(NamedTuple):
+    log: Log
+
+    def withdrawn(self, unsent: list[Op]) -> list[Op]:
+        from gitstore.memory.withdrawn import withdrawn
+
+        return withdrawn(self.log, unsent)
+
+    def after_join(self, *, is_first: bool) -> None:
+        renames.follow_renames(self.log, is_first=is_first)
+
+    def clear_files(self, lost: list[Op], *, asked: bool) -> list[str]:
+        from .erase.files import clear
+
+        return clear(self.log, lost, asked)
