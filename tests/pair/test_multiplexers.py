@@ -106,3 +106,59 @@ def test_rex_believes_the_agent_then_its_hooks_and_never_the_shell(monkeypatch):
         assert status(shell="working") == "present"
         assert status(hook="blocked", shell="working") == "blocked"
         assert status(agent="done", hook="working") == "idle"
+
+
+def test_herdr_quotes_an_agent_that_dies_at_its_start_before_it_closes_the_pane(terminal):
+    terminal.pose_as("herdr")
+    terminal.flag("crashes")
+    terminal.init()
+    refusal = terminal.pair("spawn", "--kind", "claude", code=2)["error"]["msg"]
+    assert "(timeout)" in refusal and "error: unknown option" in refusal
+    assert "check the pane" not in refusal and terminal.panes() == ["%0"]
+
+
+@pytest.mark.parametrize(
+    ("name", "place"),
+    [("tmux", "--split"), ("herdr", "--split"), ("herdr", "--tab"), ("rex", "--split")],
+)
+def test_the_sidekick_gets_the_masters_path_and_state_folder(
+    terminal, monkeypatch, tmp_path, name, place
+):
+    terminal.pose_as(name)
+    wanted = {"PATH": f"{os.environ['PATH']}:/a b", "XDG_STATE_HOME": str(tmp_path / "it's $x")}
+    for variable, value in wanted.items():
+        monkeypatch.setenv(variable, value)
+    terminal.begin("--kind", "claude", place)
+    assert terminal.noted("environments") == [wanted]
+
+
+@pytest.mark.parametrize("restarted", [False, True])
+def test_herdr_follows_a_sidekick_that_was_moved_to_another_workspace(terminal, restarted):
+    terminal.pose_as("herdr")
+    assert terminal.begin()["pane"] == "w1:p1"
+    terminal.script("BRIEF", 'report "$NAME" done')
+    terminal.pair("dispatch", terminal.brief("work"), *LONG)
+    terminal.flag("moved-%1")
+    if restarted:
+        terminal.flag("restarted")
+    rotated = terminal.pair("rotate")
+    assert (rotated["generation"], rotated["pane"], len(terminal.panes())) == (2, "w2:p1", 2)
+
+
+def test_herdr_prompts_a_master_that_was_moved_and_has_begun_a_new_conversation(terminal):
+    terminal.tmux("send-keys", "-t", "%0", "codex", "Enter")
+    until(lambda: terminal.panes("#{pane_title}") == ["idle"])
+    terminal.pose_as("herdr")
+    terminal.flag("moved-%0")  # Its HERDR_PANE_ID keeps the old id.
+    assert terminal.begin("--kind", "claude", "--tab")["pane"] == "w2:p1"
+    (name := terminal.standin / "name-demo-master").unlink()
+    terminal.script("BRIEF", 'report "$NAME" done; nxs pair finish "$STORE" "$NAME"')
+    terminal.script("REPORT", "exit 30")
+    terminal.pair("dispatch", terminal.brief("work"), "--send-only")
+    prompts = until(lambda: terminal.noted("codex-prompts"))
+    assert prompts == [f"pstack-pair REPORT {terminal.store}/reports/001-work.md"]
+    assert name.exists()
+    until(lambda: terminal.panes("#{pane_current_command}")[0] == "sh")
+    terminal.tmux("send-keys", "-t", "%0", "pi", "Enter")
+    until(lambda: terminal.panes("#{pane_title}")[0] == "idle")
+    assert terminal.pair("status")["master"] == "absent"

@@ -86,7 +86,7 @@ def _check_start(channel: Channel, look: Look, new_pane: bool) -> None:
     if gone:
         raise Refusal(
             Exit.CHANNEL,
-            f"{sidekick.kind} exited as it started ({' '.join(screen.split())[-300:]})",
+            f"{sidekick.kind} exited as it started ({reading.last_words(screen)})",
             remedy="check its arguments and its login, then spawn again",
         )
 

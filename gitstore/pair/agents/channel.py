@@ -41,6 +41,7 @@ class Channel:
         self.found = mux
         # Held from looking at the sidekick to having prompted it, so two commands cannot mix.
         self.sending = FileLock(store.path / ".send.lock", timeout=900)
+        self._followed: set[str] = set()
 
     @property
     def mux(self) -> Mux:
@@ -72,6 +73,7 @@ class Channel:
         if not seat.pane_id:
             return Look("absent")
         mux = self.mux
+        self._follow(seat)
         if (status := mux.status(seat)) == "absent":
             return Look("absent")
         try:
@@ -86,6 +88,17 @@ class Channel:
             elif reading.is_busy(screen):
                 status = "working"
         return Look(status, screen)
+
+    def _follow(self, seat: Seat) -> None:
+        """Once in a command: note the new id of a pane that was moved, in `seat` and the store."""
+        if seat.name in self._followed:
+            return
+        if (pane := self.mux.locate(seat)) != seat.pane_id:
+            with self.store.edit() as state:
+                for each in (state.master, state.sidekick, seat):
+                    if each.name == seat.name:
+                        each.pane_id = pane
+        self._followed.add(seat.name)
 
     def look(self, seat: Seat | None = None) -> Look:
         """Never `present`: where nothing else tells, three equal screens mean idle."""

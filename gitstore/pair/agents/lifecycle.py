@@ -5,9 +5,10 @@ from dataclasses import replace
 from gitstore.pair import clock
 from gitstore.pair.agents import bootstrap
 from gitstore.pair.agents.channel import Channel, Look
-from gitstore.pair.mux.base import Start
+from gitstore.pair.mux.base import Mux, Start
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules.names import READY
+from gitstore.pair.rules.screen import last_words
 from gitstore.pair.state import Command, Seat
 
 
@@ -18,11 +19,12 @@ def start(channel: Channel, command: Command, timeout: float, chosen: Seat | Non
     seat = chosen if chosen and chosen.pane_id else state.sidekick
     seat = Seat(seat.name, seat.pane_id, seat.mark)
     if new_pane := not seat.pane_id or not mux.is_vacant(seat):
+        beside = mux.locate(state.master)
         where = "tab" if state.placement == "tab" else state.direction
         if not where:
-            width, height = mux.size(state.master.pane_id)
+            width, height = mux.size(beside)
             where = "right" if width >= 2 * height else "down"
-        seat = Seat(seat.name, mux.open(state.master.pane_id, where, store.root, seat.name))
+        seat = Seat(seat.name, mux.open(beside, where, store.root, seat.name))
     if (ready := store.file("reports", READY)).exists():
         ready.replace(store.path / "sessions" / f"{state.sidekick.generation:03d}-ready.md")
     how = Start(
@@ -30,10 +32,11 @@ def start(channel: Channel, command: Command, timeout: float, chosen: Seat | Non
     )
     try:
         seat.mark = mux.start(seat, how)
-    except Refusal:
+    except Refusal as refusal:
+        quoted = _with_screen(mux, seat, command.kind, refusal)
         if new_pane:
             mux.close(seat.pane_id)
-        raise
+        raise quoted from None
     with store.edit() as state:
         state.sidekick = replace(
             state.sidekick,
@@ -57,6 +60,22 @@ def start(channel: Channel, command: Command, timeout: float, chosen: Seat | Non
         bootstrap.run(channel, timeout, new_pane=new_pane, fresh=True)
     finally:
         _note_daemon_session(channel)
+
+
+def _with_screen(mux: Mux, seat: Seat, kind: str, refusal: Refusal) -> Refusal:
+    """Of an agent that dies at its start, Herdr says only `timeout`. The screen says why."""
+    try:
+        shown = last_words(mux.screen(seat.pane_id))
+    except Refusal:
+        return refusal
+    if not shown:
+        return refusal
+    return Refusal(
+        Exit(refusal.exit_code),
+        f"{kind} did not start: {refusal.cause}. Its pane showed: {shown}",
+        refusal.kind,
+        remedy="check its arguments and its login, then spawn again",
+    )
 
 
 def end(channel: Channel, look: Look, *, force: bool) -> None:

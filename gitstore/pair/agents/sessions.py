@@ -144,9 +144,9 @@ def close(channel: Channel, *, force: bool = False) -> Outcome:
     store = channel.store
     with channel.sending:
         fields = reviews.settle_all(store)
-        sidekick = store.state.sidekick
         # After its answer, an agent needs a moment to end its turn.
         look = channel.settle(clock.END_OF_TURN if reports.answered(store) and not force else 0)
+        sidekick = store.state.sidekick
         if look.status in ("working", "unknown") and not force:
             raise Refusal(
                 Exit.STATE,

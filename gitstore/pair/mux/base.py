@@ -17,6 +17,7 @@ from gitstore.pair.state import Seat
 Status = Literal["idle", "working", "blocked", "unknown", "absent", "present"]
 Key = Literal["enter", "esc", "ctrl+d"]
 
+_FORWARDED = ("PATH", "XDG_STATE_HOME", "PSTACK_", "NXS_PAIR_")
 _CHECK = "check the pane, or run `nxs pair doctor`"
 _SHELLS = {"sh", "ash", "bash", "dash", "zsh", "fish", "ksh", "mksh", "csh", "tcsh", "nu", "elvish"}
 _SHELLS |= {"xonsh", "pwsh", "powershell", "cmd"}
@@ -24,6 +25,11 @@ _SHELLS |= {"xonsh", "pwsh", "powershell", "cmd"}
 
 def is_shell(command: str) -> bool:
     return os.path.basename(command).lstrip("-").lower().removesuffix(".exe") in _SHELLS
+
+
+def forwarded() -> list[str]:
+    """`NAME=VALUE` for what the sidekick needs to find the master's programs and stores."""
+    return [f"{name}={value}" for name, value in os.environ.items() if name.startswith(_FORWARDED)]
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,14 @@ class Mux(ABC):
     def styled_screen(self, pane: str) -> str:
         """The screen with the escape sequences for its colours."""
         return self.screen(pane)
+
+    def current(self, pane: str) -> str:
+        """The id that a pane has now, where moving a pane changes its id."""
+        return pane
+
+    def locate(self, seat: Seat) -> str:
+        """Likewise for a seat, whose agent may still be found when its old id is forgotten."""
+        return seat.pane_id
 
     def release(self, seat: Seat) -> None:  # noqa: B027
         """Take the seat's name from an earlier master, where names are unique."""

@@ -1,4 +1,9 @@
-"""Herdr. It tracks agents by name and reports their state."""
+"""Herdr. It tracks agents by name and reports their state.
+
+A pane gets a new id in another workspace. Until the server restarts, the `pane` commands still
+take the old one; the `agent` commands never do. An agent that Herdr did not start loses its name
+with each new conversation, so the master's mark is its kind, by which it is known in its pane.
+"""
 
 import json
 import os
@@ -8,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from gitstore.pair import processes
-from gitstore.pair.mux.base import Key, Mux, Start, Status
+from gitstore.pair.mux.base import Key, Mux, Start, Status, forwarded
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.state import Seat
 
@@ -36,7 +41,7 @@ class Herdr(Mux):
         return os.environ.get(cls.inside_variable) == "1"
 
     def claim(self, seat: Seat) -> str:
-        if (holder := self._agent(seat)) and holder.get("pane_id") != seat.pane_id:
+        if (holder := self._agent_at(seat.name)) and holder.get("pane_id") != seat.pane_id:
             raise Refusal(
                 Exit.STATE,
                 f"the agent in pane {holder.get('pane_id')} is called {seat.name} already, "
@@ -44,11 +49,21 @@ class Herdr(Mux):
                 remedy=f"choose another slug, or run `herdr agent rename {seat.name} --clear`",
             )
         # A person may be the master, in a pane that holds no agent.
-        self._call("agent", "rename", seat.pane_id, seat.name, tolerate=("agent_not_found",))
-        return ""
+        named = self._name(seat.pane_id, seat.name)
+        return str(named.get("agent") or "") if named else ""
+
+    def current(self, pane: str) -> str:
+        reply = self._call("pane", "get", pane, tolerate=_GONE)
+        return pane if reply is None else str(self._get(reply, "pane", "pane_id"))
+
+    def locate(self, seat: Seat) -> str:
+        if (reply := self._call("pane", "get", seat.pane_id, tolerate=_GONE)) is not None:
+            return str(self._get(reply, "pane", "pane_id"))
+        holder = self._agent_at(seat.name)
+        return str(self._get(holder, "pane_id")) if holder else seat.pane_id
 
     def release(self, seat: Seat) -> None:
-        if (holder := self._agent(seat)) and holder.get("pane_id") == seat.pane_id:
+        if (holder := self._agent_at(seat.name)) and holder.get("pane_id") == self.locate(seat):
             self._call("agent", "rename", seat.name, "--clear", tolerate=_GONE)
 
     def check_kind(self, kind: str) -> None:
@@ -63,6 +78,7 @@ class Herdr(Mux):
             )
 
     def size(self, pane: str) -> tuple[int, int]:
+        pane = self.current(pane)
         for each in self._get(self._call("pane", "layout", "--pane", pane), "layout", "panes"):
             if self._get(each, "pane_id") == pane:
                 return self._get(each, "rect", "width"), self._get(each, "rect", "height")
@@ -72,11 +88,12 @@ class Herdr(Mux):
 
     def open(self, beside: str, where: str, cwd: Path, label: str) -> str:
         if where == "tab":
-            workspace = beside.partition(":")[0]
+            workspace = self.current(beside).partition(":")[0]
             place = ["tab", "create", "--workspace", workspace, "--cwd", str(cwd), "--label", label]
         else:
             place = ["pane", "split", "--pane", beside, "--direction", where, "--cwd", str(cwd)]
-        reply = self._call(*place, "--no-focus")
+        variables = [word for variable in forwarded() for word in ("--env", variable)]
+        reply = self._call(*place, "--no-focus", *variables)
         return str(self._get(reply, "root_pane" if where == "tab" else "pane", "pane_id"))
 
     def is_vacant(self, seat: Seat) -> bool:
@@ -90,9 +107,10 @@ class Herdr(Mux):
         for _ in start.clock.ticks(min(start.timeout, 30)):
             if self.is_vacant(seat):
                 break
+        pane = self.current(seat.pane_id)
         limit = min(max(int(start.timeout * 1000), 3001), 300_000)
         self._call(
-            *("agent", "start", seat.name, "--kind", start.kind, "--pane", seat.pane_id),
+            *("agent", "start", seat.name, "--kind", start.kind, "--pane", pane),
             *("--timeout", str(limit), "--", *start.args),
             tolerate=("agent_not_ready",),  # A dialog, which the caller finds on the screen.
             limit=limit / 1000 + 30,
@@ -119,7 +137,8 @@ class Herdr(Mux):
         return done.stdout
 
     def write(self, seat: Seat, line: str) -> None:
-        if self._call("agent", "prompt", seat.name, line, tolerate=("agent_blocked",)) is None:
+        target = (self._agent(seat) or {}).get("pane_id", seat.name)
+        if self._call("agent", "prompt", target, line, tolerate=("agent_blocked",)) is None:
             raise Refusal(
                 Exit.DIALOG, f"{seat.name} is at a dialog", remedy="ask the human to answer it"
             )
@@ -142,7 +161,24 @@ class Herdr(Mux):
         return str((session.get("value") if isinstance(session, dict) else session) or "")
 
     def _agent(self, seat: Seat) -> Any:
-        reply = self._call("agent", "get", seat.name, tolerate=_GONE)
+        if (named := self._agent_at(seat.name)) or not seat.mark:
+            return named
+        pane = self.current(seat.pane_id)
+        found = self._agent_at(pane)
+        if not found or found.get("agent") != seat.mark:
+            return None
+        if not found.get("name"):
+            return self._name(pane, seat.name)
+        # An agent has one name, and may be the master of several pairs.
+        return found if str(found["name"]).endswith("-master") else None
+
+    def _agent_at(self, target: str) -> Any:
+        """By its name, or by its pane's current id."""
+        reply = self._call("agent", "get", target, tolerate=_GONE)
+        return None if reply is None else self._get(reply, "agent")
+
+    def _name(self, pane: str, name: str) -> Any:
+        reply = self._call("agent", "rename", pane, name, tolerate=("agent_not_found",))
         return None if reply is None else self._get(reply, "agent")
 
     def _info(self, seat: Seat) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from gitstore.base import files
 from gitstore.pair import processes
-from gitstore.pair.mux.base import Key, Mux, Start, Status, is_shell
+from gitstore.pair.mux.base import Key, Mux, Start, Status, forwarded, is_shell
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules.agents import AGENTS
 from gitstore.pair.state import Seat
@@ -69,6 +69,7 @@ class Rex(Mux):
             # What the shell or an earlier agent left on the screen would pass for this one, idle.
             r"printf '\033[H\033[2J'",
             f"echo $$ > {shlex.quote(str(pid_file))}",
+            shlex.join(["export", *forwarded()]),
             f"exec {shlex.join([processes.find(start.kind), *start.args])}\n",
         ]
         files.write_atomic(script, "\n".join(lines).encode(errors="surrogateescape"), mode=0o600)

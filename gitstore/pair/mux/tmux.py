@@ -8,12 +8,11 @@ import os
 from pathlib import Path
 
 from gitstore.pair import processes
-from gitstore.pair.mux.base import Key, Mux, Start, Status, is_shell
+from gitstore.pair.mux.base import Key, Mux, Start, Status, forwarded, is_shell
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.state import Seat
 
 _KEYS = {"enter": "Enter", "esc": "Escape", "ctrl+d": "C-d"}
-_FORWARDED = ("PATH", "XDG_STATE_HOME", "PSTACK_", "NXS_PAIR_")
 # Pane ids start again with each server, so a mark names the server.
 _SERVER = "#{pid}.#{start_time}"
 
@@ -47,7 +46,7 @@ class Tmux(Mux):
         return dead and server == seat.mark if seat.mark else dead or is_shell(command)
 
     def start(self, seat: Seat, start: Start) -> str:
-        variables = [f"-e{k}={v}" for k, v in os.environ.items() if k.startswith(_FORWARDED)]
+        variables = [f"-e{variable}" for variable in forwarded()]
         self._call("set-option", "-p", "-t", seat.pane_id, "remain-on-exit", "on")
         # The folder is an argument, since tmux would expand `#(...)` in the value of -c.
         self._call(

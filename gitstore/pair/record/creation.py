@@ -79,7 +79,7 @@ def init(
     root = worktree.find_root(cwd)
     check_outside(store, root)
     check_sandbox(store.path, root, mux)
-    master = Seat(f"{slug}-master", (pane or mux.own_pane()) if mux else "")
+    master = Seat(f"{slug}-master", mux.current(pane or mux.own_pane()) if mux else "")
     prepare(store, slug)
     with store.edit() as state:
         root = _work_tree(store, root, own_tree)

@@ -53,3 +53,8 @@ def holds(screen: str, prompt: str, lines: int = 1000) -> bool:
 
 def _letters(text: str) -> str:
     return re.sub("[^A-Za-z0-9]", "", text)
+
+
+def last_words(screen: str) -> str:
+    """The end of a screen on one line, for quoting in a message."""
+    return " ".join(screen.split())[-600:]

@@ -65,6 +65,7 @@ def main():
             sys.exit("this run would pass for the agent in the master's pane")
         sys.exit("fetch failed" if flag(f"{KIND}-is-down") else print("OK"))
     note("starts", {"kind": KIND, "args": ARGS, "cwd": os.getcwd()})
+    note("environments", {name: os.environ.get(name) for name in ("PATH", "XDG_STATE_HOME")})
     if flag("crashes"):
         sys.exit("error: unknown option")
     atexit.register(termios.tcsetattr, 0, termios.TCSANOW, termios.tcgetattr(0))

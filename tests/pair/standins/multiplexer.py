@@ -3,6 +3,7 @@
 The panes are those of the test's tmux, so that real shells and processes run in them.
 """
 
+import contextlib
 import json
 import os
 import re
@@ -16,14 +17,15 @@ PROGRAM, *ARGS = sys.argv[1:]
 KEYS = {"esc": "Escape", "escape": "Escape", "enter": "Enter", "ctrl+d": "C-d", "ctrl+u": "C-u"}
 # Some of those that Herdr 0.8.2 knows. It has neither muse nor prime-agent.
 KINDS = ("pi", "claude", "codex", "gemini", "devin", "opencode", "copilot")
+PANE = r"(w\d:p\d+)"
 CALLS = []
 
 
 def call(program, form):
-    """`form` has one word for each argument: a pattern, or `...` for all that remain."""
+    """`form` has one word for each argument: a pattern, PANE, or `...` for all that remain."""
 
     def register(function):
-        CALLS.append((program, form.split(), function))
+        CALLS.append((program, form.replace("PANE", PANE).split(), function))
         return function
 
     return register
@@ -38,7 +40,16 @@ def target(pane):
     return "%" + re.search(r"\d+$", pane)[0]
 
 
+def current(pane):
+    """A pane's id. A test moves one to the workspace w2 with the flag `moved-%N`."""
+    workspace = 2 if os.path.exists(f"{FOLDER}/moved-{target(pane)}") else 1
+    return f"w{workspace}:p{target(pane)[1:]}"
+
+
 def show(pane, layout):
+    # The old id of a pane that was moved lasts until the server restarts.
+    if PROGRAM == "herdr" and pane != current(pane) and os.path.exists(f"{FOLDER}/restarted"):
+        fail("pane_not_found")
     wanted = f"#{{==:#{{pane_id}},{target(pane)}}}"
     shown = tmux("list-panes", "-a", "-f", wanted, "-F", layout)
     return shown or fail("pane_not_found")
@@ -58,42 +69,62 @@ def fail(code):
     sys.exit(json.dumps({"id": "cli", "error": {"code": code, "message": code.replace("_", " ")}}))
 
 
-def new_pane(verb, cwd):
+def new_pane(verb, cwd, options=()):
+    """Its shell has the server's environment and each `--env`, and nothing of the caller's."""
+    if set(options[::2]) - {"--env"} or not all("=" in each for each in options[1::2]):
+        refuse()
     os.chdir(cwd)
-    return tmux(*verb, "-d", "-P", "-F", "#{pane_id}", "sh", "-i")[1:]
+    shell = ["/usr/bin/env", tmux("show-environment", "-g", "PATH"), *options[1::2], "sh", "-i"]
+    return tmux(*verb, "-d", "-P", "-F", "#{pane_id}", *shell)[1:]
+
+
+def herdr_pane(verb, cwd, options, workspace):
+    number = new_pane(verb, cwd, options)
+    if workspace == "w2":
+        open(f"{FOLDER}/moved-%{number}", "w").close()
+    return {"pane_id": current(number)}
 
 
 def type_line(pane, text):
     tmux("send-keys", "-t", target(pane), "-l", text, ";", "send-keys", "-t", target(pane), "Enter")
 
 
-def agent(name):
-    """A name lasts as long as the process that it was given to."""
-    if not os.path.exists(f"{FOLDER}/name-{name}"):
+def names():
+    """Each name with its pane. A name lasts as long as the process that it was given to."""
+    found = {}
+    for entry in os.listdir(FOLDER):
+        if entry.startswith("name-"):
+            with open(f"{FOLDER}/{entry}") as file, contextlib.suppress(SystemExit):
+                pane, pid = json.load(file)
+                if foreground(current(pane))[1] == pid:
+                    found[entry.removeprefix("name-")] = current(pane)
+    return found
+
+
+def agent(wanted):
+    """By its name, or by the current id of its pane."""
+    named = names()
+    pane = named.get(wanted, wanted)
+    if not re.fullmatch(PANE, pane) or pane != current(pane):
         fail("agent_not_found")
-    with open(f"{FOLDER}/name-{name}") as file:
-        pane, pid = json.load(file)
-    if foreground(pane)[1] != pid:
+    shell, pid = foreground(pane)
+    if shell == pid:
         fail("agent_not_found")
+    command = subprocess.run(["ps", "-ww", "-o", "args=", "-p", str(pid)], capture_output=True)
+    kind = re.search(r"agent\.py (\S+)", command.stdout.decode()) or fail("agent_not_found")
     title = show(pane, "#{pane_title}")
     status = {"idle": "done", "working": "working", "blocked": "blocked", "trust": "blocked"}
     return {
         "agent_status": status.get(title, "unknown"),
+        "agent": kind[1],
+        **{"name": name for name, place in named.items() if place == pane},
         "pane_id": pane,
-        "tab_id": "w1:t1",
-        "workspace_id": "w1",
+        "tab_id": f"{pane[:2]}:t1",
+        "workspace_id": pane[:2],
         "terminal_id": "t",
         "focused": False,
         "revision": 1,
     }
-
-
-def holder(name):
-    """The pane of the live agent that has this name."""
-    try:
-        return agent(name)["pane_id"]
-    except SystemExit:
-        return None
 
 
 @call("herdr", r"agent help")
@@ -108,37 +139,47 @@ def clear_name(name):
     reply({"type": "agent_info", "agent": found})
 
 
-@call("herdr", r"agent rename (w1:p\d+) ([a-z][a-z0-9_-]{0,31})")
+@call("herdr", r"agent rename PANE ([a-z][a-z0-9_-]{0,31})")
 def rename(pane, name):
-    shell, pid = foreground(pane)
-    if shell == pid:
-        fail("agent_not_found")
-    if holder(name) not in (None, pane):
+    found = agent(pane)
+    if names().get(name, pane) != pane:
         fail("agent_name_taken")
+    if "name" in found:
+        os.remove(f"{FOLDER}/name-{found['name']}")
     with open(f"{FOLDER}/name-{name}", "w") as file:
-        json.dump([pane, pid], file)
-    reply({"type": "agent_info", "agent": agent(name)})
+        json.dump([pane, foreground(pane)[1]], file)
+    reply({"type": "agent_info", "agent": {**found, "name": name}})
 
 
-@call("herdr", r"pane split --pane (w1:p\d+) --direction (right|down) --cwd (.+) --no-focus")
-def split(pane, direction, cwd):
-    verb = ["split-window", "-h" if direction == "right" else "-v", "-t", target(pane)]
-    reply({"type": "pane_info", "pane": {"pane_id": f"w1:p{new_pane(verb, cwd)}"}})
+@call("herdr", r"pane get PANE")
+def get_pane(pane):
+    show(pane, "#{pane_id}")
+    reply({"type": "pane_info", "pane": {"pane_id": current(pane)}})
 
 
-@call("herdr", r"tab create --workspace w1 --cwd (.+) --label .+ --no-focus")
-def tab(cwd):
-    reply({"type": "tab_created", "root_pane": {"pane_id": f"w1:p{new_pane(['neww'], cwd)}"}})
+@call("herdr", r"pane split --pane PANE --direction (right|down) --cwd (.+) --no-focus ...")
+def split(pane, direction, cwd, *options):
+    verb = ["split-window", "-h" if direction == "right" else "-v", "-t", show(pane, "#{pane_id}")]
+    reply({"type": "pane_info", "pane": herdr_pane(verb, cwd, options, current(pane)[:2])})
 
 
-@call("herdr", r"pane layout --pane (w1:p\d+)")
+@call("herdr", r"tab create --workspace (w\d) --cwd (.+) --label .+ --no-focus ...")
+def tab(workspace, cwd, *options):
+    reply({"type": "tab_created", "root_pane": herdr_pane(["neww"], cwd, options, workspace)})
+
+
+@call("herdr", r"pane layout --pane PANE")
 def layout(pane):
     width, height = map(int, show(pane, "#{pane_width} #{pane_height}").split())
-    panes = [{"pane_id": pane, "rect": {"width": width, "height": height}}]
+    panes = [{"pane_id": current(pane), "rect": {"width": width, "height": height}}]
     reply({"type": "pane_layout", "layout": {"panes": panes}})
 
 
-@call("herdr", r"agent start (\S+) --kind (\S+) --pane (w1:p\d+) --timeout (\d+) -- ...")
+def starts():
+    return os.path.getsize(f"{FOLDER}/starts") if os.path.exists(f"{FOLDER}/starts") else 0
+
+
+@call("herdr", r"agent start (\S+) --kind (\S+) --pane PANE --timeout (\d+) -- ...")
 def start(name, kind, pane, timeout, *args):
     if not 3001 <= int(timeout) <= 300000:
         refuse()
@@ -147,13 +188,18 @@ def start(name, kind, pane, timeout, *args):
         sys.exit(2)
     if re.search("[\x00-\x1f\x7f]", "".join(args)):
         fail("invalid_agent_argument")
-    if holder(name):
+    if name in names():
         fail("agent_name_taken")
+    if pane != current(pane):
+        fail("agent_pane_not_found")
     if len(set(foreground(pane))) > 1:
         fail("agent_pane_busy")
     tmux("select-pane", "-t", target(pane), "-T", "starting")
+    before = starts()
     type_line(pane, shlex.join([kind, *args]))
     while (title := show(pane, "#{pane_title}")) == "starting":
+        if starts() > before and len(set(foreground(pane))) == 1:
+            fail("timeout")  # Herdr does not see it die, and says this once the time is up.
         time.sleep(0.03)
     with open(f"{FOLDER}/name-{name}", "w") as file:
         json.dump([pane, foreground(pane)[1]], file)
@@ -175,32 +221,32 @@ def prompt(name, text):
     reply({"type": "agent_prompted", "agent": found})
 
 
-@call("herdr", r"pane send-keys (w1:p\d+) (esc|enter|ctrl\+[du])")
+@call("herdr", r"pane send-keys PANE (esc|enter|ctrl\+[du])")
 @call("rex", r"send-key -b (b\d+) (escape|enter)")
 def key(pane, name):
     tmux("send-keys", "-t", target(pane), KEYS[name])
 
 
-@call("herdr", r"pane read (w1:p\d+) --source visible --lines \d+")
+@call("herdr", r"pane read PANE --source visible --lines \d+")
 @call("rex", r"capture -b (b\d+) --trim")
 def read(pane):
     show(pane, "#{pane_id}")
     print(tmux("capture-pane", "-p", "-t", target(pane)))
 
 
-@call("herdr", r"pane read (w1:p\d+) --source visible --lines \d+ --ansi")
+@call("herdr", r"pane read PANE --source visible --lines \d+ --ansi")
 def read_styled(pane):
     show(pane, "#{pane_id}")
     print(tmux("capture-pane", "-p", "-e", "-t", target(pane)))
 
 
-@call("herdr", r"pane process-info --pane (w1:p\d+)")
+@call("herdr", r"pane process-info --pane PANE")
 def process_info(pane):
     info = dict(zip(("shell_pid", "foreground_process_group_id"), foreground(pane), strict=True))
     reply({"type": "pane_process_info", "process_info": info})
 
 
-@call("herdr", r"pane close (w1:p\d+)")
+@call("herdr", r"pane close PANE")
 @call("rex", r"block close (b\d+)")
 def close(pane):
     tmux("kill-pane", "-t", target(pane))
