@@ -27,7 +27,8 @@ pair = PairGroup(
     help="Two agents on one repository: a master that judges, a sidekick that builds.\n\n"
     "STORE is a pair store's path or its slug. A document is named by its path or its number.\n\n"
     "Exit codes: 1 bad usage or input, 2 multiplexer or sidekick failure, 3 dialog, 4 no new "
-    "report, 5 wrong state, 6 plan not agreed, 7 steer limit or premature finish.",
+    "report, 5 wrong state, 6 plan not agreed, 7 steer limit, premature finish or checks "
+    "that did not pass.",
     examples=[
         "nxs pair init export",
         "nxs pair spawn export --kind codex --allow-git",

@@ -27,12 +27,12 @@ def report_command(store: str, number: str | None) -> int:
 @click.option("--at", metavar="SHA", help="[default: HEAD with the uncommitted changes]")
 @click.option("--remove", is_flag=True, help="Remove it.")
 def scratch_command(store: str, name: str, at: str | None, remove: bool) -> int:
-    """Make a throwaway work tree and print its path."""
+    """Make a throwaway work tree, run the pair's set-up in it, and print its path."""
     if remove and at is not None:
         raise click.UsageError("give either --at or --remove")
     if remove:
         return show(scratch.remove(open_store(store), name))
-    outcome = scratch.create(open_store(store), name, at)
+    outcome = scratch.prepare(open_store(store), name, at)
     return show(outcome, str(outcome.fields["scratch"]))
 
 
@@ -69,11 +69,20 @@ def metrics_command(store: str) -> int:
 @click.option("--as", "slug", metavar="SLUG", help="Archive under another slug.")
 @click.option("--force", is_flag=True, help="Replace what another clone archived.")
 @click.option("--allow-secret", is_flag=True, help="Even text that looks like a credential.")
-def archive_command(store: str, slug: str | None, force: bool, allow_secret: bool) -> int:
+@click.option(
+    "--cleaned",
+    multiple=True,
+    metavar="PATH",
+    help="An erased document that is fit to share again.",
+)
+def archive_command(
+    store: str, slug: str | None, force: bool, allow_secret: bool, cleaned: tuple[str, ...]
+) -> int:
     """Add the store's documents to the log. `nxs sync` carries them."""
     from gitstore.pair.record.archive import archive  # Opens the log, which the other verbs do not.
 
-    return show(archive(open_store(store), slug, allow_secret=allow_secret, force=force))
+    opened = open_store(store)
+    return show(archive(opened, slug, allow_secret=allow_secret, force=force, cleaned=cleaned))
 
 
 @verb("restore", "export", "export --store ~/pairs/export-copy")
@@ -81,6 +90,6 @@ def archive_command(store: str, slug: str | None, force: bool, allow_secret: boo
 @click.option("--store", "folder", metavar="DIR", help="Put the store here.")
 def restore_command(slug: str, folder: str | None) -> int:
     """Rebuild an archived store. No text of yours is overwritten."""
-    from gitstore.pair.record.archive import restore
+    from gitstore.pair.record.restore import restore
 
     return show(restore(Store(location(slug, folder), output.warn), slug, Path.cwd()))

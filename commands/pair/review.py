@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 from gitstore.base.visible import visible_line
-from gitstore.pair.record import reviews
+from gitstore.pair.record import reviews, verdicts
 
 from .. import output
 from .verb import open_store, seconds, show, verb
@@ -18,14 +18,21 @@ def _ask(commands: Sequence[str]) -> bool:
     return output.can_ask() and output.agrees("Run them?")
 
 
-@verb("review", "export 002", "export 002 --verdict accept")
+@verb(
+    "review",
+    "export 002",
+    "export 002 --verdict accept",
+    'export 002 --verdict accept --despite "test_upload needs the network"',
+)
 @click.argument("store")
 @click.argument("unit", metavar="NNN")
 @click.option(
     "--verdict",
     type=click.Choice(["accept", "revise", "reject", "agreed"]),
-    help="Run nothing, and record this verdict. An accepted review's facts are remembered.",
+    help="Run nothing, and record this verdict. Accept needs checks that passed and remembers the "
+    "review's facts; a later revise or reject takes them back.",
 )
+@click.option("--despite", metavar="REASON", help="Accept though the checks did not pass.")
 @click.option(
     "--timeout",
     type=click.IntRange(1, 10**10),
@@ -34,10 +41,13 @@ def _ask(commands: Sequence[str]) -> bool:
 )
 @click.option("--yes", is_flag=True, help="Run the commands of a restored brief without asking.")
 def review_command(
-    store: str, unit: str, verdict: str | None, timeout: int | None, yes: bool
+    store: str, unit: str, verdict: str | None, despite: str | None, timeout: int | None, yes: bool
 ) -> int:
-    """Run a brief's Verify commands at its report's head, and draft the review."""
-    if verdict:
-        return show(reviews.give_verdict(open_store(store), unit, verdict))
+    """Run a brief's Verify commands at its report's head, and draft the review.
+
+    Exits 7 unless they all passed.
+    """
+    if verdict or despite is not None:
+        return show(verdicts.give(open_store(store), unit, verdict or "", despite))
     consent = (lambda commands: True) if yes else _ask
     return show(reviews.review(open_store(store), unit, consent, seconds(timeout)))

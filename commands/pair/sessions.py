@@ -27,15 +27,20 @@ class _Kind(click.Choice):  # type: ignore[type-arg]
 _KIND = _Kind(list(AGENTS))
 
 
-@verb("init", "export", "export --store ~/pairs/export --pane %3")
+@verb("init", "export", "export --setup 'npm ci'", "export --store ~/pairs/export --pane %3")
 @click.argument("slug")
 @click.option("--store", "folder", metavar="DIR", help="Keep the store here.")
 @click.option("--pane", metavar="ID", help="The master's pane, if not this one.")
 @click.option("--worktree", is_flag=True, help="Give the pair a work tree and branch of its own.")
-def init_command(slug: str, folder: str | None, pane: str | None, worktree: bool) -> int:
+@click.option("--setup", metavar="COMMAND", help="What makes a fresh checkout ready for checks.")
+def init_command(
+    slug: str, folder: str | None, pane: str | None, worktree: bool, setup: str | None
+) -> int:
     """Create a pair store and print its path. Run it again to register a new master."""
     store = Store(location(slug, folder), output.warn)
-    made = creation.init(store, slug, Path.cwd(), mux.detect(), pane, own_tree=worktree)
+    made = creation.init(
+        store, slug, Path.cwd(), mux.detect(), pane, own_tree=worktree, setup=setup
+    )
     return show(made, str(store.path))
 
 

@@ -1,16 +1,16 @@
 """The status table, the list of pairs, the decision log and the metrics."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from gitstore.base.errors import Warn
 from gitstore.base.times import iso
 from gitstore.pair.agents.channel import Channel
 from gitstore.pair.mux.base import Mux
 from gitstore.pair.outcome import Exit, Outcome, Refusal, Worded
-from gitstore.pair.record import neighbours, plans, reports, units
+from gitstore.pair.record import neighbours, plans, reports, units, verdicts
 from gitstore.pair.record.creation import DECISION_COLUMNS
 from gitstore.pair.record.store import Store, stamp
-from gitstore.pair.rules import gates, names, tsv
+from gitstore.pair.rules import names, tsv
 from gitstore.pair.rules.document import one_line
 from gitstore.pair.rules.metrics import metrics as measure
 from gitstore.pair.rules.record import Event
@@ -34,10 +34,11 @@ def status(channel: Channel) -> tuple[dict[str, object], str]:
         ),
         key=lambda entry: (names.sequence(entry[0]), entry),
     )
-    rows = [_row(store, kind, unit, report) for unit, kind, report, _ in found]
-    refused = [
-        Worded(f"{unit}: {why}", {"unit": unit, "reason": why}) for unit, _, _, why in found if why
-    ]
+    standings = {unit: verdicts.standing(store, unit) for unit, *_ in found}
+    rows = [_row(store, kind, unit, report, standings[unit]) for unit, kind, report, _ in found]
+    refused = _reasons({unit: why for unit, _, _, why in found})
+    unrecorded = _reasons({unit: each.refused for unit, each in standings.items()})
+    despite = _reasons({unit: each.despite for unit, each in standings.items()})
     objecting = [str(store.file("reports", name)) for name in objections.values()]
     open_gates = plans.open_gates(store)
     data: dict[str, object] = {
@@ -56,6 +57,9 @@ def status(channel: Channel) -> tuple[dict[str, object], str]:
         "objections": objecting,
         "work_tree": state.git_root or None,
         "closed": state.closed,
+        "setup": state.setup or None,
+        "refused_verdicts": unrecorded,
+        "despite": despite,
     }
     about = f"{state.sidekick.kind}, generation {state.sidekick.generation}"
     about += ", closed" if state.closed else ""
@@ -66,10 +70,13 @@ def status(channel: Channel) -> tuple[dict[str, object], str]:
         f"- master: {master}",
         f"- sidekick: {sidekick}" + (f" ({about})" if state.sidekick.kind else ""),
         f"- work tree: {state.git_root or 'none'}",
+        f"- set-up: {state.setup or 'none'}",
         f"- queue: {store.queued or 'empty'}",
         f"- paused: {store.paused or 'no'}",
         *(f"- scratch: {name} at {path}" for name, path in state.scratches.items()),
         *(f"- refused report: {line}" for line in refused),
+        *(f"- refused verdict: {line}" for line in unrecorded),
+        *(f"- accepted despite its checks: {line}" for line in despite),
         *(f"- open objection: {path}" for path in objecting),
         *(f"- open gate: {gate}" for gate in open_gates),
         "",
@@ -78,6 +85,14 @@ def status(channel: Channel) -> tuple[dict[str, object], str]:
     text = "\n".join(map(one_line, lines))
     store.write("status.md", text + "\n")
     return data, text
+
+
+def _reasons(by_unit: Mapping[str, str]) -> list[Worded]:
+    return [
+        Worded(f"{unit}: {why}", {"unit": unit, "reason": why})
+        for unit, why in by_unit.items()
+        if why
+    ]
 
 
 def _agent_state(channel: Channel, seat: Seat) -> str:
@@ -121,12 +136,16 @@ def _report(store: Store, unit: str, objections: dict[str, str]) -> tuple[str, s
     return status, ""
 
 
-def _row(store: Store, kind: str, unit: str, report: str) -> tuple[str, ...]:
-    verdict = store.document("reviews", unit).word("verdict")
+def _row(
+    store: Store, kind: str, unit: str, report: str, standing: verdicts.Standing
+) -> tuple[str, ...]:
+    verdict = standing.verdict or store.document("reviews", unit).word("verdict")
     if "{{" in verdict:
         verdict = "draft"
     elif kind == "plan" and verdict == "agreed" and plans.is_rewritten(store, unit):
         verdict = "outdated"
+    elif standing.refused:
+        verdict = "refused"
     number, _, slug = unit.partition("-")
     return Worded(number, int(number)), kind, slug, report or _DASH, verdict or _DASH
 
@@ -177,6 +196,6 @@ def metrics(store: Store) -> Outcome:
     written = [
         Event(int(store.file("reviews", unit).stat().st_mtime), "master", "verdict", unit, verdict)
         for unit in store.names("reviews")
-        if (verdict := gates.verdict(store.document("reviews", unit)))
+        if (verdict := verdicts.standing(store, unit).verdict)
     ]
     return Outcome(measure(store.events(), decisions, int(store.clock.now()), written))

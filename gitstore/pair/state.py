@@ -90,7 +90,7 @@ class State:
     # Report name: the version of it that the master was given, and that is in events.tsv.
     shown: dict[str, str] = field(default_factory=dict)
     logged: dict[str, str] = field(default_factory=dict)
-    # Report name: the version of it that was refused, a space, and the reason.
+    # Report name, or "reviews/NAME": the version of it that was refused, a space, and the reason.
     refused: dict[str, str] = field(default_factory=dict)
     scratches: dict[str, str] = field(default_factory=dict)
     # "SLUG/path": hash of the text that the log held at the last archive or restore.
@@ -102,6 +102,8 @@ class State:
     # Whether `init --worktree` made git_root.
     own_tree: bool = False
     closed: bool = False
+    # The shell command that prepares each scratch tree. Like all of this file, it stays local.
+    setup: str = ""
 
 
 def dumps(state: State) -> bytes:

@@ -16,7 +16,7 @@ from gitstore.pair.agents.channel import Channel
 from gitstore.pair.clock import Clock
 from gitstore.pair.exchange import sending, sidekick, steering, waiting
 from gitstore.pair.mux.base import Mux
-from gitstore.pair.record import creation, drafts
+from gitstore.pair.record import creation, drafts, verdicts
 from gitstore.pair.record.store import Store
 from tests.pair.papers import fill, fill_brief
 
@@ -161,6 +161,9 @@ class Desk:
 
     def finish(self, name, status="done", **options):
         return sidekick.finish(self.channel, str(self.answer(name, status, **options))).fields
+
+    def judge(self, unit, verdict="revise", despite=None):
+        return verdicts.give(self.store, unit, verdict, despite).fields
 
     def wait(self, seconds=540):
         return waiting.wait(self.channel, seconds)

@@ -21,4 +21,4 @@ def fill(path, **values):
 
 def fill_brief(path, **values):
     usual = {"playbook": "prototype", "timebox": 30, "commit": "no", "plan": "none"}
-    return fill(path, **{**usual, "Scope": "may write:\n- src/", **values})
+    return fill(path, **{**usual, "Scope": "may write:\n- src/", "Verify": "true", **values})

@@ -4,7 +4,9 @@ import shutil
 import pytest
 
 from gitstore.pair import doctor, overview
-from gitstore.pair.record.archive import archive, restore
+from gitstore.pair.record import reviews
+from gitstore.pair.record.archive import archive
+from gitstore.pair.record.restore import restore
 from gitstore.pair.record.store import Store
 from tests.pair.desk import Desk, refused
 from tests.repos import Clone, sync_all
@@ -172,12 +174,67 @@ def test_doctor_warns_when_archive_would_fail(desk, repo, tmp_path):
     assert "run `nxs init`" in finding(None, Clone(tmp_path / "plain"))
 
 
-def test_an_erased_document_is_not_archived_again_until_it_changes(desk, repo):
-    desk.store.write("gates.md", "the password is swordfish\n")
+def erase(repo, key):
+    repo.ws.erase(ops=[op.id for op in repo.ws.log.history("pair", [key])[key]])
+
+
+def test_an_erased_document_is_held_back_until_it_is_cleaned(desk, repo):
+    desk.store.write("gates.md", "the customer is Swordfish\n")
     archive(desk.store)
-    (op,) = repo.ws.log.history("pair", ["demo/gates.md"])["demo/gates.md"]
-    repo.ws.erase(ops=op.id)
-    assert archive(desk.store).fields["written"] == 0
-    assert "swordfish" not in repo.git("log", "-p", "refs/nxs/log")
-    desk.store.write("gates.md", "none\n")
-    assert archive(desk.store).fields["written"] == 1
+    erase(repo, "demo/gates.md")
+    with refused(5, "still the version that was erased"):
+        archive(desk.store, cleaned=["gates.md"])
+    desk.store.append("gates.md", "and a later line")
+    for options in ({}, {"force": True}, {"slug": "other"}):
+        assert archive(desk.store, **options).fields["held back"] == ["gates.md"]
+    assert "--cleaned gates.md" in desk.warnings[-1]
+    assert "Swordfish" not in repo.git("log", "-p", "refs/nxs/log")
+    with refused(1, "name one of: gates.md"):
+        archive(desk.store, cleaned=["followups.md"])
+    desk.store.write("gates.md", "a later line\n")
+    cleaned = repo.json("nxs", "pair", "archive", desk.store.path, "--cleaned", "gates.md")
+    desk.store.append("gates.md", "and another")
+    assert (cleaned["written"], archive(desk.store).fields["written"]) == (1, 1)
+
+
+def test_erased_rows_do_not_return_from_a_store_that_was_restored_before(desk, repo, tmp_path):
+    overview.log(desk.store, "plan", "Swordfish", "", "", "")
+    archive(desk.store)
+    other = Desk(repo, restored(repo, tmp_path / "other").path).store
+    overview.log(other, "plan", "theirs", "", "", "")
+    erase(repo, "demo/decisions.tsv")
+    desk.store.write("decisions.tsv", desk.store.text("decisions.tsv").replace("Swordfish", "x"))
+    archive(desk.store, cleaned=["decisions.tsv"])
+    restored(repo, other.path)
+    assert archive(other).fields["held back"] == ["decisions.tsv"]
+    assert "Swordfish" not in repo.git("log", "-p", "refs/nxs/log")
+
+
+def test_a_document_that_lost_to_another_clones_is_neither_overwritten_nor_called_archived(
+    desk, team, repo, tmp_path
+):
+    bob = team.member("bob")
+    theirs = Desk(bob, tmp_path / "bob's")
+    for each, text in ((desk, "ours\n"), (theirs, "theirs\n")):
+        each.store.write("gates.md", text)
+        archive(each.store)
+    sync_all(repo, bob)
+    with refused(5, "another version of demo/gates.md"):
+        archive(desk.store)
+    with refused(5, "never overwritten"):
+        restored(repo, desk.store.path)
+    assert desk.store.text("gates.md") == "ours\n"
+
+
+def test_the_output_of_checks_stays_out_of_the_log(desk, repo, monkeypatch):
+    monkeypatch.setenv("PRIVATE", "for the master's eyes")
+    desk.finish(desk.running(Verify="echo $PRIVATE; exit 3"))
+    output = reviews.review(desk.store, "1", pytest.fail).fields["output"]
+    assert "for the master's eyes" in desk.store.text(output)
+    older = "# Review\n\n## Results\n\n```text\nchecks: passed\n```\n\n````text\nexit 0: env\n"
+    desk.store.write("reviews/002-older.md", f"{older}```\nthe master's eyes\n````\n\nMy remark.\n")
+    archive(desk.store)
+    history = repo.git("log", "-p", "refs/nxs/log")
+    assert "eyes" not in history and "eyes" in desk.store.text("reviews/002-older.md")
+    for words in ("exit 3: echo $PRIVATE; exit 3", "exit 0: env", "My remark."):
+        assert words in history

@@ -16,7 +16,7 @@ from tests.pair.desk import PlayedClock, refused
 
 SEAT = Seat("demo-sidekick", "p1")
 BLOCKED = json.dumps({"error": {"code": "agent_blocked", "message": "blocked"}})
-NO_PANES = json.dumps({"result": {"layout": {"panes": []}}})
+NO_PANES = json.dumps({"result": {"layout": {"panes": []}, "pane": {"pane_id": "p1"}}})
 
 
 @pytest.fixture

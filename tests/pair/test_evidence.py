@@ -96,6 +96,7 @@ def test_finishing_a_report_that_the_master_has_does_not_hand_it_over_again(desk
 
 def test_the_next_units_commits_do_not_make_a_refused_report_true(desk):
     claim(desk, first := desk.running(commit="yes"))
+    desk.judge(first)
     desk.running("next")
     desk.step()
     assert not reports.is_done(desk.store, first)
@@ -106,6 +107,7 @@ def test_a_unit_that_is_taken_up_again_keeps_its_earlier_work(desk, project):
     unit = desk.running(commit="yes")
     project.commit("first half", stray="")
     finish(desk, unit, status="partial")
+    desk.judge(unit)
     desk.finish(desk.running("between"))
     desk.send(unit)
     done = finish(desk, unit)

@@ -29,6 +29,7 @@ def test_a_brief_carries_its_items_memories_as_text(repo, tmp_path):
     desk.send(unit)
     assert desk.store.text(f"briefs/{unit}.md") == sent
     desk.finish(unit, "partial")
+    desk.judge(unit)
     assert desk.send(desk.brief("other", item="T-2"))["memories"] == ["elsewhere"]
 
 

@@ -21,7 +21,7 @@ def test_a_brief_is_steered_finished_and_followed_by_a_rotation(terminal, name):
     terminal.script("BRIEF", "exit 10")
     checkin = terminal.pair("dispatch", terminal.brief("work"), "--timeout", "0", code=4)
     assert checkin["state"] == "working"
-    terminal.script("STEER", 'report 001-work done; nxs pair finish "$STORE" 001-work')
+    terminal.script("STEER", 'nxs pair progress "$STORE" steer s1 applied; report 001-work done')
     terminal.pair("steer", terminal.draft("new-steer", "1", kind="info"), "--interrupt")
     assert terminal.pair("wait", *LONG)["report_status"] == "done"
     terminal.script("BRIEF", "exit 30")

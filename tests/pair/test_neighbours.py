@@ -56,3 +56,14 @@ def test_list_shows_the_pairs_wherever_their_stores_are(desk, project, tmp_path)
     assert found == {"demo": ("working", unit), "old": ("closed", None)}
     assert "broken/pair.json is damaged" in desk.warnings[-1]
     assert f"| demo | unknown | claude | {unit} |" in project.run("nxs", "pair", "list").stdout
+
+
+def test_only_one_pair_has_a_unit_that_writes_in_a_work_tree(desk, project):
+    second = Desk(project, location("second"), "second")
+    second.spawn()
+    theirs = desk.running()
+    with refused(5, "the pair 'demo' has the unit 001-work open.*--worktree"):
+        second.running()
+    second.finish(second.running("reading", Scope="may write:\n- none"))
+    desk.finish(theirs)
+    assert second.send("1")["state"] == "sent"

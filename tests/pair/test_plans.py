@@ -2,7 +2,7 @@ import pytest
 
 from gitstore.pair import overview
 from gitstore.pair.exchange import sending
-from gitstore.pair.record import drafts, plans, reviews
+from gitstore.pair.record import drafts, plans, verdicts
 from gitstore.pair.rules import gates
 from gitstore.pair.rules.document import parse
 from tests.pair.desk import refused
@@ -79,7 +79,7 @@ def test_an_unfilled_plan_is_not_sent(desk):
 
 def test_a_plan_that_was_rewritten_must_be_agreed_anew(desk):
     plan, _ = desk.discussed("agree")
-    reviews.give_verdict(desk.store, "1", "agreed")
+    verdicts.give(desk.store, "1", "agreed")
     brief = desk.brief("design", playbook="feature", plan="001 (agreed)")
     path = desk.store.file("plans", plan)
     path.write_bytes(path.read_bytes().replace(b"\n", b" \r\n"))
@@ -94,7 +94,7 @@ def test_a_plan_that_was_rewritten_must_be_agreed_anew(desk):
     desk.finish(plan, "agree")
     with refused(6, "no review with"):
         desk.send(brief)
-    reviews.give_verdict(desk.store, "1", "agreed")
+    verdicts.give(desk.store, "1", "agreed")
     assert desk.store.document("briefs", drafts.new_brief(desk.store, "design").stem).value(
         "plan"
     ) == str(path)
@@ -107,7 +107,8 @@ def test_no_round_is_agreed_by_amendment_while_the_humans_gate_is_open(desk):
         review(desk, plan, verdict="agreed", Amendments="1. Keep offsets.")
         with refused(6, "the human decides"):
             desk.send(brief := desk.brief(playbook="feature", plan=plan[:3]))
-    assert reviews.give_verdict(desk.store, "3", "agreed").code == 6
+    with refused(6, "the human decides"):
+        desk.judge("3", "agreed")
     desk.store.write("gates.md", desk.store.text("gates.md").replace("- [ ]", "- [x]"))
     assert desk.send(brief)["state"] == "sent"
 
@@ -139,3 +140,17 @@ def test_the_next_round_starts_from_the_last_and_its_objections(desk):
     assert points[-3:] == ["`{{page}}` breaks.", "It is slow.", "Name the index."]
     with refused(1, "3 unfilled"):
         sending.discuss(desk.channel, "2", 0)
+
+
+def test_a_refused_agreement_changes_nothing_and_does_not_show_as_agreed(desk):
+    plan, _ = desk.discussed("object")
+    before = desk.store.state, desk.store.events(), desk.store.names("reviews")
+    with refused(6, "the sidekick objects"):
+        desk.judge(plan, "agreed")
+    assert (desk.store.state, desk.store.events(), desk.store.names("reviews")) == before
+    review(desk, plan, verdict="agreed")
+    verdicts.settle_all(desk.store)
+    status, text = overview.status(desk.channel)
+    assert status["units"][0]["review"] == "refused" and "- refused verdict: 001-design" in text
+    assert overview.metrics(desk.store).fields["verdicts"] == "none"
+    assert desk.store.events() == before[1]

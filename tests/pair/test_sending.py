@@ -6,6 +6,7 @@ from gitstore.pair.exchange import sending, sidekick
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.record import drafts
 from tests.pair.desk import refused
+from tests.pair.papers import fill
 
 
 @pytest.mark.parametrize(
@@ -14,6 +15,7 @@ from tests.pair.desk import refused
         ({"playbook": "none"}, "names no playbook"),
         ({"timebox": "soon"}, "in minutes"),
         ({"Scope": "may write:\n- a, b"}, "own bullet"),
+        ({"Verify": "- `true` and `false`"}, "one command a line.*belongs under Acceptance"),
     ],
 )
 def test_a_faulty_brief_is_neither_sent_nor_queued(desk, values, words):
@@ -174,3 +176,58 @@ def test_a_stop_that_fails_keeps_the_queue(desk):
     with refused(3, "dialog"):
         sending.stop(desk.channel, 0)
     assert desk.store.queued == following
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "way"),
+    [
+        ("001-work", "failed", "`dispatch 001` again, or judge it with `review 001 --verdict`"),
+        ("001-work", "partial", "review 001 --verdict"),
+        ("001-work-s1", "object", "new-steer 001 --supersedes"),
+    ],
+)
+def test_the_queue_moves_on_only_after_done(desk, answer, status, way):
+    unit = desk.running()
+    sending.queue(desk.channel, following := desk.brief("more"))
+    desk.steer(desk.draft_steer(unit))
+    desk.finish(answer, status)
+    woken = desk.wait().fields
+    assert "queued" not in woken and woken["held"].endswith("002-more.md")
+    before = desk.store.state, desk.store.events()
+    with refused(5, f"001-work is still open.*{way}.*`stop`"):
+        desk.send(following)
+    assert (desk.store.state, desk.store.events()) == before
+    desk.send(unit)
+    sidekick.progress(desk.store, "steer s1 applied")
+    desk.finish(unit)
+    assert desk.wait().fields["queued"].endswith("002-more.md")
+    assert desk.send(following)["state"] == "sent"
+
+
+@pytest.mark.parametrize("way", ["stop", "verdict", "verdict in the file"])
+def test_a_unit_that_is_not_done_is_ended_by_a_stop_or_a_verdict(desk, way):
+    unit = desk.running()
+    desk.project.write("src/half.py", "")
+    desk.finish(unit, "failed")
+    desk.wait()
+    desk.discussed("agree")
+    if way == "stop":
+        desk.clock.after(10, lambda: desk.answer("001-stop", "partial"))
+        assert sending.stop(desk.channel, 540).code == 0
+    elif way == "verdict":
+        desk.judge(unit, "reject")
+    else:
+        fill(drafts.new_review(desk.store, unit), verdict="reject")
+    desk.running("more")
+    assert "001-work has left uncommitted changes" in desk.warnings[-1]
+    assert desk.warnings[-1].endswith("src/half.py")
+
+
+def test_a_unit_that_is_sent_again_is_open_again_and_outlasts_its_sidekick(desk):
+    desk.finish(unit := desk.running(), "failed")
+    desk.judge(unit)
+    desk.send(unit)
+    sessions.close(desk.channel, force=True)
+    desk.spawn()
+    with refused(5, "001-work is still open"):
+        desk.running("more")

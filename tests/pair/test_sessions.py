@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from gitstore.pair.agents import sessions
+from gitstore.pair.exchange import sidekick
 from tests.pair.desk import refused
 
 PRIME = """
@@ -185,6 +186,7 @@ def test_prime_is_steered_and_stopped_through_its_own_daemon_session(bare_desk, 
     unit = desk.running()
     desk.steer(desk.draft_steer(unit))
     assert daemon()["sent"][0][0] == "ours"
+    sidekick.progress(desk.store, "steer s1 applied")
     desk.finish(unit, then=then)
     sessions.rotate(desk.channel)
     assert [session["activeSessionId"] for session in daemon()["sessions"]] == ["theirs"]

@@ -44,6 +44,7 @@ def test_a_later_unit_may_resolve_an_earlier_units_note(desk):
     desk.step()
     desk.note(first)
     desk.finish(first, "partial")
+    desk.judge(first)
     desk.running("more")
     desk.step("b")
     assert len(sidekick.notes(desk.store).fields["earlier"]) == 1

@@ -61,12 +61,23 @@ def test_a_steer_has_two_rounds_and_can_then_only_be_withdrawn(desk):
         desk.draft_steer(unit, second)
     with refused(7, "objected to in 2 rounds"):
         desk.steer(desk.draft_steer(unit, second, withdraw=True, kind="narrow"))
+    last = desk.draft_steer(unit, second, withdraw=True)
+    desk.clock.after(20, lambda: sidekick.progress(desk.store, f"steer {last[-2:]} withdrawn"))
     desk.clock.after(30, lambda: desk.answer(unit))
-    assert (
-        desk.steer(desk.draft_steer(unit, second, withdraw=True), 540)
-        .fields["report"]
-        .endswith("001-work.md")
-    )
+    assert desk.steer(last, 540).fields["report_status"] == "done"
+
+
+def test_a_unit_is_not_done_while_a_steer_is_unacknowledged_or_disputed(desk):
+    unit = desk.running()
+    desk.steer(desk.draft_steer(unit))
+    with refused(7, "steer s1 is not acknowledged"):
+        desk.finish(unit)
+    assert "steer s1 is not acknowledged" in desk.wait().fields["unready"]
+    desk.finish(f"{unit}-s1", "object")
+    with refused(7, "the objection to steer s1 is open"):
+        desk.finish(unit)
+    sidekick.progress(desk.store, "steer s1 applied")
+    assert desk.finish(unit)["report_status"] == "done"
 
 
 def test_only_an_objection_can_be_superseded(desk):
@@ -178,6 +189,7 @@ def test_numbers_name_every_document_and_status_shows_an_open_objection(desk):
     fill(desk.store.file("steers", f"{unit}-s2"), supersedes="s1")
     desk.steer("001-s2")
     assert overview.status(desk.channel)[0]["units"][0]["report"] == "running"
+    sidekick.progress(desk.store, "steer s2 applied")
     desk.answer(unit)
     assert sidekick.finish(desk.channel, "001").fields["report_status"] == "done"
     assert reports.newest(desk.store, "s1").fields["report_status"] == "object"

@@ -72,6 +72,7 @@ def test_a_whole_pairing(terminal):
     tree = Path(pair("scratch", "003-review", "--at", head)["scratch"])
     assert (terminal.store / "scratch/003-review/src/app.py").read_text() == "three\n"
     terminal.draft("new-review", "003", verdict="accept")
+    assert pair("review", "003")["verdict"] == "accept"
     pair("log", "review", "accept", "meets the brief", "ran it", "next")
     pair("scratch", "003-review", "--remove")
     assert not tree.exists()

@@ -153,7 +153,7 @@ def test_a_report_that_passes_over_a_steer_comes_with_a_warning(bare_desk):
     desk.spawn("devin")
     unit = desk.running()
     desk.steer(desk.draft_steer(unit))
-    desk.finish(unit)
+    desk.finish(unit, "partial")
     assert desk.wait().code == 0
     assert "001-work-s1 was never acknowledged" in desk.warnings[-1]
 

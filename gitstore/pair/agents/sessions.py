@@ -9,7 +9,7 @@ from gitstore.pair.agents.channel import Channel
 from gitstore.pair.agents.launching import Spawn as Spawn
 from gitstore.pair.agents.master_mode import master_mode
 from gitstore.pair.outcome import NONE, Exit, Fields, Outcome, Refusal, Worded
-from gitstore.pair.record import neighbours, reports, reviews, worktree
+from gitstore.pair.record import neighbours, reports, verdicts, worktree
 from gitstore.pair.rules.arguments import split_resuming
 from gitstore.pair.rules.names import READY
 from gitstore.pair.rules.permissions import UNKNOWN
@@ -143,7 +143,7 @@ def close(channel: Channel, *, force: bool = False) -> Outcome:
     """End the sidekick and remove its pane. Every document, and the queue, stays."""
     store = channel.store
     with channel.sending:
-        fields = reviews.settle_all(store)
+        fields = verdicts.settle_all(store)
         # After its answer, an agent needs a moment to end its turn.
         look = channel.settle(clock.END_OF_TURN if reports.answered(store) and not force else 0)
         sidekick = store.state.sidekick

@@ -3,16 +3,28 @@
 from dataclasses import replace
 
 from gitstore.base import files
+from gitstore.base.text import abridged
 from gitstore.pair import clock, sandbox
 from gitstore.pair.agents import bootstrap, launching, sessions
 from gitstore.pair.agents.channel import Channel, Look, message
 from gitstore.pair.exchange.turns import Turn, open_turn
 from gitstore.pair.exchange.waiting import wait
 from gitstore.pair.outcome import NONE, Exit, Fields, Outcome, Refusal, Worded
-from gitstore.pair.record import evidence, memories, neighbours, plans, reports, reviews, worktree
+from gitstore.pair.record import (
+    checks,
+    evidence,
+    memories,
+    neighbours,
+    plans,
+    reports,
+    units,
+    verdicts,
+    worktree,
+)
 from gitstore.pair.record.store import Store
 from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.evidence import commits_asked
+from gitstore.pair.rules.scope import parse_scope
 
 
 def discuss(channel: Channel, reference: str, seconds: float) -> Outcome:
@@ -37,7 +49,8 @@ def dispatch(
     unit = _checked_brief(store, reference)
     worktree.head(store.root)
     with channel.sending:
-        fields, look = _make_room(channel)
+        _check_neighbours(store, unit)
+        fields, look = _make_room(channel, unit)
         fields |= memories.attach(store, unit)
         _warn_of_obstacles(store, unit, waits=seconds is not None)
         path = store.file("briefs", unit)
@@ -60,7 +73,9 @@ def stop(channel: Channel, seconds: float) -> Outcome:
     with channel.sending:
         look = channel.look()
         channel.check_reachable(look)
-        name = names.stop_report(store.state.sent.file or names.READY)
+        # A plan round may have come after the unit that is still open.
+        unit = reports.open_unit(store) if reports.answered(store) else ""
+        name = names.stop_report(unit or store.state.sent.file or names.READY)
         line = message("STOP", store.path)
         open_turn(channel, Turn("stop", name, line, "send-stop"), look)
         fields = clear_queue(store).fields if store.queued else {}
@@ -120,6 +135,7 @@ def _checked_brief(store: Store, reference: str) -> str:
     unit = store.resolve("briefs", reference)
     brief = store.document("briefs", unit)
     gates.check_brief(brief, f"brief {unit}")
+    checks.listed(store, unit)
     plans.check_agreed(store, brief)
     if reports.is_done(store, unit):
         raise Refusal(Exit.STATE, f"{unit} is done", remedy="put further work into a new brief")
@@ -128,6 +144,15 @@ def _checked_brief(store: Store, reference: str) -> str:
 
 def _warn_of_obstacles(store: Store, unit: str, *, waits: bool) -> None:
     neighbours.warn_of_others(store)
+    checks.warn_of_gaps(store, unit)
+    last = store.state.dispatch
+    if last.brief not in ("", unit) and not reports.is_done(store, last.brief):
+        left = worktree.since(store.root, last).uncommitted
+        if left:
+            store.warn(
+                f"{last.brief} has left uncommitted changes, which {unit} finds in the work tree: "
+                f"{abridged(left)}"
+            )
     sidekick = store.state.sidekick
     for lack in launching.lacks(store, sidekick):
         if lack.what == sandbox.COMMIT and commits_asked(store.document("briefs", unit)):
@@ -139,11 +164,50 @@ def _warn_of_obstacles(store: Store, unit: str, *, waits: bool) -> None:
             store.warn(f"{sidekick.kind} cannot prompt you from its sandbox; run `nxs pair wait`")
 
 
-def _make_room(channel: Channel) -> tuple[Fields, Look]:
-    """An idle sidekick, in a fresh conversation if one is due."""
+def _check_neighbours(store: Store, unit: str) -> None:
+    """Two sidekicks that write in one work tree would commit each other's files."""
+
+    def writes(store: Store, unit: str) -> bool:
+        brief = store.document("briefs", unit)
+        return bool(commits_asked(brief) or parse_scope(brief.section("scope")).allowed)
+
+    for other in neighbours.at_work(store, store.root) if writes(store, unit) else ():
+        if (theirs := reports.open_unit(other)) and writes(other, theirs):
+            raise Refusal(
+                Exit.STATE,
+                f"the pair '{other.state.slug}' has the unit {theirs} open in this work tree",
+                remedy=f"wait for it, end that pair with `nxs pair close {other.path}`, or close "
+                "this one and give it a tree of its own with `nxs pair init SLUG --worktree`",
+            )
+
+
+def _check_no_other_unit(store: Store, brief: str, look: Look) -> None:
+    """A second unit would take over the first one's edits, and nobody would finish those."""
+    if (unit := reports.open_unit(store)) in ("", brief):
+        return
+    number = f"{names.sequence(unit):03d}"
+    if look.status == "working":
+        why, way = "the sidekick is working", "`wait` for it and `queue` this brief"
+    elif units.load(store, unit).open_objections:
+        why, way = (
+            "it is paused at an objection",
+            f"answer it with `new-steer {number} --supersedes`",
+        )
+    elif store.file("reports", unit).exists():
+        why = "it has no done report that holds up"
+        way = f"`dispatch {number}` again, or judge it with `review {number} --verdict`"
+    else:
+        why, way = "it has no report", f"`dispatch {number}` again"
+    raise Refusal(
+        Exit.STATE, f"{unit} is still open: {why}", remedy=f"{way}, or end it with `stop`"
+    )
+
+
+def _make_room(channel: Channel, brief: str = "") -> tuple[Fields, Look]:
+    """An idle sidekick, in a fresh conversation if one is due, and the work tree for `brief`."""
     store = channel.store
     _ = channel.mux
-    fields = reviews.settle_all(store)  # First, so that a fresh sidekick is primed with the facts.
+    fields = verdicts.settle_all(store)  # First, so that a fresh sidekick is primed with the facts.
     answered = reports.answered(store)
     if answered and store.state.sidekick.rotation_required:
         generation = sessions.rotate(channel).fields["generation"]
@@ -155,6 +219,8 @@ def _make_room(channel: Channel) -> tuple[Fields, Look]:
         raise Refusal(
             Exit.STATE, "the sidekick has not reported ready", remedy="run `nxs pair spawn` again"
         )
+    if brief:
+        _check_no_other_unit(store, brief, look)
     if look.status != "idle":
         raise Refusal(
             Exit.STATE,

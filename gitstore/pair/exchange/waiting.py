@@ -123,7 +123,9 @@ class _Watch:
         reports.mark_shown(store, report)
         fields = report.fields()
         if store.queued:
-            fields["queued"] = str(store.file("briefs", store.queued))
+            done = (report.kind, report.status) == ("brief", "done")
+            moves_on = done and not reports.open_unit(store)
+            fields["queued" if moves_on else "held"] = str(store.file("briefs", store.queued))
         sent = store.state.sent
         if not sent.seen and sent.kind != "stop":
             fields["running"] = str(store.file(f"{sent.kind}s", sent.file))

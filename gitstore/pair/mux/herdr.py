@@ -137,7 +137,9 @@ class Herdr(Mux):
         return done.stdout
 
     def write(self, seat: Seat, line: str) -> None:
-        target = (self._agent(seat) or {}).get("pane_id", seat.name)
+        # Only a master can have lost its name, or have another pair's.
+        found = self._agent(seat) if seat.mark else None
+        target = self._get(found, "pane_id") if found else seat.name
         if self._call("agent", "prompt", target, line, tolerate=("agent_blocked",)) is None:
             raise Refusal(
                 Exit.DIALOG, f"{seat.name} is at a dialog", remedy="ask the human to answer it"

@@ -1,134 +1,92 @@
-"""Runs a brief's Verify commands in a scratch work tree, within a time limit."""
+"""A unit's checks: the commands that its brief lists, and the record of their last run.
 
-import contextlib
+That record, with the commands' output, lies in `checks/` and never leaves this machine.
+"""
+
+import json
 import os
-import re
-import shlex
-import shutil
-import signal
-import subprocess
-import tempfile
-import threading
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 
-from gitstore.pair import processes
-from gitstore.pair.rules.verify import Checks, Result
+from gitstore.base.visible import visible
+from gitstore.pair.outcome import Exit, Refusal
+from gitstore.pair.record import bash, memories, scratch
+from gitstore.pair.record.isolation import Isolation
+from gitstore.pair.record.reports import Report
+from gitstore.pair.record.running import Ran
+from gitstore.pair.record.store import Store
+from gitstore.pair.rules import results, verify
+from gitstore.pair.rules.evidence import commits_asked
+from gitstore.pair.rules.results import Run
+from gitstore.pair.rules.verify import Script
+from gitstore.pair.state import build
 
-_TAIL_BYTES = 4000
-_TAIL_LINES = 30
-_STYLE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_HERE_DOCUMENT = re.compile(r"(?<!<)<<-?\s*['\"]?([A-Za-z_]\w*)")
-# With these, git in the scratch would work on the shared tree.
-_GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-
-
-def run(checks: Checks, tree: Path, root: Path, seconds: float) -> list[Result]:
-    """A command that fails does not stop the others. `seconds` is for all of them together."""
-    shell = shutil.which("bash") or processes.find("sh")
-    env = {k: v for k, v in processes.outside_any_pane().items() if k not in _GIT_PLACES}
-    env["NXS_PAIR_ROOT"] = str(root)
-    deadline = time.monotonic() + seconds
-    results = []
-    for lines in checks.scripts:
-        commands = _commands(shell, lines)
-        if (left := deadline - time.monotonic()) <= 0:
-            results += [Result(command, why="not run, the time was up") for command in commands]
-            continue
-        with tempfile.TemporaryDirectory(prefix="nxs-verify-") as temporary:
-            folder = Path(temporary)
-            script = folder / "script"
-            script.write_bytes(os.fsencode(_script(commands, folder)))
-            code = _run([shell, str(script)], tree, env, left)
-            results += _results(commands, folder, code)
-    return results
+_PROJECT_PROGRAMS = (".venv/bin", "venv/bin", "node_modules/.bin")
 
 
-def _commands(shell: str, lines: Sequence[str]) -> list[str]:
-    """Lines belong together until the shell can read them as a whole command."""
-    commands: list[str] = []
-    pending: list[str] = []
-    until = ""
-    for line in lines:
-        if not pending and line.strip()[:1] in ("", "#"):
-            continue
-        pending.append(line)
-        if until:
-            until = "" if line.strip() == until else until
-        elif opened := _HERE_DOCUMENT.search(line):
-            until = opened[1] if opened[1] in map(str.strip, lines) else ""
-        if until or line.endswith("\\"):
-            continue
-        if len(lines) == 1 or not processes.run(shell, ["-n"], stdin="\n".join(pending)).returncode:
-            commands.append("\n".join(pending).strip())
-            pending = []
-    return commands + (["\n".join(pending).strip()] if pending else [])
+class _Shell:
+    def __init__(self, store: Store) -> None:
+        own = [os.path.join(store.state.git_root, folder) for folder in _PROJECT_PROGRAMS]
+        self.path = os.pathsep.join([os.environ.get("PATH", ""), *own])
+
+    def complaint(self, text: str) -> str:
+        return bash.complaint(text)
+
+    def knows(self, program: str) -> bool:
+        return bash.finds(program, self.path)
 
 
-def _script(commands: Sequence[str], folder: Path) -> str:
-    lines = []
-    for number, command in enumerate(commands):
-        output, code = (shlex.quote(str(folder / f"{number}.{end}")) for end in ("out", "code"))
-        lines += [f"eval {shlex.quote(command)} > {output} 2>&1", f"echo $? > {code}"]
-    return "\n".join(lines) + "\n"
+def listed(store: Store, unit: str) -> tuple[Script, ...]:
+    brief = memories.without_memories(store.text(store.file("briefs", unit)))
+    return verify.parse_checks(brief, f"brief {unit}", _Shell(store))
 
 
-def _run(argv: list[str], tree: Path, env: dict[str, str], seconds: float) -> int | None:
-    """The exit code, or None when the time is up. Whatever it started ends with it."""
-    quiet = subprocess.DEVNULL
-    with (
-        _signals_raise(),
-        subprocess.Popen(
-            argv, cwd=tree, env=env, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
-        ) as shell,
-    ):
-        try:
-            return shell.wait(seconds)
-        except subprocess.TimeoutExpired:
-            return None
-        finally:
-            with contextlib.suppress(ProcessLookupError, PermissionError):  # None is left.
-                if os.name == "posix":
-                    os.killpg(shell.pid, signal.SIGKILL)
-                shell.kill()
-
-
-@contextlib.contextmanager
-def _signals_raise() -> Iterator[None]:
-    """An agent's shell tool ends a slow command with a signal, which must end the checks too."""
-    if os.name != "posix" or threading.current_thread() is not threading.main_thread():
-        yield
+def warn_of_gaps(store: Store, unit: str) -> None:
+    """Say at the dispatch what would otherwise show only at the review."""
+    scripts = listed(store, unit)
+    if not scripts and commits_asked(store.document("briefs", unit)):
+        store.warn(f"{unit} has no command under Verify, so accepting it will need --despite")
+    if not scripts or store.state.setup:
         return
-    before = {
-        number: signal.signal(number, signal.default_int_handler)
-        for number in (signal.SIGTERM, signal.SIGHUP)
-    }
+    path = Isolation(store.root, scratch.place(store, unit)).environment.get("PATH", "")
+    for program in dict.fromkeys(verify.program_of(script[0]) for script in scripts):
+        if program and not bash.finds(program, path):
+            store.warn(
+                f"the review will not find {program}, since its PATH leaves out the work tree; "
+                "name a command that installs it in a fresh checkout with `nxs pair init --setup`"
+            )
+
+
+def keep(store: Store, unit: str, head: str, scripts: Sequence[Script], ran: Ran) -> Path:
+    """Record a run, and return the file that holds its output."""
+    state, summary = results.state_of(ran.checks), results.summary(ran.checks)
+    run = Run(head, list(chain(*scripts)), state, summary)
+    store.write(f"checks/{unit}.json", json.dumps(asdict(run), indent=2) + "\n")
+    parts = [f"== {each.worded()}\n{each.output}" for each in (ran.setup, *ran.checks) if each]
+    return store.write(f"checks/{unit}.log", visible("\n\n".join(parts).rstrip() + "\n"))
+
+
+def last_run(store: Store, unit: str) -> Run | None:
+    if not (text := store.text(f"checks/{unit}.json")):
+        return None
     try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+        return build(Run, json.loads(text), "the top level")
+    except ValueError as error:
+        store.warn(f"{store.path}/checks/{unit}.json is damaged ({error}), and is passed over")
+        return None
 
 
-def _results(commands: Sequence[str], folder: Path, shell_code: int | None) -> Iterator[Result]:
-    for number, command in enumerate(commands):
-        output, code = folder / f"{number}.out", folder / f"{number}.code"
-        if code.exists() and (written := code.read_text().strip()).isdecimal():
-            yield Result(command, int(written), output=_tail(output))
-        elif not output.exists():
-            why = "the time was up" if shell_code is None else "its shell had exited"
-            yield Result(command, why=f"not run, {why}")
-        elif shell_code is None:
-            yield Result(command, why="timed out", output=_tail(output))
-        else:
-            yield Result(command, shell_code, output=_tail(output))
-
-
-def _tail(path: Path) -> str:
-    with path.open("rb") as file:
-        skipped = file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
-        text = file.read(_TAIL_BYTES).decode(errors="replace")
-    lines = _STYLE.sub("", text).rstrip().splitlines()
-    cut = ["…"] if skipped or len(lines) > _TAIL_LINES else []
-    return "\n".join([*cut, *lines[-_TAIL_LINES:]])
+def objection(store: Store, unit: str, report: Report) -> Refusal | None:
+    """What the checks have against accepting a report."""
+    try:
+        commands = list(chain(*listed(store, unit)))
+    except Refusal as refusal:
+        remedy = f"{refusal.remedy}. Then review it again, {results.DESPITE}"
+        return Refusal(Exit.LIMIT, refusal.cause, remedy=remedy)
+    if report.evidence:
+        commits = bool(report.evidence.commits)
+    else:
+        commits = commits_asked(store.document("briefs", unit)) is not False
+    return results.objection(last_run(store, unit), report.head, commands, commits=commits)

@@ -7,7 +7,7 @@ from gitstore.git.run import run_git
 from gitstore.pair import sandbox
 from gitstore.pair.mux.base import Mux
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
-from gitstore.pair.record import neighbours, texts, worktree
+from gitstore.pair.record import bash, neighbours, texts, worktree
 from gitstore.pair.record.store import FOLDERS, Store, state_home
 from gitstore.pair.rules import names, tsv
 from gitstore.pair.rules.document import one_line
@@ -73,9 +73,17 @@ def init(
     pane: str | None = None,
     *,
     own_tree: bool = False,
+    setup: str | None = None,
 ) -> Outcome:
-    """Safe to run again: every document stays, and the master is registered anew."""
+    """Safe to run again: every document stays, and the master is registered anew.
+
+    The set-up command stays too, unless `setup` gives another or is empty.
+    """
     names.check_pair_slug(slug)
+    if setup and (complaint := bash.complaint(setup)):
+        raise Refusal(
+            Exit.USAGE, f"--setup is not a whole command ({complaint})", remedy="check its quotes"
+        )
     root = worktree.find_root(cwd)
     check_outside(store, root)
     check_sandbox(store.path, root, mux)
@@ -85,6 +93,7 @@ def init(
         root = _work_tree(store, root, own_tree)
         state.store, state.cwd, state.git_root = str(store.path), str(cwd), str(root)
         state.closed = False
+        state.setup = state.setup if setup is None else setup.strip()
         state.sidekick.name = f"{slug}-sidekick"
         if mux is None:
             state.master.name = master.name
@@ -102,7 +111,8 @@ def init(
         store.record("master", "init")
     neighbours.warn_of_others(store)
     fields: Fields = {"store": state.store, "master": master.name, "mux": state.mux}
-    return Outcome(fields | {"pane": master.pane_id, "work tree": state.git_root})
+    fields |= {"pane": master.pane_id, "work tree": state.git_root}
+    return Outcome(fields | {"setup": state.setup})
 
 
 def blank_documents() -> dict[str, str]:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.record import plans, reports, texts, units
+from gitstore.pair.record import evidence, plans, reports, texts, units
 from gitstore.pair.record.store import Store
 from gitstore.pair.rules import facts, gates, names
 from gitstore.pair.rules.document import with_header, with_section
@@ -80,14 +80,42 @@ def reviewed(store: Store, reference: str) -> tuple[str, str]:
 def new_review(store: Store, reference: str, /, **known: object) -> Path:
     with store.lock:
         unit, name = reviewed(store, reference)
-        report = store.document("reports", name)
-        proposed = "\n".join(f"- {entry}" for entry in facts.entries(report))
-        known |= {
-            "report": store.file("reports", name),
-            "head": reports.assess(store, name).head or report.word("head") or "none",
-            "facts": proposed or "- none",
-        }
+        known |= _of_report(store, name)
         return _create(store, store.file("reviews", unit), "review", unit, **known)
+
+
+def plain_review(store: Store, unit: str) -> str:
+    """The text of a review that is only a verdict."""
+    checked = "The response." if store.file("plans", unit).exists() else "The report."
+    known = _of_report(store, reviewed(store, unit)[1])
+    return _filled("review", unit, checked=checked, next="none", **known)
+
+
+def _of_report(store: Store, name: str) -> dict[str, object]:
+    report = store.document("reports", name)
+    proposed = "\n".join(f"- {entry}" for entry in facts.entries(report))
+    return {
+        "report": store.file("reports", name),
+        "head": reports.assess(store, name).head or report.word("head") or "none",
+        "facts": proposed or "- none",
+    }
+
+
+def retire_review(store: Store, unit: str) -> None:
+    with store.edit() as state:
+        store.set_aside("reviews", unit)
+        state.restored = [each for each in state.restored if each != f"reviews/{unit}.md"]
+
+
+def is_restored(store: Store, folder: str, unit: str) -> bool:
+    """Whether a document came out of the log, and so from anyone who can push."""
+    state, path = store.state, f"{folder}/{unit}.md"
+    if path in state.restored:
+        return True
+    # The first release kept no such list. A unit that ran here has left its evidence.
+    if f"{state.slug}/{path}" not in state.archived or evidence.kept(store, unit):
+        return False
+    return any(event.name == "restore" for event in store.events())
 
 
 def new_steer(
@@ -150,5 +178,9 @@ def _next_unit(store: Store, slug: str) -> str:
 def _create(store: Store, path: Path, template: str, unit: str, /, **known: object) -> Path:
     if path.exists():
         raise Refusal(Exit.STATE, f"{path} exists already", remedy="edit that file")
+    return store.write(path, _filled(template, unit, **known))
+
+
+def _filled(template: str, unit: str, /, **known: object) -> str:
     number, _, slug = unit.partition("-")
-    return store.write(path, texts.template(template, nnn=number, slug=slug, unit=unit, **known))
+    return texts.template(template, nnn=number, slug=slug, unit=unit, **known)

@@ -1,18 +1,12 @@
-"""The project's memory: what it hands the sidekick, and what it takes from a review."""
+"""What the project's memory hands the sidekick."""
 
 import re
 import textwrap
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from gitstore.base.errors import NxsError
 from gitstore.base.text import fenced
-from gitstore.pair.outcome import Exit, Fields, Refusal
+from gitstore.pair.outcome import Fields
 from gitstore.pair.record.store import Store
-from gitstore.pair.rules.facts import Fact
-
-if TYPE_CHECKING:
-    from gitstore.workspace.api import Workspace
 
 _BEGIN = "<!-- memories: written at each dispatch -->"
 _END = "<!-- end of memories -->"
@@ -77,46 +71,3 @@ def _of_item(store: Store, item: str) -> list[tuple[str, str]]:
     if not found:
         store.warn(f"no memory refers to the item {item}; check the id, or run `nxs sync`")
     return [(memory.key, memory.body) for memory in found]
-
-
-def keep(store: Store, unit: str, facts: Sequence[Fact]) -> list[str]:
-    """Remember each fact once, and return the new keys. No other text is ever replaced."""
-    from gitstore.memory.registers import auto_key
-    from gitstore.workspace.api import Workspace
-
-    # One that was remembered and has since been corrected or forgotten stays that way.
-    done = {e.detail for e in store.events() if (e.name, e.unit) == ("remember", unit)}
-    item = store.document("briefs", unit).value("item") or None
-    keys = []
-    with Workspace.open(store.root, warn=store.warn) as workspace:
-        for fact in facts:
-            key = fact.key or auto_key(fact.text)
-            if (mark := f"{key} {auto_key(fact.text)}") in done:
-                continue
-            try:
-                if _body(workspace, key) not in (None, fact.text):
-                    raise Refusal(
-                        Exit.STATE,
-                        "a memory with that key says something else",
-                        remedy="give the fact another key, or take it out and correct that "
-                        "memory with `nxm remember`",
-                    )
-                workspace.memory.remember(
-                    fact.text, key=key, introduction=fact.introduction, refs=item
-                )
-            except NxsError as error:
-                code = Exit(error.exit_code)
-                cause = f"the fact {key} in the review of {unit} is not remembered: {error.cause}"
-                raise Refusal(code, cause, error.kind, remedy=error.remedy) from None
-            store.record("master", "remember", unit, mark)
-            keys.append(key)
-    return keys
-
-
-def _body(workspace: "Workspace", key: str) -> str | None:
-    try:
-        return workspace.memory.recall(key).body
-    except NxsError as error:
-        if error.kind != "not_found":
-            raise
-        return None

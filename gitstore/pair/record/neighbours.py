@@ -38,19 +38,24 @@ def stores(warn: Warn) -> list[Store]:
     return found
 
 
-def sharing(store: Store | None, root: Path) -> str | None:
-    """The warning that is due where other open pairs work in `root`."""
-    others = [
-        f"'{other.state.slug}' ({other.path})"
+def at_work(store: Store | None, root: Path) -> list[Store]:
+    """The other pairs that have `root` as their work tree, and are not closed."""
+    return [
+        other
         for other in stores(lambda damage: None)  # `list` reports that.
         if other.state.git_root == str(root) and not other.state.closed
         if store is None or other.path != store.path
     ]
+
+
+def sharing(store: Store | None, root: Path) -> str | None:
+    """The warning that is due where other open pairs work in `root`."""
+    others = [f"'{other.state.slug}' ({other.path})" for other in at_work(store, root)]
     if not others:
         return None
     return (
-        f"{root} is also the work tree of the pair {', '.join(others)}, and two sidekicks there "
-        "commit each other's files; give one its own with `nxs pair init SLUG --worktree`, "
+        f"{root} is also the work tree of the pair {', '.join(others)}, so only one of them can "
+        "have a unit that writes; give one its own with `nxs pair init SLUG --worktree`, "
         "or end the other with `nxs pair close`"
     )
 

@@ -9,14 +9,16 @@ from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.document import Document, one_line
 
 
-def disagreement(store: Store, plan: str) -> str | None:
+def disagreement(store: Store, plan: str, review: Document | None = None) -> str | None:
+    """By the plan's review, or by the one that it is about to get."""
     reviews = [
         name for name in store.names("reviews") if names.sequence(name) == names.sequence(plan)
     ]
-    review = plan if plan in reviews or not reviews else reviews[0]
+    if review is None:
+        review = store.document("reviews", plan if plan in reviews or not reviews else reviews[0])
     if is_rewritten(store, plan):
         return "it was changed after the sidekick read it; send it again with `nxs pair discuss`"
-    reason = gates.disagreement(store.document("reports", plan), store.document("reviews", review))
+    reason = gates.disagreement(store.document("reports", plan), review)
     if reason is None and has_gate(store, plan):
         return _human_decides(store)
     return reason
@@ -58,10 +60,14 @@ def check_agreed(store: Store, brief: Document) -> None:
             remedy="set its `plan:` line; only a prototype, and an investigation or forensics "
             "with `commit: no`, go without",
         )
+    check_agreement(store, plan)
+
+
+def check_agreement(store: Store, plan: str, review: Document | None = None) -> None:
     if any(plan in _lineage(store, gated) for gated in _gated(store)):
         raise Refusal(Exit.PLAN, f"plan {plan} is not agreed: {_human_decides(store)}")
     check_no_gate(store, plan)
-    if reason := disagreement(store, plan):
+    if reason := disagreement(store, plan, review):
         raise Refusal(Exit.PLAN, f"plan {plan} is not agreed: {reason}")
 
 

@@ -13,6 +13,7 @@ from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.agents import agent_of
 from gitstore.pair.rules.document import Document, field_lines, parse, with_header, with_section
 from gitstore.pair.rules.evidence import Evidence, contradiction
+from gitstore.pair.rules.record import was_ended
 from gitstore.pair.state import Dispatch
 
 _EVIDENCE = "Evidence from git"
@@ -172,8 +173,11 @@ def refuse(store: Store, report: Report) -> None:
 
 def close_unit(store: Store) -> None:
     """Judge the last unit's reports while the work tree is still theirs."""
-    if not (unit := store.state.dispatch.brief):
-        return
+    if unit := store.state.dispatch.brief:
+        judge_all(store, unit)
+
+
+def judge_all(store: Store, unit: str) -> None:
     with store.lock:
         for name in in_order(store):
             if names.sequence(name) == names.sequence(unit):
@@ -252,6 +256,12 @@ def is_done(store: Store, unit: str) -> bool:
         return False
     accepted = store.state.logged.get(unit) == stamp(store.file("reports", unit))
     return accepted or assess(store, unit).problem is None
+
+
+def open_unit(store: Store) -> str:
+    """The unit that still has the work tree: it is not done, not stopped and not judged."""
+    unit = store.state.dispatch.brief
+    return "" if not unit or is_done(store, unit) or was_ended(unit, store.events()) else unit
 
 
 def status_of(store: Store, name: str) -> str:

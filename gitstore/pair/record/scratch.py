@@ -8,10 +8,11 @@ from pathlib import Path
 
 from gitstore.base import files
 from gitstore.git.run import run_git
-from gitstore.pair import sandbox
+from gitstore.pair import clock, sandbox
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
-from gitstore.pair.record import neighbours, worktree
+from gitstore.pair.record import neighbours, running, worktree
 from gitstore.pair.record.store import Store, expanded, state_home
+from gitstore.pair.rules.screen import last_words
 
 # In git's folder for the work tree: the proof that it is ours, and what it held at first.
 _MARK = "nxs-scratch"
@@ -22,11 +23,31 @@ def scratch_root() -> Path:
     return (expanded(given) if given else state_home() / "scratch").resolve()
 
 
+def place(store: Store, name: str) -> Path:
+    return scratch_root() / neighbours.short_id(store) / name
+
+
+def prepare(store: Store, name: str, at: str | None = None) -> Outcome:
+    """`create`, and then the pair's set-up command."""
+    made = create(store, name, at)
+    if not (command := store.state.setup):
+        return made
+    path = place(store, name)
+    setup = running.run(command, [], path, store.root, clock.CHECK_IN).setup
+    if setup and setup.code != 0:
+        raise Refusal(
+            Exit.LIMIT,
+            f"the set-up failed in {path}, {setup.worded()} ({last_words(setup.output)})",
+            remedy="the tree stays until --remove; `nxs pair init --setup` changes the command",
+        )
+    return made
+
+
 def create(store: Store, name: str, at: str | None = None) -> Outcome:
     """At a commit, or else at HEAD with the uncommitted changes."""
     root, link = store.root, _link(store, name)
     sandbox.check_master([scratch_root(), *worktree.git_folders(root)], [store.path], socket=False)
-    path = scratch_root() / neighbours.short_id(store) / name
+    path = place(store, name)
     if path.is_relative_to(root):
         raise Refusal(
             Exit.USAGE, "PSTACK_SCRATCH_ROOT is inside the work tree", remedy="move it outside"
@@ -37,9 +58,9 @@ def create(store: Store, name: str, at: str | None = None) -> Outcome:
         )
     if name in store.state.scratches:
         raise Refusal(Exit.STATE, f"scratch {name} exists", remedy="use it, or pass --remove first")
-    for place in (path, link):
-        if os.path.lexists(place):
-            raise Refusal(Exit.STATE, f"{place} is in the way", remedy="choose another id")
+    for needed in (path, link):
+        if os.path.lexists(needed):
+            raise Refusal(Exit.STATE, f"{needed} is in the way", remedy="choose another id")
     tree = _snapshot(root) if at is None else sha
     path.parent.mkdir(parents=True, exist_ok=True)
     # Without a checkout no hook runs, so nothing can fail between adding and marking.

@@ -21,7 +21,7 @@ from gitstore.pair.rules.record import Event
 from gitstore.pair.state import State
 
 DOCUMENT_FOLDERS = ("plans", "briefs", "progress", "steers", "reports", "reviews", "notes")
-FOLDERS = (*DOCUMENT_FOLDERS, "steps", "evidence", "scratch", "sessions")
+FOLDERS = (*DOCUMENT_FOLDERS, "steps", "evidence", "checks", "scratch", "sessions")
 
 
 def state_home() -> Path:

@@ -55,6 +55,24 @@ def dirty(root: Path) -> dict[str, str]:
     return {path: stamp(root / path) for path in paths}
 
 
+def differs(root: Path, sha: str) -> bool:
+    """Whether the files in a work tree are other than a commit's, apart from ignored ones."""
+    if (tip := commit(root, "HEAD")) is None:
+        return True
+    changed = set(dirty(root))
+    if tip != sha:
+        listed = run_git(root, "diff-tree", "-r", "-z", "--name-only", sha, tip)
+        changed.update(os.fsdecode(listed.out).split("\0"))
+    return bool(changed - {"", _GENERATED})
+
+
+def all_trees(root: Path) -> list[Path]:
+    """The repository's work trees that are there."""
+    listed = os.fsdecode(run_git(root, "worktree", "list", "--porcelain").out)
+    trees = (Path(path) for path in re.findall("(?m)^worktree (.+)$", listed))
+    return [tree.resolve() for tree in trees if os.path.exists(tree / ".git")]
+
+
 def git_folders(root: Path) -> list[Path]:
     """Where a commit writes: the repository's folder, and a linked work tree's own."""
     listed = run_git(root, "rev-parse", "--git-common-dir", "--git-dir").text.split("\n")

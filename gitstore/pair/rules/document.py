@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from gitstore.pair.outcome import Fields
 
@@ -58,18 +59,37 @@ def is_nothing(text: str) -> bool:
     return text.strip(" \t*_`().").lower() in _NOTHING and text.strip("` ") not in ("*", "**", ".")
 
 
+class Line(NamedTuple):
+    """`role` tells text from a fenced code block's first, inner and last lines."""
+
+    number: int
+    text: str
+    role: Literal["text", "opening", "code", "closing"]
+
+
+def read_lines(text: str) -> Iterator[Line]:
+    fence = ""
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")), 1):
+        found = _FENCE.match(line)
+        if not fence:
+            fence = found[1] if found else ""
+            yield Line(number, line, "opening" if fence else "text")
+        elif found and found[1].startswith(fence) and line.strip() == found[1]:
+            fence = ""
+            yield Line(number, line, "closing")
+        else:
+            yield Line(number, line, "code")
+
+
 def marked_lines(text: str) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it belongs to a fenced code block."""
-    fence = ""
-    for line in re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")):
-        found = _FENCE.match(line)
-        if fence:
-            yield line, True
-            if found and found[1].startswith(fence) and line.strip() == found[1]:
-                fence = ""
-        else:
-            fence = found[1] if found else ""
-            yield line, bool(fence)
+    return ((line.text, line.role != "text") for line in read_lines(text))
+
+
+def heading_of(line: Line) -> tuple[int, str]:
+    """Its level and its name in lower case; 0 for any other line."""
+    found = _HEADING.fullmatch(line.text) if line.role == "text" else None
+    return (len(found[1]), _name(found[2])) if found else (0, "")
 
 
 def parse(text: str) -> Document:

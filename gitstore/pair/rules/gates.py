@@ -101,7 +101,7 @@ def disagreement(response: Document, review: Document) -> str | None:
     if response.word("status") == "object" and all(map(is_nothing, numbered)):
         return (
             "the sidekick objects, and the review has no numbered Amendments; "
-            "adopt the objections there, or start a new round"
+            "adopt the objections there (`nxs pair new-review` drafts it), or start a new round"
         )
     return None
 
@@ -176,6 +176,14 @@ def prematurity(unit: Unit, *, head_holds_last_step: bool) -> str | None:
     if unit.open_notes:
         ids = ",".join(note.id for note in unit.open_notes)
         return f"blocking note {ids} is open; fix it and run `nxs pair step` with --resolves"
+    if steers := unit.unacknowledged_steers:
+        k = steers[0].number
+        if steers[0].objected:
+            return f"the objection to steer s{k} is open; end your turn, and the master answers it"
+        return (
+            f"steer s{k} is not acknowledged; read steers/{steers[0].name}.md, act on it, and "
+            "log the line under its Ack with `nxs pair progress`"
+        )
     if unit.steps and not head_holds_last_step:
         last = unit.steps[-1]
         return (

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from gitstore.pair.rules.names import stop_report
 from gitstore.pair.rules.scope import Scope
 
 
@@ -77,9 +78,13 @@ class Unit:
         return [steer for steer in self.standing_steers if steer.objected]
 
     @property
-    def unanswered_steers(self) -> list[Steer]:
+    def unacknowledged_steers(self) -> list[Steer]:
         heard = acknowledgements(self.progress)
-        return [s for s in self.standing_steers if not s.objected and s.number not in heard]
+        return [steer for steer in self.standing_steers if steer.number not in heard]
+
+    @property
+    def unanswered_steers(self) -> list[Steer]:
+        return [steer for steer in self.unacknowledged_steers if not steer.objected]
 
     @property
     def effects(self) -> list[Scope]:
@@ -90,6 +95,23 @@ class Unit:
             if steer.kind != "withdraw" and heard.get(steer.number) != "withdrawn"
         ]
         return [*(note.effect for note in self.notes), *steers]
+
+
+def was_ended(unit: str, events: Iterable[Event]) -> bool:
+    """Whether a unit that is not done was stopped, or its report judged, since it was last sent."""
+    ended = reported = False
+    for event in events:
+        if event.name == "report" and event.unit == stop_report(unit):
+            ended = True
+        elif event.unit != unit:
+            continue
+        elif event.name in ("send-brief", "send-steer"):
+            ended = reported = False
+        elif event.name in ("report", "refused") and event.detail != "object":
+            reported = True
+        elif event.name == "verdict" and reported:
+            ended = True
+    return ended
 
 
 def acknowledgements(progress: Iterable[str]) -> dict[int, str]:

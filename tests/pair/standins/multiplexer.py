@@ -117,7 +117,7 @@ def agent(wanted):
     return {
         "agent_status": status.get(title, "unknown"),
         "agent": kind[1],
-        **{"name": name for name, place in named.items() if place == pane},
+        **next(({"name": name} for name, place in named.items() if place == pane), {}),
         "pane_id": pane,
         "tab_id": f"{pane[:2]}:t1",
         "workspace_id": pane[:2],
