@@ -178,7 +178,7 @@ def erase(repo, key):
     repo.ws.erase(ops=[op.id for op in repo.ws.log.history("pair", [key])[key]])
 
 
-def test_an_erased_document_is_held_back_until_it_is_cleaned(desk, repo):
+def test_an_erased_document_is_held_back_until_it_is_cleaned(desk, repo, tmp_path):
     desk.store.write("gates.md", "the customer is Swordfish\n")
     archive(desk.store)
     erase(repo, "demo/gates.md")
@@ -189,6 +189,8 @@ def test_an_erased_document_is_held_back_until_it_is_cleaned(desk, repo):
         assert archive(desk.store, **options).fields["held back"] == ["gates.md"]
     assert "--cleaned gates.md" in desk.warnings[-1]
     assert "Swordfish" not in repo.git("log", "-p", "refs/nxs/log")
+    later = Desk(repo, restored(repo, tmp_path / "later").path).store
+    assert "held back" not in archive(later, "later").fields
     with refused(1, "name one of: gates.md"):
         archive(desk.store, cleaned=["followups.md"])
     desk.store.write("gates.md", "a later line\n")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from gitstore.base.text import fenced
 from gitstore.pair.record import texts
 from gitstore.pair.rules import gates, tsv
-from gitstore.pair.rules.document import one_line, parse
+from gitstore.pair.rules.document import one_line, parse, with_header
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
@@ -72,3 +72,9 @@ def test_a_row_holds_any_text_on_one_line(cells):
     (read,) = csv.reader(io.StringIO(line), delimiter="\t")
     assert len(read) == len(cells)
     assert not any(cell.startswith(("=", "+", "@")) for cell in read)
+
+
+def test_a_header_is_set_among_the_headers_and_never_in_a_section():
+    text = "# Review\n\nverdict: accept\n\n## Facts\n\n- despite: a fact\n"
+    wanted = text.replace("accept\n", "accept\ndespite: a reason\n")
+    assert with_header(text, "despite", "a reason") == wanted

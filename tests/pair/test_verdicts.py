@@ -150,6 +150,14 @@ def test_a_later_verdict_takes_back_only_what_the_accept_wrote(desk, project):
     assert sorted(verdicts.settle_all(desk.store)["taken back"]) == keys[::2]
 
 
+def test_facts_that_wait_for_the_teams_review_are_taken_back_too(desk, team):
+    desk.project.git("remote", "add", "origin", team.remote)
+    desk.project.ws.init(review=True)
+    assert desk.project.ws.served.under_review()
+    keys = accepted(desk)["remembered"]
+    assert desk.judge("1", "reject")["taken back"] == sorted(keys) and len(keys) == 3
+
+
 def test_a_fact_stays_while_another_accepted_unit_holds_it(desk, project):
     project.init().commit()
     accepted(desk)

@@ -3,10 +3,8 @@
 That record, with the commands' output, lies in `checks/` and never leaves this machine.
 """
 
-import json
 import os
 from collections.abc import Sequence
-from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 
@@ -21,7 +19,6 @@ from gitstore.pair.rules import results, verify
 from gitstore.pair.rules.evidence import commits_asked
 from gitstore.pair.rules.results import Run
 from gitstore.pair.rules.verify import Script
-from gitstore.pair.state import build
 
 _PROJECT_PROGRAMS = (".venv/bin", "venv/bin", "node_modules/.bin")
 
@@ -62,20 +59,9 @@ def warn_of_gaps(store: Store, unit: str) -> None:
 def keep(store: Store, unit: str, head: str, scripts: Sequence[Script], ran: Ran) -> Path:
     """Record a run, and return the file that holds its output."""
     state, summary = results.state_of(ran.checks), results.summary(ran.checks)
-    run = Run(head, list(chain(*scripts)), state, summary)
-    store.write(f"checks/{unit}.json", json.dumps(asdict(run), indent=2) + "\n")
+    store.dump(f"checks/{unit}.json", Run(head, list(chain(*scripts)), state, str(summary)))
     parts = [f"== {each.worded()}\n{each.output}" for each in (ran.setup, *ran.checks) if each]
     return store.write(f"checks/{unit}.log", visible("\n\n".join(parts).rstrip() + "\n"))
-
-
-def last_run(store: Store, unit: str) -> Run | None:
-    if not (text := store.text(f"checks/{unit}.json")):
-        return None
-    try:
-        return build(Run, json.loads(text), "the top level")
-    except ValueError as error:
-        store.warn(f"{store.path}/checks/{unit}.json is damaged ({error}), and is passed over")
-        return None
 
 
 def objection(store: Store, unit: str, report: Report) -> Refusal | None:
@@ -89,4 +75,5 @@ def objection(store: Store, unit: str, report: Report) -> Refusal | None:
         commits = bool(report.evidence.commits)
     else:
         commits = commits_asked(store.document("briefs", unit)) is not False
-    return results.objection(last_run(store, unit), report.head, commands, commits=commits)
+    run = store.load(f"checks/{unit}.json", Run)
+    return results.objection(run, report.head, commands, commits=commits)

@@ -11,6 +11,8 @@ from gitstore.log import Log
 from gitstore.pair.state import State
 
 MODULE = "pair"
+# In place of a digest, for a document that was already erased when the store was restored.
+NEVER_HAD = ""
 
 
 def digest(text: str) -> str:
@@ -30,7 +32,7 @@ def erased_sources(
         path = key.partition("/")[2]
         if key in state.archived:
             left = {digest(text) for op in ops if isinstance(text := op.set.get("text"), str)}
-            sound = state.archived[key] in left
+            sound = state.archived[key] in {*left, NEVER_HAD}
         else:  # Without a trace of where the file came from, it may be that version.
             sound = any(f"{each}/{path}" in state.archived for each in slugs)
         if not sound:

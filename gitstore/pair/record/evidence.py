@@ -3,15 +3,14 @@
 The work tree moves on with the next unit, so a report's evidence cannot be gathered later.
 """
 
-import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from gitstore.pair.record import units, worktree
 from gitstore.pair.record.store import Store
 from gitstore.pair.rules import names
 from gitstore.pair.rules.evidence import Evidence, commits_asked
 from gitstore.pair.rules.scope import outside, parse_scope
-from gitstore.pair.state import Dispatch, build
+from gitstore.pair.state import Dispatch
 
 
 def start_of(store: Store, unit: str) -> Dispatch | None:
@@ -71,14 +70,8 @@ def moved_on(store: Store, unit: str, head: str) -> str | None:
 
 
 def keep(store: Store, report: str, found: Evidence) -> None:
-    store.write(f"evidence/{report}.json", json.dumps(asdict(found), indent=2) + "\n")
+    store.dump(f"evidence/{report}.json", found)
 
 
 def kept(store: Store, report: str) -> Evidence | None:
-    if not (text := store.text(f"evidence/{report}.json")):
-        return None
-    try:
-        return build(Evidence, json.loads(text), "the top level")
-    except ValueError as error:
-        store.warn(f"{store.path}/evidence/{report}.json is damaged ({error}), and is passed over")
-        return None
+    return store.load(f"evidence/{report}.json", Evidence)

@@ -18,7 +18,7 @@ from gitstore.pair.record.archived import (
     shared,
     slugs_in,
 )
-from gitstore.pair.record.erasures import digest, erased_sources
+from gitstore.pair.record.erasures import NEVER_HAD, digest, erased_sources
 from gitstore.pair.record.store import Store, location, stamp
 from gitstore.pair.rules import names
 from gitstore.workspace.api import Workspace
@@ -40,8 +40,7 @@ def restore(store: Store, slug: str, cwd: Path) -> Outcome:
             )
         creation.check_outside(store, worktree.find_root(cwd))
         creation.prepare(store, slug)
-        present = documents_of(store)
-        erased = erased_sources(workspace.log, store.state, slug, present) if present else {}
+        erased = erased_sources(workspace.log, store.state, slug, documents)
     overruled = {entity.key: overruled_in(entity) for entity in entities}
     with store.edit() as state:
         present = documents_of(store)
@@ -51,9 +50,8 @@ def restore(store: Store, slug: str, cwd: Path) -> Outcome:
             if not os.path.lexists(place) and not place.parent.is_symlink():
                 news[path] = text
             elif (ours := present.get(path)) != text and state.archived.get(key) != digest(text):
-                if ours is not None and _is_replaceable(
-                    path, ours, state.archived.get(key), overruled[key]
-                ):
+                last = state.archived.get(key)
+                if ours is not None and _is_replaceable(path, ours, last, overruled[key]):
                     news[path] = text
                 elif path in JOURNALS and path in erased:
                     store.warn(f"{place} may hold erased rows, and is left as it is")
@@ -61,6 +59,9 @@ def restore(store: Store, slug: str, cwd: Path) -> Outcome:
                 else:
                     news[path] = _merged(place, path, ours, text)
             state.archived[key] = digest(text)
+        for entity in entities:
+            if entity.key.partition("/")[2] not in {*documents, *present}:
+                state.archived[entity.key] = NEVER_HAD
         # Reports before their reviews, which would look outdated otherwise.
         for path in sorted(news):
             store.write(path, news[path].replace(HERE, str(store.path)))

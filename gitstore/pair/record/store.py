@@ -1,11 +1,13 @@
 """The pair store: a folder of files, each with one writer, and the lock around shared ones."""
 
 import contextlib
+import json
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from gitstore.base import files
 from gitstore.base.errors import Warn
@@ -19,6 +21,11 @@ from gitstore.pair.rules import names, tsv
 from gitstore.pair.rules.document import Document, parse
 from gitstore.pair.rules.record import Event
 from gitstore.pair.state import State
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+T = TypeVar("T")
 
 DOCUMENT_FOLDERS = ("plans", "briefs", "progress", "steers", "reports", "reviews", "notes")
 FOLDERS = (*DOCUMENT_FOLDERS, "steps", "evidence", "checks", "scratch", "sessions")
@@ -162,6 +169,19 @@ class Store:
     def write(self, relative: str | Path, text: str) -> Path:
         files.write_atomic(self.path / relative, text.encode(errors="backslashreplace"))
         return self.path / relative
+
+    def dump(self, relative: str, value: "DataclassInstance") -> None:
+        self.write(relative, json.dumps(asdict(value), indent=2) + "\n")
+
+    def load(self, relative: str, shape: type[T]) -> T | None:
+        """What `dump` wrote, unless it is missing or damaged."""
+        if not (text := self.text(relative)):
+            return None
+        try:
+            return pair_json.build(shape, json.loads(text), "the top level")
+        except ValueError as error:
+            self.warn(f"{self.path / relative} is damaged ({error}), and is passed over")
+            return None
 
     def set_aside(self, folder: str, name: str) -> None:
         """Move a document that no longer stands to sessions/, where it can still be read."""

@@ -137,13 +137,20 @@ def field_lines(fields: Fields) -> list[str]:
 
 def with_header(text: str, key: str, value: str) -> str:
     """`text` with the header that `parse` reads for `key` set to `value`."""
-    marked = list(marked_lines(text))
-    lines = [line for line, _ in marked]
-    for number, (line, code) in enumerate(marked):
-        if not code and (header := _HEADER.fullmatch(line)) and _name(header[1]) == key:
-            lines[number] = f"{key}: {value}"
-            return "\n".join(lines)
-    lines.insert(1 if _HEADING.fullmatch(lines[0]) else 0, f"{key}: {value}")
+    read = list(read_lines(text))
+    lines = [line.text for line in read]
+    after = 0
+    for line in read:
+        if heading_of(line)[0]:
+            if after:
+                break
+            after = line.number  # The title.
+        elif line.role == "text" and (header := _HEADER.fullmatch(line.text)):
+            if _name(header[1]) == key:
+                lines[line.number - 1] = f"{key}: {value}"
+                return "\n".join(lines)
+            after = line.number
+    lines.insert(after, f"{key}: {value}")
     return "\n".join(lines)
 
 
