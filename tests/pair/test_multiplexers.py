@@ -13,8 +13,17 @@ from tests.pair.terminal import LONG, until
 OTHERS = ("herdr", "rex")
 
 
+@pytest.fixture
+def masters_own(terminal, monkeypatch, tmp_path):
+    """Variables that the multiplexer's server does not have."""
+    values = {"PATH": f"{os.environ['PATH']}:/a b", "XDG_STATE_HOME": str(tmp_path / "it's $x")}
+    for variable, value in values.items():
+        monkeypatch.setenv(variable, value)
+    return values
+
+
 @pytest.mark.parametrize("name", OTHERS)
-def test_a_brief_is_steered_finished_and_followed_by_a_rotation(terminal, name):
+def test_a_brief_is_steered_finished_and_followed_by_a_rotation(terminal, masters_own, name):
     terminal.pose_as(name)
     pane = terminal.begin("--kind", "codex", "--", "a 'b' $(touch pwned)")["pane"]
     assert terminal.noted("starts")[0]["args"][-1] == "a 'b' $(touch pwned)"
@@ -24,21 +33,26 @@ def test_a_brief_is_steered_finished_and_followed_by_a_rotation(terminal, name):
     terminal.script("STEER", 'nxs pair progress "$STORE" steer s1 applied; report 001-work done')
     terminal.pair("steer", terminal.draft("new-steer", "1", kind="info"), "--interrupt")
     assert terminal.pair("wait", *LONG)["report_status"] == "done"
+    if name == "herdr":  # The human moves the sidekick to another workspace.
+        terminal.flag("moved-%1")
+        pane = "w2:p1"
     terminal.script("BRIEF", "exit 30")
     died = terminal.pair("dispatch", terminal.brief("more"), *LONG, code=2)
     assert (died["rotated"], died["state"]) == ("generation 2", "absent")
     assert terminal.pair("status")["sidekick"] == "absent"
     assert len(terminal.panes()) == 2 and pane in terminal.text("pair.json")
+    assert terminal.noted("environments") == [masters_own] * 2
 
 
 @pytest.mark.parametrize("name", ("tmux", *OTHERS))
-def test_a_trust_dialog_is_declined_and_its_tab_closed(terminal, name):
+def test_a_trust_dialog_is_declined_and_its_tab_closed(terminal, masters_own, name):
     terminal.pose_as(name)
     terminal.flag("untrusted")
     terminal.init()
     refusal = terminal.pair("spawn", "--kind", "codex", "--tab", code=3)["error"]["msg"]
     assert "open codex there once and trust the folder" in refusal
     assert set(terminal.noted("dialog-keys")) <= {"\x1b"}
+    assert terminal.noted("environments") == [masters_own]
     assert terminal.panes() == ["%0"]
 
 
@@ -117,32 +131,13 @@ def test_herdr_quotes_an_agent_that_dies_at_its_start_before_it_closes_the_pane(
     assert "check the pane" not in refusal and terminal.panes() == ["%0"]
 
 
-@pytest.mark.parametrize(
-    ("name", "place"),
-    [("tmux", "--split"), ("herdr", "--split"), ("herdr", "--tab"), ("rex", "--split")],
-)
-def test_the_sidekick_gets_the_masters_path_and_state_folder(
-    terminal, monkeypatch, tmp_path, name, place
-):
-    terminal.pose_as(name)
-    wanted = {"PATH": f"{os.environ['PATH']}:/a b", "XDG_STATE_HOME": str(tmp_path / "it's $x")}
-    for variable, value in wanted.items():
-        monkeypatch.setenv(variable, value)
-    terminal.begin("--kind", "claude", place)
-    assert terminal.noted("environments") == [wanted]
-
-
-@pytest.mark.parametrize("restarted", [False, True])
-def test_herdr_follows_a_sidekick_that_was_moved_to_another_workspace(terminal, restarted):
+def test_herdr_finds_a_moved_sidekick_by_its_name_once_the_old_id_is_forgotten(terminal):
     terminal.pose_as("herdr")
     assert terminal.begin()["pane"] == "w1:p1"
-    terminal.script("BRIEF", 'report "$NAME" done')
-    terminal.pair("dispatch", terminal.brief("work"), *LONG)
     terminal.flag("moved-%1")
-    if restarted:
-        terminal.flag("restarted")
-    rotated = terminal.pair("rotate")
-    assert (rotated["generation"], rotated["pane"], len(terminal.panes())) == (2, "w2:p1", 2)
+    terminal.flag("restarted")
+    assert terminal.pair("status")["sidekick"] == "idle"
+    assert '"w2:p1"' in terminal.text("pair.json")
 
 
 def test_herdr_prompts_a_master_that_was_moved_and_has_begun_a_new_conversation(terminal):

@@ -3,7 +3,6 @@
 The panes are those of the test's tmux, so that real shells and processes run in them.
 """
 
-import contextlib
 import json
 import os
 import re
@@ -90,34 +89,42 @@ def type_line(pane, text):
 
 
 def names():
-    """Each name with its pane. A name lasts as long as the process that it was given to."""
+    """Each name that was given, with its pane and the process that it lasts for."""
     found = {}
     for entry in os.listdir(FOLDER):
         if entry.startswith("name-"):
-            with open(f"{FOLDER}/{entry}") as file, contextlib.suppress(SystemExit):
+            with open(f"{FOLDER}/{entry}") as file:
                 pane, pid = json.load(file)
-                if foreground(current(pane))[1] == pid:
-                    found[entry.removeprefix("name-")] = current(pane)
+            found[entry.removeprefix("name-")] = current(pane), pid
     return found
+
+
+def holder(name):
+    """The pane of the live agent that has this name."""
+    try:
+        return agent(name)["pane_id"]
+    except SystemExit:
+        return None
 
 
 def agent(wanted):
     """By its name, or by the current id of its pane."""
     named = names()
-    pane = named.get(wanted, wanted)
+    pane, owner = named.get(wanted, (wanted, None))
     if not re.fullmatch(PANE, pane) or pane != current(pane):
         fail("agent_not_found")
-    shell, pid = foreground(pane)
-    if shell == pid:
+    terminal, title = show(pane, "#{pane_tty} #{pane_title}").split(" ", 1)
+    ps = ["ps", "-ww", "-t", terminal, "-o", "pid=", "-o", "tpgid=", "-o", "args="]
+    listed = subprocess.run(ps, capture_output=True, text=True).stdout
+    running = re.search(r"(?m)^ *(\d+) +\1 .*agent\.py (\S+)", listed)
+    if not running or owner not in (None, int(running[1])):
         fail("agent_not_found")
-    command = subprocess.run(["ps", "-ww", "-o", "args=", "-p", str(pid)], capture_output=True)
-    kind = re.search(r"agent\.py (\S+)", command.stdout.decode()) or fail("agent_not_found")
-    title = show(pane, "#{pane_title}")
+    seat = pane, int(running[1])
     status = {"idle": "done", "working": "working", "blocked": "blocked", "trust": "blocked"}
     return {
         "agent_status": status.get(title, "unknown"),
-        "agent": kind[1],
-        **next(({"name": name} for name, place in named.items() if place == pane), {}),
+        "agent": running[2],
+        **next(({"name": name} for name, place in named.items() if place == seat), {}),
         "pane_id": pane,
         "tab_id": f"{pane[:2]}:t1",
         "workspace_id": pane[:2],
@@ -142,7 +149,7 @@ def clear_name(name):
 @call("herdr", r"agent rename PANE ([a-z][a-z0-9_-]{0,31})")
 def rename(pane, name):
     found = agent(pane)
-    if names().get(name, pane) != pane:
+    if holder(name) not in (None, pane):
         fail("agent_name_taken")
     if "name" in found:
         os.remove(f"{FOLDER}/name-{found['name']}")
@@ -188,7 +195,7 @@ def start(name, kind, pane, timeout, *args):
         sys.exit(2)
     if re.search("[\x00-\x1f\x7f]", "".join(args)):
         fail("invalid_agent_argument")
-    if name in names():
+    if holder(name):
         fail("agent_name_taken")
     if pane != current(pane):
         fail("agent_pane_not_found")
