@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from gitstore.pair.outcome import Fields
 
@@ -58,18 +59,37 @@ def is_nothing(text: str) -> bool:
     return text.strip(" \t*_`().").lower() in _NOTHING and text.strip("` ") not in ("*", "**", ".")
 
 
+class Line(NamedTuple):
+    """`role` tells text from a fenced code block's first, inner and last lines."""
+
+    number: int
+    text: str
+    role: Literal["text", "opening", "code", "closing"]
+
+
+def read_lines(text: str) -> Iterator[Line]:
+    fence = ""
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")), 1):
+        found = _FENCE.match(line)
+        if not fence:
+            fence = found[1] if found else ""
+            yield Line(number, line, "opening" if fence else "text")
+        elif found and found[1].startswith(fence) and line.strip() == found[1]:
+            fence = ""
+            yield Line(number, line, "closing")
+        else:
+            yield Line(number, line, "code")
+
+
 def marked_lines(text: str) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it belongs to a fenced code block."""
-    fence = ""
-    for line in re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")):
-        found = _FENCE.match(line)
-        if fence:
-            yield line, True
-            if found and found[1].startswith(fence) and line.strip() == found[1]:
-                fence = ""
-        else:
-            fence = found[1] if found else ""
-            yield line, bool(fence)
+    return ((line.text, line.role != "text") for line in read_lines(text))
+
+
+def heading_of(line: Line) -> tuple[int, str]:
+    """Its level and its name in lower case; 0 for any other line."""
+    found = _HEADING.fullmatch(line.text) if line.role == "text" else None
+    return (len(found[1]), _name(found[2])) if found else (0, "")
 
 
 def parse(text: str) -> Document:
@@ -117,13 +137,20 @@ def field_lines(fields: Fields) -> list[str]:
 
 def with_header(text: str, key: str, value: str) -> str:
     """`text` with the header that `parse` reads for `key` set to `value`."""
-    marked = list(marked_lines(text))
-    lines = [line for line, _ in marked]
-    for number, (line, code) in enumerate(marked):
-        if not code and (header := _HEADER.fullmatch(line)) and _name(header[1]) == key:
-            lines[number] = f"{key}: {value}"
-            return "\n".join(lines)
-    lines.insert(1 if _HEADING.fullmatch(lines[0]) else 0, f"{key}: {value}")
+    read = list(read_lines(text))
+    lines = [line.text for line in read]
+    after = 0
+    for line in read:
+        if heading_of(line)[0]:
+            if after:
+                break
+            after = line.number  # The title.
+        elif line.role == "text" and (header := _HEADER.fullmatch(line.text)):
+            if _name(header[1]) == key:
+                lines[line.number - 1] = f"{key}: {value}"
+                return "\n".join(lines)
+            after = line.number
+    lines.insert(after, f"{key}: {value}")
     return "\n".join(lines)
 
 
