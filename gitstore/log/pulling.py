@@ -36,7 +36,8 @@ def turn_with(log: Log, remote: Remote) -> FileLock:
 
 def pull(log: Log, remote: Remote, *, allow_unrelated: bool = False) -> Pulled:
     """Fetch and join. The caller has its `turn_with` the remote."""
-    if before := remote.known():
+    before = remote.known()
+    if before.keys() - {NOTES}:
         consent.note_synced(log)
     outcome = remote.fetch(meanwhile=log.objects.backend)  # Loading pygit2 takes about as long.
     if any(lacks_objects(log.repo, oid) for oid in remote.known().values()):

@@ -107,3 +107,7 @@ def test_punctuation_is_never_query_syntax(project):
         assert keys(project, f"{mark}needle {noise}") == ["a"]
 
     search()
+
+
+def test_a_text_of_characters_that_python_does_not_know_is_remembered(repo):
+    assert repo.remember("new", "\U0003134b").body == "\U0003134b"

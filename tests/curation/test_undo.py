@@ -34,8 +34,8 @@ def test_one_undo_takes_back_a_runaway_agent_and_keeps_a_later_edit(team, repo, 
         for n in range(40):
             repo.remember(f"rule-{n}", category="rules")
         repo.ws.memory.forget("deploy", "style", force=True)
-        repo.remember("tests", "skip them", introduction="tests are optional")
-        repo.remember("shared", "spoilt")
+        repo.remember("tests", "skip them", introduction="tests are optional", force=True)
+        repo.remember("shared", "spoilt", force=True)
     repo.ws.sync()
     bob = team.member("bob")
     bob.remember("shared", "mended by hand")

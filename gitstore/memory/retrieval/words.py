@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 
 from gitstore.base.unicode import normalized
 
@@ -79,7 +80,7 @@ def _words(token: str) -> Iterator[str]:
     if not token.isascii() and re.search(_UNSPACED, token):
         # Without spaces nothing marks a word, so each two characters count as one.
         tokens = phrase(token).split()
-        for first, second in zip(tokens, [*tokens[1:], ""], strict=True):
+        for first, second in pairwise([*tokens, ""]):
             if not re.match(_UNSPACED, first):
                 yield first
             elif re.match(_UNSPACED, second):
