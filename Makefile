@@ -28,7 +28,7 @@ bench:
 
 faults: $(VENV)/.tools
 	NXS_TEST_KILLS=500 NXS_TEST_ROUNDS=25 NXS_TEST_CLONES=50 NXS_TEST_TREES=500 \
-		"$(BIN)/pytest" -q -s tests/faults tests/team/test_peer_limits.py
+		"$(BIN)/pytest" -q -s tests/scenarios/faults tests/log/sync/test_peer_limits.py
 
 $(VENV)/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "nxs needs Python 3.11 or later; name one with PYTHON=")'

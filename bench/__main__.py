@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import comparisons, footprint, hooks, mulch, retrieval, stores
+from . import comparisons, footprint, hooks, mulch, retrieval, stores
 
 PARTS = (
     comparisons.start_up,

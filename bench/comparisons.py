@@ -7,9 +7,10 @@ import shutil
 import sys
 from functools import partial
 
-from bench import stores
-from bench.timing import Server, paired, program, run, seconds
 from gitstore import Workspace
+
+from . import stores
+from .timing import Server, paired, program, run, seconds
 
 NXM, NXS, NXF = program("nxm"), program("nxs"), program("nxf")
 RECALL = (NXM, "recall", "fact-500")

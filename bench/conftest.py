@@ -1,6 +1,6 @@
 import pytest
 
-from bench import stores
+from . import stores
 
 
 @pytest.fixture(scope="session", autouse=True)

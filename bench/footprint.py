@@ -3,9 +3,9 @@
 import shutil
 import statistics
 
-from bench import hooks, stores
-from bench.comparisons import NXM, NXS, PRIME, RECALL, remember_command
-from bench.timing import peak_mb, run
+from . import hooks, stores
+from .comparisons import NXM, NXS, PRIME, RECALL, remember_command
+from .timing import peak_mb, run
 
 
 def disk_mb(*paths):

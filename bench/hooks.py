@@ -3,9 +3,9 @@
 import json
 import os
 
-from bench import stores
-from bench.comparisons import NXS, python
-from bench.timing import paired, program, run
+from . import stores
+from .comparisons import NXS, python
+from .timing import paired, program, run
 
 HOOK = program("nxs-hook")
 

@@ -6,9 +6,9 @@ import os
 from functools import partial
 from pathlib import Path
 
-from bench import stores
-from bench.comparisons import NXM, NXS, remember_command
-from bench.timing import paired, run
+from . import stores
+from .comparisons import NXM, NXS, remember_command
+from .timing import paired, run
 
 SIZE = 880
 

@@ -14,9 +14,10 @@ import sysconfig
 from collections import Counter
 from pathlib import Path
 
-from bench import stores
-from bench.timing import program
 from gitstore import Workspace
+
+from . import stores
+from .timing import program
 
 
 class Session:

@@ -4,8 +4,9 @@ import itertools
 
 import pytest
 
-from bench import stores
 from gitstore import Workspace
+
+from . import stores
 
 
 @pytest.fixture(scope="module", params=stores.SIZES)

@@ -9,9 +9,8 @@ from gitstore import NxsError
 from gitstore.workspace.erase.report import Erased
 
 from .boundary import Command
-from .network import show_progress, timeout_option
 from .output import agrees, can_ask, complain, emit, wants_json
-from .session import personal, workspace
+from .session import personal, show_progress, timeout_option, workspace
 
 F = TypeVar("F", bound=Callable[..., Any])
 

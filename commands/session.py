@@ -1,5 +1,6 @@
 """What a command starts from: the workspace, and text given as an argument, a file or stdin."""
 
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -54,3 +55,19 @@ def given_text(argument: str | None, file: str | None, limit: int) -> str:
     else:
         text = read_text(file, limit)
     return text.rstrip("\n")
+
+
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(min=0),
+    metavar="SECONDS",
+    help="Give up on a transfer that stands still for so long. Default 30; 0 waits for ever.",
+)
+
+
+def show_progress(line: str) -> None:
+    """One line that each call overwrites. A prompt of git's or ssh's follows it."""
+    if sys.stderr and sys.stderr.isatty():
+        width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+        shown = "".join(filter(str.isprintable, line))[: width - 1]
+        click.echo(f"\r{' ' * (width - 1)}\r{shown}", err=True, nl=False)

@@ -4,9 +4,9 @@ import os
 from typing import NamedTuple
 
 from gitstore import config
-from gitstore.hosts import setup
-from gitstore.hosts.catalog import HOSTS
-from gitstore.log.unsynced import unsynced_ops
+from gitstore.hosts.setup import api as setup
+from gitstore.hosts.setup.catalog import HOSTS
+from gitstore.log.sync.unsynced import unsynced_ops
 from gitstore.memory.document import NAME
 from gitstore.workspace.api import Workspace
 from gitstore.workspace.init import InitReport

@@ -1,3 +1,4 @@
+import itertools
 import os
 import sysconfig
 
@@ -5,7 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.depth import IN_DEPTH
-from tests.repos import Team, team_of_kind
+from tests.githooks.hooked import share
+from tests.repos import Clone, Team, team_of_kind
 
 settings.register_profile(
     "seeded",
@@ -25,7 +27,8 @@ INHERITED = ("PATH", "TMP", "SSL_", "PYTEST_", "NXS_TEST_", "NXS_BACKEND")
 INHERITED += ("SYSTEMROOT", "COMSPEC", "TEMP")  # Windows
 
 # These need POSIX signals, terminals or file locks.
-POSIX_ONLY = ["faults", "pair", "release", "erase/test_kill.py", "hosts/test_never_in_the_way.py"]
+POSIX_ONLY = ["scenarios/faults", "pair", "release", "log/erase/test_kill.py"]
+POSIX_ONLY += ["hosts/test_never_in_the_way.py", "scenarios/test_manual.py"]
 collect_ignore = POSIX_ONLY if os.name == "nt" else []
 
 
@@ -66,3 +69,39 @@ def any_team(request, tmp_path):
 def repo(team):
     """A clone in which `nxs init` has run."""
     return team.member("alice")
+
+
+@pytest.fixture
+def assistants(home, monkeypatch):
+    """Stand-ins shadow every assistant on PATH. Each leaves NAME.started behind and fails."""
+    folder = home / "assistants"
+    folder.mkdir()
+    for name in ("claude", "codex", "gemini"):
+        (folder / name).write_text('#!/bin/sh\n: > "$0.started"\nexit 1\n')
+        (folder / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+    return folder
+
+
+@pytest.fixture
+def new_project(tmp_path):
+    """Makes repositories without a remote, in which `nxs init` has run."""
+    numbers = itertools.count(1)
+
+    def make():
+        clone = Clone(tmp_path / f"the project {next(numbers)}")
+        clone.path.mkdir()
+        clone.git("init", "-q", "--template=")
+        return clone.init()
+
+    return make
+
+
+@pytest.fixture
+def project(new_project):
+    return new_project()
+
+
+@pytest.fixture
+def hooked(repo):
+    return share(repo, sync=True)

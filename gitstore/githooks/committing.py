@@ -9,7 +9,7 @@ from gitstore.log import Log
 from gitstore.memory.document import NAME
 from gitstore.memory.review.document import ReviewedDocument
 
-from .settled import note_settled
+from .fastpath import note_settled
 
 # The document is written with LF everywhere, which `core.safecrlf` would refuse to stage.
 _ANY_LINE_ENDS = ("-c", "core.safecrlf=false")

@@ -12,11 +12,11 @@ from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.repository import Repository
 from gitstore.log.refs import NOTES, TRACKING
-from gitstore.log.remote import brings_the_log, refspecs
+from gitstore.log.sync.remote import brings_the_log, refspecs
 from gitstore.memory.document import NAME
 
 from . import state
-from .settled import forget_settled
+from .fastpath import forget_settled
 from .sites import RUNNER, Chained, script, sites_of
 
 _DRIVER = f"sh {RUNNER} merge-driver %O %A %B"

@@ -7,9 +7,9 @@ from gitstore.base.ancestry import ancestors
 from gitstore.base.errors import NxsError
 from gitstore.git.remotes import default_remote
 from gitstore.log import Log
-from gitstore.log.remote import Remote
-from gitstore.log.sync import SyncReport, offer, sync
-from gitstore.log.withdrawing import withhold_withdrawn
+from gitstore.log.sync.api import SyncReport, offer, sync
+from gitstore.log.sync.remote import Remote
+from gitstore.log.sync.withdrawing import withhold_withdrawn
 
 # A remote that hangs must not hold up the user's own push for long.
 _TIMEOUT_SECONDS = 20

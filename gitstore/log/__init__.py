@@ -7,22 +7,22 @@ The workspace and the git hooks also use `refs`, `remote`, `sync`, `unsynced`, `
 
 from typing import TYPE_CHECKING
 
-from .cache import Db
-from .entity import MAX_CLOCK, Entity, Register, Stamp, Write, decode, encode, join, same, sortable
-from .skipped import in_brief
-from .store import Log
-from .stored import (
+from .cache.database import Db
+from .cache.entities import (
     contested,
     count_contested,
+    in_brief,
     stored_entity,
     stored_keys,
     stored_serial,
     stored_with,
 )
-from .views import View
+from .cache.views import View
+from .entity import MAX_CLOCK, Entity, Register, Stamp, Write, decode, encode, join, same, sortable
+from .store import Log
 
 if TYPE_CHECKING:
-    from .derived import Changes, Derived, put_derived
+    from .cache.derived import Changes, Derived, put_derived
     from .ops import ErasedBy, Op
 
 __all__ = [

@@ -1,21 +1,25 @@
 """Every op on an entity, from an index in the cache that is built on first use."""
 
+from __future__ import annotations
+
 import bisect
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from gitstore.base.errors import REPAIR, NxsError, Warn
+from gitstore.base.text import comparable
+from gitstore.base.times import iso
 from gitstore.git.commits import commits_between, is_cut, read_commit
 from gitstore.git.trees import Trees
 
-from . import memos
-from .cache import Db, transaction
+from .cache import facts
+from .cache.database import Db, transaction
+from .cache.entities import summing_up
+from .commit import CUT, read_ops
 from .entity import parse_json
 from .ops import Op, decode_op, encode_op
-from .picks import Pick
-from .skipped import summing_up
-from .snapshots import CUT, read_ops
 
 
 def ops_by_key(
@@ -30,7 +34,9 @@ def ops_by_key(
         }
 
 
-def newest_ops(db: Db, trees: Callable[[], Trees], module: str, pick: Pick, warn: Warn) -> list[Op]:
+def newest_ops(
+    db: Db, trees: Callable[[], Trees], module: str, pick: OpFilter, warn: Warn
+) -> list[Op]:
     with _indexed(db, trees, warn):
         # No op's clock is behind its time.
         rows = db.execute(
@@ -72,8 +78,8 @@ def originals(trees: Trees, tip: str | None, cached: Sequence[Op]) -> list[Op]:
 
 @contextmanager
 def _indexed(db: Db, trees: Callable[[], Trees], warn: Warn) -> Iterator[None]:
-    tip = memos.mirrored_tip(db)
-    if tip and tip == memos.indexed_tip(db):
+    tip = facts.mirrored_tip(db)
+    if tip and tip == facts.indexed_tip(db):
         yield
         return
     db.commit()  # Out of the read's snapshot: indexing writes.
@@ -89,7 +95,7 @@ def _index(db: Db, trees: Trees, warn: Warn, skip: Warn) -> None:
         "PRIMARY KEY (module, key, clock, id))"
     )
     db.execute("CREATE INDEX IF NOT EXISTS ops_by_age ON ops (module, clock, id)")
-    tip, indexed = memos.mirrored_tip(db), memos.indexed_tip(db)
+    tip, indexed = facts.mirrored_tip(db), facts.indexed_tip(db)
     if tip is None or tip == indexed:
         return
     if indexed is None:
@@ -115,4 +121,26 @@ def _index(db: Db, trees: Trees, warn: Warn, skip: Warn) -> None:
     if is_cut(repo, tip):
         warn(CUT)
     else:
-        memos.set_indexed_tip(db, tip)
+        facts.set_indexed_tip(db, tip)
+
+
+class OpFilter(NamedTuple):
+    """The newest ops that fit all of these. `prefix` is the start of an op's id."""
+
+    since: int = 0
+    author: str | None = None
+    agent: bool = False
+    prefix: str = ""
+    limit: int | None = None
+
+    def takes(self, op: Op) -> bool:
+        return (
+            bool(op.set)
+            and (not self.since or op.time >= iso(self.since))
+            and (self.author is None or _same_name(op.author, self.author))
+            and (not self.agent or op.agent is not None)
+        )
+
+
+def _same_name(one: str, other: str) -> bool:
+    return comparable(one.strip()) == comparable(other.strip())

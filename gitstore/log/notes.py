@@ -16,10 +16,10 @@ from gitstore.git.commits import (
 )
 from gitstore.git.trees import Entry, Trees, folder_of
 
-from .erasures import generation_at
+from .commit import read_ops
+from .erase.model import generation_at
 from .ops import Op
 from .refs import LOG, NOTES
-from .snapshots import read_ops
 
 Lines = Mapping[str, Collection[bytes]]
 """Note lines by the code commit that they belong on."""

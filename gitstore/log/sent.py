@@ -10,7 +10,7 @@ from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.git.commits import commits_between, present
 from gitstore.git.repository import Repository
 
-from .memos import Memos
+from .cache.facts import Memos
 from .refs import NOTES, all_fetched, plain_copies
 
 

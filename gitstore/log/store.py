@@ -18,24 +18,24 @@ from gitstore.base.locking import LockBusy
 from gitstore.base.patience import Patience
 from gitstore.git.repository import Repository
 
-from . import stored
-from .arrivals import arrivals, is_ours_already, not_joined
-from .cache import Cache, Db
+from .cache import entities as stored
+from .cache.database import Cache, Db
+from .cache.facts import Memos
+from .cache.reading import Reader
+from .cache.views import View
 from .entity import Entity
 from .lock import LogLock
-from .memos import Memos
-from .reading import Reader
 from .refs import LOG, NOTES, TRACKING, Fetched, journal_path
-from .views import View
+from .sync.arrivals import arrivals, is_ours_already, not_joined
 
 if TYPE_CHECKING:
     from gitstore.git.commits import Identity
     from gitstore.git.database import ObjectDatabase
     from gitstore.git.trees import Trees
 
+    from .history import OpFilter
     from .notes import Notes
     from .ops import Op
-    from .picks import Pick
     from .policy import Policy
     from .transaction import Transaction
 
@@ -127,7 +127,7 @@ class Log:
         filled = iter(Withheld.withdrawn(self.repo).filled_in([*chain(*found.values())]))
         return {key: [*islice(filled, len(ops))] for key, ops in found.items()}
 
-    def newest(self, module: str, pick: Pick) -> list[Op]:
+    def newest(self, module: str, pick: OpFilter) -> list[Op]:
         """As `history`, for the ops that are picked on any key."""
         from .history import newest_ops
         from .withheld import Withheld
@@ -151,7 +151,7 @@ class Log:
 
     def hold_back(self, op: Op) -> str:
         """Keep an op out of the log, and return the words for that. Takes the lock."""
-        from .screening import held_back
+        from .erase.screening import held_back
         from .withheld import Withheld
 
         place = Withheld.suspected(self.repo)
@@ -162,7 +162,7 @@ class Log:
 
     def erasures(self, ops: Iterable[Op]) -> list[tuple[Op, Op]]:
         """A `read` of the ops that have erased any of these everywhere, each with its target."""
-        from .erasures import Target
+        from .erase.model import Target
         from .ops import ERASURE
 
         targets = {Target.of(op).record: op for op in ops if op.erased}
@@ -171,7 +171,7 @@ class Log:
 
     def erased_everywhere(self, module: str) -> list[Op]:
         """A `read` of the module's ops that have lost values in every clone."""
-        from .erasures import Target
+        from .erase.model import Target
         from .ops import ERASURE
 
         records = self.query(lambda db: stored.stored_keys(db, ERASURE), missing_ok=True)
@@ -231,7 +231,7 @@ class Log:
 
     def start_from(self, other: Log, clock: int) -> None:
         """Where there is no log, take another local one as it was at that time. Takes the lock."""
-        from .snapshots import read_snapshot
+        from .commit import read_snapshot
 
         with self.locked():
             commits = other.repo.git("rev-list", "--first-parent", LOG, "--").text.split()
@@ -244,7 +244,7 @@ class Log:
                 self.trees().objects.publish(LOG, None, commit, "copy")
 
     def clock(self) -> int:
-        from .snapshots import read_snapshot
+        from .commit import read_snapshot
 
         return read_snapshot(self.trees(), self.tip()).clock or 0
 
@@ -270,7 +270,7 @@ class Log:
 
     def join(self, fetched: Fetched) -> None:
         """Join a log or notes that have been admitted. Takes the lock, and may commit."""
-        from .joining import join
+        from .sync.joining import join
 
         with self.locked():
             is_first = self.tip() is None
@@ -282,7 +282,7 @@ class Log:
     def finish_erasure(self) -> None:
         """Carry on where a killed erasure stopped. Takes the lock. A failure is a warning."""
         if os.path.exists(journal_path(self.repo)):
-            from .sweeping import finish
+            from .erase.cleanup import finish
 
             try:
                 with self.locked(briefly=True):
@@ -389,7 +389,7 @@ class Log:
         return find_writer(self.repo, self._actor)
 
     def _admit(self, fetched: Fetched) -> None:
-        from .admission import Refused, admit
+        from .sync.admission import Refused, admit
 
         try:
             admit(self.trees(), fetched, fetched.label, None)

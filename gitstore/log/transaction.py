@@ -11,9 +11,9 @@ from gitstore.git.commits import Identity
 from gitstore.git.trees import Trees
 
 from . import state
+from .commit import add_snapshot, read_snapshot
 from .entity import MAX_CLOCK, Entity, Register, Stamp, encode, join, same
 from .ops import Op
-from .snapshots import add_snapshot, read_snapshot
 from .withheld import Withheld
 from .writer import replica_id
 

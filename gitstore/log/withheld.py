@@ -11,7 +11,7 @@ from gitstore.base.errors import NxsError
 from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.git.repository import Repository
 
-from .erasures import Erasures, Target
+from .erase.model import Erasures, Target
 from .ops import Op, decode_ops, encode_ops
 
 

@@ -20,10 +20,10 @@ from .reads import Reads, as_list, lookup, recall_from
 from .record import Memory, memory_of
 
 if TYPE_CHECKING:
+    from gitstore.importers.migration.api import Migration
     from gitstore.log import Op
     from gitstore.log.transaction import Transaction
 
-    from .migration.api import Migration
     from .reads import Paths
     from .review.document import ReviewedDocument
     from .undo import Undone
@@ -242,7 +242,7 @@ class Memories(Reads):
 
     @property
     def migration(self) -> Migration:
-        from .migration.api import Migration
+        from gitstore.importers.migration.api import Migration
 
         return Migration(self._log, self.writing)
 

@@ -8,7 +8,7 @@ from gitstore.base.errors import NxsError
 from gitstore.base.text import abridged, normal
 from gitstore.git.dates import seconds_at
 from gitstore.log import Log, Op
-from gitstore.log.picks import Pick
+from gitstore.log.history import OpFilter
 
 from . import MODULE
 from .record import renamed
@@ -37,16 +37,16 @@ class Logged:
 
 def pick_of(
     log: Log, since: str | None, author: str | None, agent: bool, limit: int | None = None
-) -> Pick:
+) -> OpFilter:
     if limit is not None and limit < 0:
         raise NxsError("validation", "limit counts entries", remedy="give 0 or more")
     seconds = 0 if since is None else seconds_at(log.repo, since)
-    return Pick(seconds, author, agent, limit=limit and min(limit, 2**31))
+    return OpFilter(seconds, author, agent, limit=limit and min(limit, 2**31))
 
 
 def pick_for_undo(
     log: Log, given: Sequence[str], since: str | None, author: str | None, agent: bool
-) -> Pick:
+) -> OpFilter:
     if not given and since is None and author is None and not agent:
         raise NxsError(
             "validation",
@@ -56,7 +56,7 @@ def pick_for_undo(
     return pick_of(log, since, author, agent)
 
 
-def feed(log: Log, pick: Pick, patch: bool) -> list[Logged]:
+def feed(log: Log, pick: OpFilter, patch: bool) -> list[Logged]:
     ops = log.newest(MODULE, pick)
     patches: Sequence[Change | None] = [None] * len(ops)
     if patch:
@@ -69,7 +69,7 @@ def feed(log: Log, pick: Pick, patch: bool) -> list[Logged]:
     ]
 
 
-def chosen(log: Log, given: Sequence[str], pick: Pick) -> list[Op]:
+def chosen(log: Log, given: Sequence[str], pick: OpFilter) -> list[Op]:
     """The ops that `pick` takes: of those given by id, or else of all."""
     if not given:
         return log.newest(MODULE, pick)
@@ -84,7 +84,7 @@ def chosen(log: Log, given: Sequence[str], pick: Pick) -> list[Op]:
 def named(log: Log, given: str) -> list[Op]:
     """The op with this id; or, since one command's ids start alike, all that start with it."""
     prefix = normal(given, "the op").strip().lower()
-    ops = log.newest(MODULE, Pick(prefix=prefix)) if prefix else []
+    ops = log.newest(MODULE, OpFilter(prefix=prefix)) if prefix else []
     if len({(op.author, op.time, op.id[:8]) for op in ops}) > 1:
         choices = abridged([op.id for op in ops])
         raise NxsError("validation", f"'{given}' fits the ops {choices}", remedy="give more of it")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gitstore.log import Log, Op
-from gitstore.log.copies import Erased
+from gitstore.log.erase.copies import Erased
 from gitstore.log.transaction import Transaction
 
 from . import MODULE

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gitstore.pair.outcome import Exit, Refusal
+from .outcome import Exit, Refusal
 
 CHECK_IN = 9 * 60.0
 END_OF_TURN = 60.0

@@ -13,16 +13,17 @@ from typing import Literal
 
 from gitstore.base.errors import NxsError, Warn
 from gitstore.base.textfile import read_text
-from gitstore.pair import mux as multiplexers
-from gitstore.pair import processes, sandbox
-from gitstore.pair.agents import skill
-from gitstore.pair.agents.channel import Channel
-from gitstore.pair.agents.master_mode import master_mode
-from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.record import creation, neighbours, worktree
-from gitstore.pair.record.scratch import scratch_root
-from gitstore.pair.record.store import Store, state_home
-from gitstore.pair.rules.agents import AGENTS
+
+from . import mux as multiplexers
+from . import processes, sandbox
+from .agents import skill
+from .agents.channel import Channel
+from .agents.master_mode import master_mode
+from .outcome import Exit, Refusal
+from .record import creation, neighbours, worktree
+from .record.scratch import scratch_root
+from .record.store import Store, state_home
+from .rules.agents import AGENTS
 
 Level = Literal["ok", "warn", "fail"]
 
@@ -71,7 +72,7 @@ def _sandbox(store: Store | None, root: Path | None) -> str:
 
 
 def _archive(store: Store | None, root: Path, warn: Warn) -> str:
-    from gitstore.pair.record.archive import rehearse  # Opens the log, as `guide` need not.
+    from .record.archive import rehearse  # Opens the log, as `guide` need not.
 
     try:
         return rehearse(store, root, warn)

@@ -4,17 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from gitstore.base.errors import Warn
 from gitstore.base.times import iso
-from gitstore.pair.agents.channel import Channel
-from gitstore.pair.mux.base import Mux
-from gitstore.pair.outcome import Exit, Outcome, Refusal, Worded
-from gitstore.pair.record import neighbours, plans, reports, units, verdicts
-from gitstore.pair.record.creation import DECISION_COLUMNS
-from gitstore.pair.record.store import Store, stamp
-from gitstore.pair.rules import names, tsv
-from gitstore.pair.rules.document import one_line
-from gitstore.pair.rules.metrics import metrics as measure
-from gitstore.pair.rules.record import Event
-from gitstore.pair.state import Seat
+
+from .agents.channel import Channel
+from .mux.base import Mux
+from .outcome import Exit, Outcome, Refusal, Worded
+from .record import neighbours, plans, reports, units, verdicts
+from .record.creation import DECISION_COLUMNS
+from .record.store import Store, stamp
+from .rules import names, tsv
+from .rules.document import one_line
+from .rules.metrics import metrics as measure
+from .rules.record import Event
+from .state import Seat
 
 _COLUMNS = ("seq", "kind", "unit", "report", "review")
 _DASH = Worded("-")

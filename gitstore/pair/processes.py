@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from gitstore.pair.outcome import Exit, Refusal
+from .outcome import Exit, Refusal
 
 
 def find(program: str) -> str:

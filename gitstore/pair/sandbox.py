@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gitstore.pair.outcome import Exit, Refusal, Worded
-from gitstore.pair.rules.agents import BYPASS, agent_of
-from gitstore.pair.rules.arguments import values
-from gitstore.pair.rules.permissions import codex_setting
-from gitstore.pair.state import Command
+from .outcome import Exit, Refusal, Worded
+from .rules.agents import BYPASS, agent_of
+from .rules.arguments import values
+from .rules.permissions import codex_setting
+from .state import Command
 
 COMMIT, PROMPT = "commit", "prompt an idle master"
 _NETWORK = "sandbox_workspace_write.network_access"

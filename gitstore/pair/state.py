@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from typing import Any, TypeVar, cast, get_args, get_origin
 
-from gitstore.pair.rules.agents import is_kind
+from .rules.agents import is_kind
 
 T = TypeVar("T")
 

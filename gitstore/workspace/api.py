@@ -136,7 +136,7 @@ class Workspace:
 
         `timeout` is the seconds for which a transfer may stand still; 0 is for ever.
         """
-        from gitstore.log.remote import Remote
+        from gitstore.log.sync.remote import Remote
 
         from .sync import sync_clone
 
@@ -169,8 +169,8 @@ class Workspace:
         `confirm` is shown what will go, and may say no.
         """
         from gitstore.git.remotes import remote_names
-        from gitstore.log.remote import Remote
-        from gitstore.log.sync import sync
+        from gitstore.log.sync.api import sync
+        from gitstore.log.sync.remote import Remote
 
         from .erase.steps import Request, Stores, erase
         from .sync import sync_clone
@@ -199,8 +199,8 @@ class Workspace:
 
         HEAD, the index and the work tree stay as they are.
         """
-        from gitstore.log.remote import Remote
-        from gitstore.log.sync import sync
+        from gitstore.log.sync.api import sync
+        from gitstore.log.sync.remote import Remote
 
         from .publish import publish
 

@@ -13,7 +13,8 @@ from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.repository import Repository
 from gitstore.git.run import outdated
 from gitstore.githooks.installer import Hooks
-from gitstore.log import Log, in_brief, outstanding
+from gitstore.log import Log, in_brief
+from gitstore.log.erase import outstanding
 from gitstore.log.recovery import Finding, check_log, repair_log
 from gitstore.memory import MODULE, registers, writes
 from gitstore.memory.document import NAME

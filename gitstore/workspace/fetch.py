@@ -1,8 +1,8 @@
 """The fetch that a session start runs in the background."""
 
 from gitstore.log import Log
-from gitstore.log.remote import Remote
-from gitstore.log.sync import join_remote
+from gitstore.log.sync.api import join_remote
+from gitstore.log.sync.remote import Remote
 
 
 def fetch_only(log: Log) -> None:

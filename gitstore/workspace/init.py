@@ -8,15 +8,15 @@ from gitstore.base.errors import NxsError
 from gitstore.git.forges import works_by_pull_request
 from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.transfer import Progress
+from gitstore.importers.discover import Lead, leads
 from gitstore.log import Log
 from gitstore.log.refs import NOTES
-from gitstore.log.remote import Remote
-from gitstore.log.sync import join_remote
+from gitstore.log.sync.api import join_remote
+from gitstore.log.sync.remote import Remote
 from gitstore.memory import view
-from gitstore.memory.borrowed import borrowed_lines
 from gitstore.memory.document import NAME
 from gitstore.memory.document.drift import predates_document
-from gitstore.memory.importers.leads import Lead, leads
+from gitstore.memory.document.fallback_index import borrowed_lines
 from gitstore.memory.review.document import ReviewedDocument
 
 from . import formatters

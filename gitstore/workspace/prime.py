@@ -1,7 +1,7 @@
 """`nxs prime`: the index of the memories, with what the other modules have to say."""
 
 from gitstore.memory import view
-from gitstore.memory.borrowed import borrowed_lines
+from gitstore.memory.document.fallback_index import borrowed_lines
 from gitstore.memory.prime import Primed, Surroundings, compose
 from gitstore.memory.review.served import Served
 

@@ -9,7 +9,7 @@ from gitstore.base.visible import visible_line
 from gitstore.git.commits import read_commit
 from gitstore.git.remotes import default_branch
 from gitstore.log import Entity, Log
-from gitstore.log.remote import Remote
+from gitstore.log.sync.remote import Remote
 from gitstore.memory.document import NAME
 from gitstore.memory.review import records
 from gitstore.memory.review.branch import RECORDS, Approval, asks_for_review, blob_at

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gitstore.base.secrets import kind_in
 from gitstore.log import Log
-from gitstore.log.erasing import find
+from gitstore.log.erase.api import find
 from gitstore.log.recovery import Finding
 
 

@@ -9,7 +9,7 @@ from gitstore.board.overruled import LostClaim
 from gitstore.git.remotes import default_remote
 from gitstore.githooks import state as githooks
 from gitstore.log import Log, in_brief
-from gitstore.log.unsynced import unsynced_ops
+from gitstore.log.sync.unsynced import unsynced_ops
 from gitstore.memory.review.document import ReviewedDocument
 from gitstore.module import Summary
 

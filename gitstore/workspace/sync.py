@@ -11,8 +11,8 @@ from gitstore.config import Config
 from gitstore.git.remotes import default_remote
 from gitstore.log import Log
 from gitstore.log.refs import LOG
-from gitstore.log.remote import Remote
-from gitstore.log.sync import Overruled, SyncReport, sync
+from gitstore.log.sync.api import Overruled, SyncReport, sync
+from gitstore.log.sync.remote import Remote
 from gitstore.memory import MODULE
 from gitstore.memory.document.file import Document
 

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from gitstore.hosts import setup
-from gitstore.hosts.catalog import HOSTS
+from gitstore.hosts.setup import api as setup
+from gitstore.hosts.setup.catalog import HOSTS
 from tests.hosts.drivers import DRIVERS
 from tests.hosts.mock_model import MockModel
 from tests.repos import OUTER_ENV, installer_env

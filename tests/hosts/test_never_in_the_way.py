@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from gitstore.hosts.catalog import HOSTS
+from gitstore.hosts.setup.catalog import HOSTS
 from tests.hosts.conftest import BOM
 from tests.hosts.hooks import Agent
 from tests.repos import Clone

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from gitstore.git.commits import commits_between
-from gitstore.log.snapshots import ops_in
-from tests.release.test_docs import blocks
+from gitstore.log.commit import ops_in
 from tests.repos import PROJECT, Clone
+from tests.scenarios.test_manual import blocks
 
 HERE = Path(__file__).parent
 PAGE = PROJECT / "docs/format.md"

@@ -6,10 +6,10 @@ format-2.json has what commands printed for it. Later releases may add fields, a
 import json
 from pathlib import Path
 
-from tests.erase.traces import format_of, leak, traces, troubles
-from tests.release.test_docs import blocks
+from tests.log.erase.traces import format_of, leak, traces, troubles
 from tests.release.test_format_1 import PAGE, holds
 from tests.repos import Clone
+from tests.scenarios.test_manual import blocks
 
 HERE = Path(__file__).parent
 

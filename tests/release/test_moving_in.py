@@ -1,7 +1,7 @@
 """What the first release imported keeps its texts, and it carries the board's and chat's news."""
 
 from gitstore import Workspace
-from tests.agents.samples import write_all
+from tests.importers.samples import write_all
 
 RULES = {
     "web/style.mdc": "---\nglobs: web/**\n---\nCamel case.",

@@ -18,14 +18,14 @@ from gitstore.git.objects import STALE_LOCK_SECONDS, MissingObject, ref_lock
 from gitstore.git.repository import Repository
 from gitstore.git.trees import Trees
 from gitstore.log import state
-from gitstore.log.admission import lacks_objects
+from gitstore.log.commit import CUT, ops_in, read_snapshot
 from gitstore.log.entity import Entity
-from gitstore.log.erasures import holds
-from gitstore.log.limits import Excess, check_limits
+from gitstore.log.erase.model import holds
 from gitstore.log.ops import ERASURE, Op
 from gitstore.log.refs import BRANCH, LOG, NOTES, TRACKING
-from gitstore.log.snapshots import CUT, ops_in, read_snapshot
 from gitstore.log.store import Log
+from gitstore.log.sync.admission import lacks_objects
+from gitstore.log.sync.limits import Excess, check_limits
 from gitstore.log.writer import replica_id
 
 from . import salvage

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from gitstore.git.trees import Trees
 from gitstore.log import sent
+from gitstore.log.commit import read_snapshot
 from gitstore.log.entity import Entity
-from gitstore.log.erasures import Erasures, Target, generation_of, records_in
-from gitstore.log.generations import Rebuilt, without
+from gitstore.log.erase.model import Erasures, Target, generation_of, records_in
+from gitstore.log.erase.rewrite import Rebuilt, without
 from gitstore.log.ops import ERASURE, Op
 from gitstore.log.refs import LOG
-from gitstore.log.snapshots import read_snapshot
 
 from .salvage import Survey, readable
 

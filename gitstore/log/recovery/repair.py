@@ -15,15 +15,16 @@ from gitstore.git.objects import MissingObject
 from gitstore.git.plumbing import delete_ref
 from gitstore.git.repository import Repository
 from gitstore.git.trees import Trees
-from gitstore.log import state, sweeping
-from gitstore.log.admission import Refused, admit, lacks_objects
+from gitstore.log import state
+from gitstore.log.commit import NotALog, add_snapshot, ops_in, read_snapshot
 from gitstore.log.entity import Entity, encode
-from gitstore.log.erasures import Erasures, generation_at
-from gitstore.log.generations import Rebuilt
+from gitstore.log.erase import cleanup
+from gitstore.log.erase.model import Erasures, generation_at
+from gitstore.log.erase.rewrite import Rebuilt
 from gitstore.log.ops import Op, ops_behind
 from gitstore.log.refs import LOG, NOTES, Fetched, all_fetched
-from gitstore.log.snapshots import NotALog, add_snapshot, ops_in, read_snapshot
 from gitstore.log.store import Log
+from gitstore.log.sync.admission import Refused, admit, lacks_objects
 from gitstore.log.writer import retire_replica
 
 from . import salvage
@@ -74,8 +75,8 @@ def repair_log(log: Log, *, lost_objects: bool) -> Iterator[str]:
         if rebuilt:
             notice = "what was erased has stayed out of the repair"
             is_local = not generation_at(trees, new)
-            sweeping.replace(log, tip, new, rebuilt, "repair", notice=notice, is_local=is_local)
-            sweeping.finish(log)
+            cleanup.replace(log, tip, new, rebuilt, "repair", notice=notice, is_local=is_local)
+            cleanup.finish(log)
         else:
             trees.objects.publish(LOG, tip, new, "repair")
         retire_replica(repo)

@@ -14,10 +14,10 @@ from gitstore.git.objects import MissingObject
 from gitstore.git.repository import Repository
 from gitstore.git.trees import FILE, FOLDER, Entry, Trees
 from gitstore.log import state
+from gitstore.log.commit import read_ops
 from gitstore.log.entity import Entity, decode, join
 from gitstore.log.ops import Op, decode_ops
 from gitstore.log.refs import LOG
-from gitstore.log.snapshots import read_ops
 from gitstore.log.store import Log
 
 Entities = dict[tuple[str, str], Entity]

@@ -23,12 +23,12 @@ from . import moves
 from .stores import Stores
 
 if TYPE_CHECKING:
+    from gitstore.importers.adopt import ImportReport
+    from gitstore.importers.run import Options, Source
     from gitstore.log.transaction import Transaction
     from gitstore.memory.conflicts import Conflict
     from gitstore.memory.feed import Logged
     from gitstore.memory.history import Change
-    from gitstore.memory.importers.adopt import ImportReport
-    from gitstore.memory.importers.run import Options, Source
 
 
 class OwnMemories(Memories):
@@ -209,7 +209,7 @@ class Personal:
         return done
 
     def import_from(self, source: StrPath | BinaryIO | None = None, **options: Any) -> ImportReport:
-        from gitstore.memory.importers.run import Options, read_source
+        from gitstore.importers.run import Options, read_source
 
         how = Options(**options)
         found = read_source(self._project, self._context[1], source, how)
@@ -218,8 +218,8 @@ class Personal:
 
     def take_in(self, found: Source, how: Options) -> None:
         """Each memory is compared with the store that its scope puts it in."""
-        from gitstore.memory.importers.adopt import decide
-        from gitstore.memory.importers.run import import_into
+        from gitstore.importers.adopt import decide
+        from gitstore.importers.run import import_into
 
         report, before = found.report, len(found.report.keys)
         wide = found.take(lambda candidate: candidate.values.get("scope") == "global")

@@ -17,8 +17,8 @@ from gitstore.memory.record import Memory
 
 if TYPE_CHECKING:
     from gitstore.base.files import StrPath
+    from gitstore.importers.adopt import ImportReport, Progress
     from gitstore.log import Op
-    from gitstore.memory.importers.adopt import ImportReport, Progress
     from gitstore.memory.reads import Paths
     from gitstore.memory.undo import Undone
 
@@ -93,7 +93,7 @@ class TeamMemories(Memories):
 
         Those, and files that git ignores, become personal memories unless they are for the `team`.
         """
-        from gitstore.memory.importers.run import Options, import_into, read_source
+        from gitstore.importers.run import Options, import_into, read_source
 
         how = Options(dry_run, overwrite, allow_secret, force, progress)
         if self._log.tip() is None and not self._log.expected():

@@ -41,7 +41,7 @@ def matches(served: Served, work: Work, *, thorough: bool = False) -> list[Match
 
 def within(served: Served, found: Sequence[Match], room: int) -> list[Shown]:
     """The lines that fit, with their marks. Git is asked only about those."""
-    from .doubts import doubts
+    from .staleness import doubts
 
     chosen = fitting(found, room)
     reasons = doubts(served, [match.entry.key for match in chosen])

@@ -7,9 +7,9 @@ from gitstore.log import Db
 from gitstore.memory import RULES
 from gitstore.memory.lines import listed_line
 
-from . import index, places
+from . import index, paths
 from .index import Entry
-from .places import TIED, Link
+from .paths import TIED, Link
 from .work import Work
 
 # A match is strong from this multiple of par, or where few memories name one of the work's paths.
@@ -45,7 +45,7 @@ def rank(db: Db, work: Work, renamed: Mapping[str, str], most: int) -> list[Matc
     Words find at `most` so many, or with -1 any number.
     """
     found = {match.entry.key: match for match in _by_words(db, work.terms, most)}
-    links = [*places.links(db, work.paths, work.loose_paths, renamed)]
+    links = [*paths.links(db, work.paths, work.loose_paths, renamed)]
     if work.item:
         links += [Link(e, 2 * TIED + 1, f"on {work.item}") for e in index.on_item(db, work.item)]
     best = {link.entry.key: link for link in sorted(links, key=lambda link: link[1:])}

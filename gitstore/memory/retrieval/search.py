@@ -10,7 +10,8 @@ from gitstore.memory import MODULE
 from gitstore.memory.record import Memory, memory_of
 from gitstore.memory.review.served import Served
 
-from . import index, places
+from . import index
+from .paths import TIED, links
 from .words import paths_in, phrase, plain, split_phrase, telling_terms
 
 _SNIPPET = 100
@@ -35,8 +36,8 @@ def search(served: Served, text: str, limit: int) -> list[Hit]:
 
     def query(db: Db) -> list[Hit]:
         paths = paths_in(text)[: index.MOST_TERMS]
-        links = sorted(places.links(db, paths, (), {}), key=lambda link: -link.weight)
-        keys = [link.entry.key for link in links if link.weight >= places.TIED]
+        linked = sorted(links(db, paths, (), {}), key=lambda link: -link.weight)
+        keys = [link.entry.key for link in linked if link.weight >= TIED]
         found, terms = _first_finds(db, words, limit)
         keys += found
         entities = (stored_entity(db, MODULE, key) for key in [*dict.fromkeys(keys)][:limit])

@@ -1,12 +1,13 @@
 """Brings a newly started sidekick to the point where it has written its ready report."""
 
-from gitstore.pair.agents.channel import Channel, Look, message
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.record import memories, texts
 from gitstore.pair.record.store import Store
 from gitstore.pair.rules import input_box
 from gitstore.pair.rules import screen as reading
 from gitstore.pair.rules.names import READY
+
+from .channel import Channel, Look, message
 
 
 def is_ready(store: Store) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from gitstore.base.locking import FileLock
-from gitstore.pair.agents.prime_daemon import Daemon
 from gitstore.pair.clock import INTERRUPT
 from gitstore.pair.mux import OUTSIDE
 from gitstore.pair.mux.base import Mux, Status
@@ -17,6 +16,8 @@ from gitstore.pair.rules import screen as reading
 from gitstore.pair.rules.agents import Agent, agent_of
 from gitstore.pair.rules.document import one_line
 from gitstore.pair.state import Seat
+
+from .prime_daemon import Daemon
 
 _ECHO = 20.0
 _POLLS_TO_SUBMIT = 10

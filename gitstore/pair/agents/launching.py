@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gitstore.pair import clock, sandbox
-from gitstore.pair.agents.channel import Channel
 from gitstore.pair.mux.base import is_shell
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.record import worktree
@@ -15,6 +14,8 @@ from gitstore.pair.rules import permissions
 from gitstore.pair.rules.agents import AGENTS, agent_of, is_kind
 from gitstore.pair.rules.arguments import split_resuming
 from gitstore.pair.state import Command
+
+from .channel import Channel
 
 
 @dataclass(frozen=True)

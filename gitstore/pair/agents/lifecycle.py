@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from gitstore.pair import clock
-from gitstore.pair.agents import bootstrap
-from gitstore.pair.agents.channel import Channel, Look
 from gitstore.pair.mux.base import Mux, Start
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules.names import READY
 from gitstore.pair.rules.screen import last_words
 from gitstore.pair.state import Command, Seat
+
+from . import bootstrap
+from .channel import Channel, Look
 
 
 def start(channel: Channel, command: Command, timeout: float, chosen: Seat | None = None) -> None:

@@ -4,16 +4,17 @@ import os
 import shlex
 
 from gitstore.pair import clock
-from gitstore.pair.agents import bootstrap, launching, lifecycle, preflight
-from gitstore.pair.agents.channel import Channel
-from gitstore.pair.agents.launching import Spawn as Spawn
-from gitstore.pair.agents.master_mode import master_mode
 from gitstore.pair.outcome import NONE, Exit, Fields, Outcome, Refusal, Worded
 from gitstore.pair.record import neighbours, reports, verdicts, worktree
 from gitstore.pair.rules.arguments import split_resuming
 from gitstore.pair.rules.names import READY
 from gitstore.pair.rules.permissions import UNKNOWN
 from gitstore.pair.state import Command, Seat
+
+from . import bootstrap, launching, lifecycle, preflight
+from .channel import Channel
+from .launching import Spawn as Spawn
+from .master_mode import master_mode
 
 
 def spawn(channel: Channel, request: Spawn) -> Outcome:

@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 
 from gitstore.base import files
-from gitstore.pair.agents.master_mode import claude_home
 from gitstore.pair.outcome import Exit, Outcome, Refusal
 from gitstore.pair.record import texts
+
+from .master_mode import claude_home
 
 _MARK = "<!-- Written by `nxs pair install-skill`, which replaces this file. -->\n"
 

@@ -7,8 +7,6 @@ from gitstore.base.text import abridged
 from gitstore.pair import clock, sandbox
 from gitstore.pair.agents import bootstrap, launching, sessions
 from gitstore.pair.agents.channel import Channel, Look, message
-from gitstore.pair.exchange.turns import Turn, open_turn
-from gitstore.pair.exchange.waiting import wait
 from gitstore.pair.outcome import NONE, Exit, Fields, Outcome, Refusal, Worded
 from gitstore.pair.record import (
     checks,
@@ -25,6 +23,9 @@ from gitstore.pair.record.store import Store
 from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.evidence import commits_asked
 from gitstore.pair.rules.scope import parse_scope
+
+from .turns import Turn, open_turn
+from .waiting import wait
 
 
 def discuss(channel: Channel, reference: str, seconds: float) -> Outcome:

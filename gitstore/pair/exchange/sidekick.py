@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from gitstore.pair import sandbox
 from gitstore.pair.agents.channel import Channel, message
-from gitstore.pair.exchange import waiters
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
 from gitstore.pair.record import evidence, reports, units, worktree
 from gitstore.pair.record.reports import Report
@@ -14,6 +13,8 @@ from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.document import one_line
 from gitstore.pair.rules.record import Step
 from gitstore.pair.rules.screen import is_busy
+
+from . import waiters
 
 
 def progress(store: Store, text: str) -> Outcome:

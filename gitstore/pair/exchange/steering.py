@@ -2,8 +2,6 @@
 
 from gitstore.pair import clock
 from gitstore.pair.agents.channel import Channel, message
-from gitstore.pair.exchange.turns import Turn, announced, open_turn
-from gitstore.pair.exchange.waiting import wait
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
 from gitstore.pair.record import reports, units
 from gitstore.pair.record.store import Store
@@ -11,6 +9,9 @@ from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.document import Document
 from gitstore.pair.rules.record import Steer, Unit
 from gitstore.pair.rules.scope import parse_effect
+
+from .turns import Turn, announced, open_turn
+from .waiting import wait
 
 
 def steer(

@@ -1,8 +1,6 @@
 """The master's wait: it ends with a report, a reason why none will come, or a check-in."""
 
 from gitstore.pair.agents.channel import Channel, Look, message
-from gitstore.pair.exchange import waiters
-from gitstore.pair.exchange.checkin import Interval
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal, Worded
 from gitstore.pair.record import evidence, plans, reports, units
 from gitstore.pair.record.reports import Report
@@ -10,6 +8,9 @@ from gitstore.pair.record.store import stamp
 from gitstore.pair.rules import names
 from gitstore.pair.rules.record import Step
 from gitstore.pair.rules.screen import provider_error
+
+from . import waiters
+from .checkin import Interval
 
 _CLOSE_FIRST = "run `nxs pair close`, then `nxs pair spawn`"
 _MISSING = Worded("missing")

@@ -2,11 +2,12 @@
 
 import os
 
-from gitstore.pair.mux.base import Mux
-from gitstore.pair.mux.herdr import Herdr
-from gitstore.pair.mux.rex import Rex
-from gitstore.pair.mux.tmux import Tmux
 from gitstore.pair.outcome import Exit, Refusal
+
+from .base import Mux
+from .herdr import Herdr
+from .rex import Rex
+from .tmux import Tmux
 
 OUTSIDE = (
     "this needs a pane, and this shell is not inside tmux, Herdr or Rex; start the master in one"

@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from gitstore.pair import processes
-from gitstore.pair.mux.base import Key, Mux, Start, Status, forwarded
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.state import Seat
+
+from .base import Key, Mux, Start, Status, forwarded
 
 _STATUS: dict[str, Status] = {
     "idle": "idle",

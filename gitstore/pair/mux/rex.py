@@ -8,10 +8,11 @@ from typing import Any
 
 from gitstore.base import files
 from gitstore.pair import processes
-from gitstore.pair.mux.base import Key, Mux, Start, Status, forwarded, is_shell
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules.agents import AGENTS
 from gitstore.pair.state import Seat
+
+from .base import Key, Mux, Start, Status, forwarded, is_shell
 
 _STATUS: dict[str, Status] = {
     "idle": "idle",

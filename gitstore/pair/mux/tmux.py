@@ -8,9 +8,10 @@ import os
 from pathlib import Path
 
 from gitstore.pair import processes
-from gitstore.pair.mux.base import Key, Mux, Start, Status, forwarded, is_shell
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.state import Seat
+
+from .base import Key, Mux, Start, Status, forwarded, is_shell
 
 _KEYS = {"enter": "Enter", "esc": "Escape", "ctrl+d": "C-d"}
 # Pane ids start again with each server, so a mark names the server.

@@ -8,12 +8,13 @@ from gitstore.base.secrets import screen
 from gitstore.log import Entity
 from gitstore.pair import sandbox
 from gitstore.pair.outcome import Exit, Outcome, Refusal
-from gitstore.pair.record import verdicts, worktree
-from gitstore.pair.record.archived import documents_of, entities_of, overruled_in, shared
-from gitstore.pair.record.erasures import MODULE, digest, erased_sources
-from gitstore.pair.record.store import Store
 from gitstore.pair.rules import names
 from gitstore.workspace.api import Workspace
+
+from . import verdicts, worktree
+from .archived import documents_of, entities_of, overruled_in, shared
+from .erasures import MODULE, digest, erased_sources
+from .store import Store
 
 
 def archive(

@@ -7,10 +7,11 @@ import re
 
 from gitstore.log import Db, Entity, stored_entity, stored_keys
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.record.erasures import MODULE
-from gitstore.pair.record.store import DOCUMENT_FOLDERS, Store
 from gitstore.pair.rules import names
 from gitstore.pair.rules.results import without_output
+
+from .erasures import MODULE
+from .store import DOCUMENT_FOLDERS, Store
 
 _LARGEST = 4 << 20
 _TOP = (

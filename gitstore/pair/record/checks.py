@@ -10,15 +10,16 @@ from pathlib import Path
 
 from gitstore.base.visible import visible
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.record import bash, memories, scratch
-from gitstore.pair.record.isolation import Isolation
-from gitstore.pair.record.reports import Report
-from gitstore.pair.record.running import Ran
-from gitstore.pair.record.store import Store
 from gitstore.pair.rules import results, verify
 from gitstore.pair.rules.evidence import commits_asked
 from gitstore.pair.rules.results import Run
 from gitstore.pair.rules.verify import Script
+
+from . import bash, memories, scratch
+from .isolation import Isolation
+from .reports import Report
+from .running import Ran
+from .store import Store
 
 _PROJECT_PROGRAMS = (".venv/bin", "venv/bin", "node_modules/.bin")
 

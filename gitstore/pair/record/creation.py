@@ -7,11 +7,12 @@ from gitstore.git.run import run_git
 from gitstore.pair import sandbox
 from gitstore.pair.mux.base import Mux
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
-from gitstore.pair.record import bash, neighbours, texts, worktree
-from gitstore.pair.record.store import FOLDERS, Store, state_home
 from gitstore.pair.rules import names, tsv
 from gitstore.pair.rules.document import one_line
 from gitstore.pair.state import Seat, State
+
+from . import bash, neighbours, texts, worktree
+from .store import FOLDERS, Store, state_home
 
 DECISION_COLUMNS = ("ts", "phase", "decision", "why", "evidence", "result")
 

@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.record import evidence, plans, reports, texts, units
-from gitstore.pair.record.store import Store
 from gitstore.pair.rules import facts, gates, names
 from gitstore.pair.rules.document import with_header, with_section
 from gitstore.pair.rules.record import Steer
+
+from . import evidence, plans, reports, texts, units
+from .store import Store
 
 _ANSWER = "{{what this round changes for it, or why it stays}}"
 

@@ -5,12 +5,13 @@ The work tree moves on with the next unit, so a report's evidence cannot be gath
 
 from dataclasses import replace
 
-from gitstore.pair.record import units, worktree
-from gitstore.pair.record.store import Store
 from gitstore.pair.rules import names
 from gitstore.pair.rules.evidence import Evidence, commits_asked
 from gitstore.pair.rules.scope import outside, parse_scope
 from gitstore.pair.state import Dispatch
+
+from . import units, worktree
+from .store import Store
 
 
 def start_of(store: Store, unit: str) -> Dispatch | None:

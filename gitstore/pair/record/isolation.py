@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from gitstore.git.run import run_git
 from gitstore.pair import processes
-from gitstore.pair.record import worktree
+
+from . import worktree
 
 ROOT, TRACE = "NXS_PAIR_ROOT", "NXS_PAIR_TRACE"
 # With these, git in the scratch would work on the shared tree.

@@ -6,7 +6,8 @@ import textwrap
 from gitstore.base.errors import NxsError
 from gitstore.base.text import fenced
 from gitstore.pair.outcome import Fields
-from gitstore.pair.record.store import Store
+
+from .store import Store
 
 _BEGIN = "<!-- memories: written at each dispatch -->"
 _END = "<!-- end of memories -->"

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from gitstore.base import files
 from gitstore.base.errors import NxsError, Warn
-from gitstore.pair.record.store import Store, location, state_home
+
+from .store import Store, location, state_home
 
 
 def register(store: Store) -> None:

@@ -4,9 +4,10 @@ import hashlib
 import re
 
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.record.store import Store
 from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.document import Document, one_line
+
+from .store import Store
 
 
 def disagreement(store: Store, plan: str, review: Document | None = None) -> str | None:

@@ -13,9 +13,10 @@ from gitstore.memory import MODULE, registers
 from gitstore.memory.record import Memory, PersonalMemory
 from gitstore.memory.review.document import ReviewedDocument
 from gitstore.pair.outcome import Exit, Fields, Refusal
-from gitstore.pair.record.store import Store
 from gitstore.pair.rules.facts import Fact
 from gitstore.workspace.api import Workspace
+
+from .store import Store
 
 # In place of an op, for a fact that the memory had before any unit proposed it.
 _NOT_OURS = "-"

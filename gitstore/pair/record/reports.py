@@ -7,14 +7,15 @@ from pathlib import Path
 from gitstore.base.errors import NxsError
 from gitstore.base.text import fenced
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
-from gitstore.pair.record import evidence, plans, units, worktree
-from gitstore.pair.record.store import Store, stamp
 from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.agents import agent_of
 from gitstore.pair.rules.document import Document, field_lines, parse, with_header, with_section
 from gitstore.pair.rules.evidence import Evidence, contradiction
 from gitstore.pair.rules.record import was_ended
 from gitstore.pair.state import Dispatch
+
+from . import evidence, plans, units, worktree
+from .store import Store, stamp
 
 _EVIDENCE = "Evidence from git"
 

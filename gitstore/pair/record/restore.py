@@ -7,8 +7,11 @@ from pathlib import Path
 
 from gitstore.base import files
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
-from gitstore.pair.record import creation, worktree
-from gitstore.pair.record.archived import (
+from gitstore.pair.rules import names
+from gitstore.workspace.api import Workspace
+
+from . import creation, worktree
+from .archived import (
     HERE,
     JOURNALS,
     documents_in,
@@ -18,10 +21,8 @@ from gitstore.pair.record.archived import (
     shared,
     slugs_in,
 )
-from gitstore.pair.record.erasures import NEVER_HAD, digest, erased_sources
-from gitstore.pair.record.store import Store, location, stamp
-from gitstore.pair.rules import names
-from gitstore.workspace.api import Workspace
+from .erasures import NEVER_HAD, digest, erased_sources
+from .store import Store, location, stamp
 
 
 def restore(store: Store, slug: str, cwd: Path) -> Outcome:

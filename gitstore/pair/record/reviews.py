@@ -7,21 +7,13 @@ from pathlib import Path
 from gitstore.base.text import fenced
 from gitstore.pair import clock
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
-from gitstore.pair.record import (
-    checks,
-    drafts,
-    evidence,
-    reports,
-    running,
-    scratch,
-    verdicts,
-    worktree,
-)
-from gitstore.pair.record.reports import Report
-from gitstore.pair.record.store import Store
 from gitstore.pair.rules import facts, gates, names, results
 from gitstore.pair.rules.document import field_lines, one_line, with_section
 from gitstore.pair.rules.verify import Script
+
+from . import checks, drafts, evidence, reports, running, scratch, verdicts, worktree
+from .reports import Report
+from .store import Store
 
 # Given the commands of a restored brief, says whether they may run.
 Consent = Callable[[Sequence[str]], bool]

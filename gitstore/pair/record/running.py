@@ -10,11 +10,12 @@ from itertools import chain
 from pathlib import Path
 
 from gitstore.base import files
-from gitstore.pair.record import bash, worktree
-from gitstore.pair.record.bash import Command
-from gitstore.pair.record.isolation import TRACE, Isolation, Reach
 from gitstore.pair.rules.results import Result
 from gitstore.pair.rules.verify import Script
+
+from . import bash, worktree
+from .bash import Command
+from .isolation import TRACE, Isolation, Reach
 
 # Starts the Pythons that the checks will find, so that the tracer sees their import paths.
 _PROBE = "python3 -c ''; python -c ''"

@@ -10,9 +10,10 @@ from gitstore.base import files
 from gitstore.git.run import run_git
 from gitstore.pair import clock, sandbox
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
-from gitstore.pair.record import neighbours, running, worktree
-from gitstore.pair.record.store import Store, expanded, state_home
 from gitstore.pair.rules.screen import last_words
+
+from . import neighbours, running, worktree
+from .store import Store, expanded, state_home
 
 # In git's folder for the work tree: the proof that it is ours, and what it held at first.
 _MARK = "nxs-scratch"

@@ -1,11 +1,12 @@
 """Gathers a unit's files into the values that the rules work on."""
 
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.record.store import Store
 from gitstore.pair.rules import names, tsv
 from gitstore.pair.rules.document import Document
 from gitstore.pair.rules.record import Note, Steer, Step, Unit
 from gitstore.pair.rules.scope import Scope, parse_effect
+
+from .store import Store
 
 
 def current(store: Store) -> str:

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 from gitstore.base.errors import NxsError, as_refusal
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
-from gitstore.pair.record import checks, drafts, plans, reports, scratch
-from gitstore.pair.record.reports import Report
-from gitstore.pair.record.store import Store, stamp
 from gitstore.pair.rules import facts, gates, names
 from gitstore.pair.rules.document import Document, is_nothing, one_line, parse, with_header
 from gitstore.pair.rules.results import DESPITE
+
+from . import checks, drafts, plans, reports, scratch
+from .reports import Report
+from .store import Store, stamp
 
 
 @dataclass(frozen=True)
@@ -175,7 +176,7 @@ def _change_memories(store: Store, unit: str, review: Document) -> Fields:
     accepted, proposed = gates.verdict(review) == "accept", facts.facts(review)
     if not (proposed if accepted else store.last("remember", unit)):
         return {"remembered": []} if accepted else {}
-    from gitstore.pair.record import remembering  # Opens the log, which most verdicts need not.
+    from . import remembering  # Opens the log, which most verdicts need not.
 
     if accepted:
         return {"remembered": remembering.keep(store, unit, proposed)}

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from gitstore.git.run import run_git
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.record.store import stamp
 from gitstore.pair.rules.evidence import Size, Work
 from gitstore.pair.state import Dispatch
+
+from .store import stamp
 
 # Every remembered fact rewrites this, whoever remembers it, so it is never the sidekick's work.
 _GENERATED = "NEXUS_MEMORY.md"

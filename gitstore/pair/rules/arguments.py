@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from gitstore.pair.rules.agents import Agent
+from .agents import Agent
 
 
 def values(args: Sequence[str], *names: str) -> Iterator[str]:

@@ -1,9 +1,10 @@
 """The check-in: all that the master reads between two reports."""
 
 from gitstore.pair.outcome import Fields, Worded
-from gitstore.pair.rules.evidence import Evidence
-from gitstore.pair.rules.gates import FRESH_STEERS
-from gitstore.pair.rules.record import Unit, acknowledgements
+
+from .evidence import Evidence
+from .gates import FRESH_STEERS
+from .record import Unit, acknowledgements
 
 MOST_PROGRESS = 20
 

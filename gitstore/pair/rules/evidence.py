@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from gitstore.pair.outcome import Fields, Worded
-from gitstore.pair.rules.document import Document
+
+from .document import Document
 
 MOST_FILES = 30
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from gitstore.pair.rules.document import Document
+from .document import Document
 
 _TITLES = ("facts", "facts worth keeping", "worth keeping", "remember", "facts to keep")
 _KEYED = re.compile(r"[*`]*([a-z0-9][a-z0-9._/-]{0,79})[*`]*:[*]*\s+(\S.*)")

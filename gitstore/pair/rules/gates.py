@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.rules.document import Document, is_nothing
-from gitstore.pair.rules.evidence import commits_asked
-from gitstore.pair.rules.record import Event, Steer, Unit
-from gitstore.pair.rules.scope import parse_scope
+
+from .document import Document, is_nothing
+from .evidence import commits_asked
+from .record import Event, Steer, Unit
+from .scope import parse_scope
 
 # Listing the exempt ones means that a misspelt playbook cannot slip past the gate.
 PLAYBOOKS_WITHOUT_PLAN = (

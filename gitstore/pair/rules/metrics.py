@@ -8,7 +8,8 @@ from itertools import pairwise
 from statistics import median_low
 
 from gitstore.pair.outcome import Fields, Worded
-from gitstore.pair.rules.record import Event
+
+from .record import Event
 
 _VERDICT = r"\b(accept|revise|reject|agreed|agree|object)(?:e?d)?\b"
 # A queued brief that starts within this many seconds of the last report lost no time.

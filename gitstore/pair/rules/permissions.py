@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from gitstore.pair.rules.agents import AGENTS, BYPASS, MODES, Agent
-from gitstore.pair.rules.arguments import has, option, split_resuming, values
+from .agents import AGENTS, BYPASS, MODES, Agent
+from .arguments import has, option, split_resuming, values
 
 UNKNOWN = "unknown"
 QUESTION = "Reply with exactly: OK"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from gitstore.pair.rules.names import stop_report
-from gitstore.pair.rules.scope import Scope
+from .names import stop_report
+from .scope import Scope
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from gitstore.pair.outcome import Exit, Refusal, Worded
-from gitstore.pair.rules.document import parse, read_lines, with_section
+
+from .document import parse, read_lines, with_section
 
 PASSED, FAILED, UNVERIFIED, MISSING = "passed", "failed", "unverified", "missing"
 DESPITE = "or give a reason to accept it all the same, with --despite REASON"

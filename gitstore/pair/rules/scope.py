@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.rules.document import is_nothing, marked_lines
+
+from .document import is_nothing, marked_lines
 
 _LABEL = re.compile(
     r"[\s#*_+-]*(may|must\s+not)\s+write\b(?:\*\*|__)?:?(?:(?:\*\*|__)(?=\s|$))?", re.I

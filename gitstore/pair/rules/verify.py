@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.rules.document import Line, heading_of, is_nothing, read_lines
+
+from .document import Line, heading_of, is_nothing, read_lines
 
 # The commands of one script share a shell.
 Script = tuple[str, ...]

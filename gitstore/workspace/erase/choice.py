@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from gitstore.base.errors import NxsError
 from gitstore.base.text import abridged, normal
 from gitstore.log import Log, Op
-from gitstore.log.erasing import Found, find
+from gitstore.log.erase.api import Found, find
 from gitstore.memory import MODULE
 from gitstore.memory.history import ops_of, pick
 from gitstore.memory.record import missing

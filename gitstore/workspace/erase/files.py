@@ -11,7 +11,7 @@ from gitstore.base.userdirs import cache_folder
 from gitstore.git.plumbing import empty_reflog
 from gitstore.git.repository import Repository
 from gitstore.log import Log, Op
-from gitstore.log.copies import texts_of
+from gitstore.log.erase.copies import texts_of
 from gitstore.memory.document import NAME
 from gitstore.memory.document.file import Document
 from gitstore.memory.editing import forget_digests

@@ -10,11 +10,13 @@ from gitstore.base.secrets import masked
 from gitstore.base.text import first_line
 from gitstore.git.remotes import remote_names
 from gitstore.git.versions import has_commit
-from gitstore.log import Log, Op, erasing, outstanding
-from gitstore.log.copies import Copies, texts_of
-from gitstore.log.erasing import Erasures, Found, Target
-from gitstore.log.remote import Remote
-from gitstore.log.sync import join_remote
+from gitstore.log import Log, Op
+from gitstore.log.erase import api as erasing
+from gitstore.log.erase import outstanding
+from gitstore.log.erase.api import Erasures, Found, Target
+from gitstore.log.erase.copies import Copies, texts_of
+from gitstore.log.sync.api import join_remote
+from gitstore.log.sync.remote import Remote
 from gitstore.memory import MODULE
 from gitstore.memory.history import ops_of
 from gitstore.memory.registers import TEXTS

@@ -1,0 +1,1 @@
+"""What each hook hands the agent when it runs."""

@@ -1,0 +1,1 @@
+"""`nxs setup`: the pieces that go into a project's files, so that a host runs the hooks."""

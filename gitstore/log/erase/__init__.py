@@ -1,0 +1,1 @@
+"""Taking values out of the history, in this clone or in all."""

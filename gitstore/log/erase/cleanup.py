@@ -1,0 +1,188 @@
+"""Moving the log to a rebuilt history, and clearing what else of this clone held erased values.
+
+The move is one step. What is left to do after it is written down first, so that the next command
+carries on where a killed one stopped. The caller holds the lock.
+"""
+
+import contextlib
+import glob
+import json
+import os
+import zlib
+from typing import NamedTuple, Protocol
+
+from gitstore.base.errors import Warn
+from gitstore.base.files import read_bytes, remove, write_atomic
+from gitstore.git.commits import commits_between, is_ancestor
+from gitstore.git.objects import MissingObject
+from gitstore.git.plumbing import delete_ref, empty_reflog
+from gitstore.git.repository import Repository
+from gitstore.git.trees import Trees
+from gitstore.log import own, sent
+from gitstore.log.cache.database import Cache
+from gitstore.log.cache.facts import Memos
+from gitstore.log.entity import canonical
+from gitstore.log.notes import Notes
+from gitstore.log.ops import Op
+from gitstore.log.policy import Policy
+from gitstore.log.refs import LOG, NOTES, TRACKING, all_fetched, journal_path, plain_copies
+from gitstore.log.withheld import Withheld
+
+from . import notices
+from .model import Erasures, Target
+from .rewrite import Rebuilt, lost_in
+
+
+class Swept(Protocol):
+    """What a sweep needs of the `Log`."""
+
+    repo: Repository
+    warn: Warn
+    cache: Cache
+    memos: Memos
+
+    @property
+    def policy(self) -> Policy: ...
+    def trees(self) -> Trees: ...
+    def notes(self) -> Notes: ...
+    def catch_up(self) -> None: ...
+
+
+class _Journal(NamedTuple):
+    """It names commits and ops, and holds no value."""
+
+    tip: str
+    notice: str
+    holders: list[str]
+    erased: list[tuple[list[str], list[str]]]
+    tracking: dict[str, str]
+    """The fetched commits that have been replaced, each with its replacement."""
+    is_local: bool
+    """Only commits that have never left the clone were rebuilt."""
+
+
+def replace(
+    log: Swept,
+    old: str | None,
+    new: str,
+    rebuilt: Rebuilt,
+    why: str,
+    *,
+    notice: str = "",
+    is_local: bool = False,
+) -> None:
+    """Move the log. `new` is on disk. Follow this with `finish`, which says the `notice`."""
+    repo, moved = log.repo, rebuilt.moved
+    finish(log)
+    journal = _Journal(
+        new,
+        notice,
+        rebuilt.holders,
+        [([*target], sorted(registers)) for target, registers in rebuilt.erasures],
+        {each.oid: moved[each.oid] for each in all_fetched(repo) if each.oid in moved},
+        is_local,
+    )
+    write_atomic(journal_path(repo), json.dumps(journal._asdict()).encode(), shared=True)
+    own.follow(repo, moved)
+    if new != old:
+        log.trees().objects.publish(LOG, old, new, why)
+
+
+def finish(log: Swept, *, asked: bool = False) -> None:
+    """Each step can be repeated. `asked`: the user has ordered this erasure, and gets a report."""
+    repo, path = log.repo, journal_path(log.repo)
+    if (data := read_bytes(path)) is None:
+        return
+    try:
+        journal = _Journal(**json.loads(data))
+    except (ValueError, TypeError):
+        remove(path)
+        log.warn(f"{path} was damaged, so an erasure may be unfinished; run that command again")
+        return
+    tip = repo.ref(LOG)
+    if tip and is_ancestor(repo, journal.tip, tip):
+        _sweep(log, journal, tip, asked)
+    remove(path)
+
+
+def _sweep(log: Swept, journal: _Journal, tip: str, asked: bool) -> None:
+    repo, trees = log.repo, log.trees()
+    erasures = Erasures((Target(*target), registers) for target, registers in journal.erased)
+    lost = lost_in(trees, journal.holders, erasures)
+    lost += (op for place in Withheld.both(repo) for op in place.taken_by(erasures))
+    commits = commits_between(repo, [], tip)
+    if journal.is_local:
+        unsent = commits_between(repo, sent.logs(repo), tip)
+        log.notes().restart(unsent, keep=sent.notes(repo))
+    else:
+        log.notes().restart(commits)
+        retire_fetched(log, journal.tracking, tip)
+    for ref in (LOG, NOTES, *repo.refs(TRACKING), *plain_copies(repo)):
+        empty_reflog(repo, ref)
+    if journal.is_local and not erasures:  # Values were withheld, which this clone may keep.
+        log.catch_up()
+        return
+    own.keep_only(repo, set(commits))
+    _remove_damaged(repo, lost)
+
+    alone = log.memos.started_alone()
+    log.cache.wipe()
+    log.catch_up()
+    if alone:
+        log.memos.mark_started_alone()
+    for fetched, twin in journal.tracking.items():
+        log.memos.mark_joined(twin)
+        log.memos.mark_twin(fetched, twin)
+    left = log.policy.clear_files(lost, asked=asked)
+    for place in Withheld.both(repo):
+        place.erase(lost)
+    if not asked:
+        notice = journal.notice or "an erasure that was interrupted is now complete in this clone"
+        notices.tell(repo, log.warn, [*notice.split("\n"), *left])
+    for derived in glob.glob(os.path.join(glob.escape(repo.private_dir), "*", "cache.sqlite")):
+        Cache(os.path.dirname(derived), log.cache.patience).wipe()
+
+
+def retire(trees: Trees, tracking: str, old: str, twin: str | None) -> None:
+    """A tracking ref must not keep an older generation. At the twin, it still says what is sent."""
+    repo = trees.objects.repo
+    if repo.ref(tracking) != old:
+        return
+    # A move would leave the old commit in the reflog, were the process killed right after it.
+    delete_ref(repo, tracking)
+    if twin:
+        trees.objects.publish(tracking, None, twin, "erase")
+
+
+def _drop_older_copies(repo: Repository, tip: str) -> None:
+    """Of a log that travels as a branch. The next `git fetch` brings them again."""
+    for ref, oid in plain_copies(repo).items():
+        if is_ancestor(repo, oid, tip):
+            empty_reflog(repo, ref)
+        else:
+            delete_ref(repo, ref)
+
+
+def retire_fetched(log: Swept, twins: dict[str, str], tip: str) -> None:
+    """The notes go first, since no read looks at those of a remote whose log is gone."""
+    trees, notes = log.trees(), log.notes()
+    for fetched in sorted(all_fetched(log.repo), key=lambda each: each.ref != NOTES):
+        if fetched.oid in twins:
+            retire(trees, fetched.tracking, fetched.oid, twins[fetched.oid])
+        elif fetched.ref == NOTES:
+            with contextlib.suppress(MissingObject):  # No commit: that is refused, or repaired.
+                if not notes.is_current(fetched.oid):
+                    retire(trees, fetched.tracking, fetched.oid, None)
+    _drop_older_copies(log.repo, tip)
+
+
+def _remove_damaged(repo: Repository, lost: list[Op]) -> None:
+    """A repair sets object files aside, and part of one may still be readable."""
+    values = [canonical(v) for op in lost for v in op.set.values() if isinstance(v, str)]
+    for path in glob.glob(os.path.join(glob.escape(repo.private_dir), "damaged", "*")):
+        data, unpacker, readable = read_bytes(path) or b"", zlib.decompressobj(), bytearray()
+        with contextlib.suppress(zlib.error):
+            for start in range(0, len(data), 64):
+                readable += unpacker.decompress(data[start : start + 64])
+        if any(value[1:-1][:40] in readable for value in values):
+            remove(path)

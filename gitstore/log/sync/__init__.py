@@ -1,0 +1,1 @@
+"""Exchanging the log with remotes: fetch, admit, join and push."""

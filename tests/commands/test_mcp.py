@@ -1,0 +1,265 @@
+"""The server as a process, driven over stdio by the SDK's own client."""
+
+import json
+import os
+import shutil
+import sys
+
+import anyio
+import pytest
+from gitstore.commands.mcp import tools
+from mcp import Client, MCPError, StdioServerParameters
+
+from gitstore import NxsError
+from gitstore.base.jsonform import json_form
+from tests.importers.samples import TOKEN
+from tests.repos import Clone
+
+BODY = 'Größe "x"\n\u2028\x1b 単'
+NOTE = {"text": BODY, "introduction": "a line"}
+REMEMBER = ["nxm", "remember", BODY, "--introduction", "a line"]
+
+# How a refusal's remedy differs from the command's.
+FLAGS = {"--allow-secret": "allow_secret", "--path": "paths", "--": "", "`nxf next`": "flow_next"}
+
+# A tool, its arguments, and the command that it mirrors.
+MEMORY_CALLS = [
+    ("memory_add", NOTE | {"category": "rules"}, [*REMEMBER, "--category", "rules"]),
+    (
+        "memory_update",
+        NOTE | {"key": "k", "scope": "item", "refs": ["b", "a"]},
+        [*REMEMBER, "--key", "k", "--scope", "item", "--refs", "b,a"],
+    ),
+    ("memory_show", {"key": "k"}, ["nxm", "recall", "k"]),
+    ("memory_classify", {"key": "k", "refs": ""}, ["nxm", "classify", "k", "--refs", ""]),
+    ("memory_reorder", {"keys": ["k"]}, ["nxm", "reorder", "k"]),
+    ("memory_list", {"limit": 1, "offset": 1}, ["nxm", "memories", "--limit=1", "--offset=1"]),
+    ("memory_search", {"query": "GRÖSSE", "scope": None}, ["nxm", "memories", "GRÖSSE"]),
+    ("memory_context", {"task": "größe"}, ["nxm", "context", "größe"]),
+    ("memory_close", {"key": "k"}, ["nxm", "forget", "k"]),
+]
+MEMORY_REFUSALS = [
+    ("memory_add", {"text": "t"}, ["nxm", "remember", "t"]),
+    (
+        "memory_update",
+        {"key": "k", "text": TOKEN, "introduction": "i"},
+        ["nxm", "remember", TOKEN, "--key", "k", "--introduction", "i"],
+    ),
+    ("memory_context", {}, ["nxm", "context"]),
+    ("memory_show", {"key": "k"}, ["nxm", "recall", "k"]),
+    ("memory_classify", {"key": "k"}, ["nxm", "classify", "k"]),
+    ("memory_reorder", {"keys": ["k", "k"]}, ["nxm", "reorder", "k", "k"]),
+    ("memory_list", {"scope": "all"}, ["nxm", "memories", "--scope", "all"]),
+    ("memory_search", {"query": "a", "limit": -1}, ["nxm", "memories", "a", "--limit=-1"]),
+    ("memory_close", {"key": "k"}, ["nxm", "forget", "k"]),
+]
+
+
+def session(clone, script, mode="legacy"):
+    async def connected():
+        server = StdioServerParameters(
+            command="nxs", args=["mcp", "serve"], cwd=clone.path, env=dict(os.environ)
+        )
+        with anyio.fail_after(200):
+            async with Client(server, mode=mode) as client:
+                await script(client)
+
+    anyio.run(connected)
+
+
+async def call(client, tool, arguments, refused=False):
+    result = await client.call_tool(tool, arguments)
+    content = result.content[0]
+    assert result.is_error == refused, content.text
+    return content.text
+
+
+def test_every_tool_answers_with_the_bytes_of_its_command(project, monkeypatch):
+    monkeypatch.setenv("NXS_NOW", "2026-06-20T10:00:00Z")
+    item = project.ws.board.create("Add paging").id
+    project.remember("cutoff", scope="item", refs=item)
+    project.ws.close()
+    twin = Clone(shutil.copytree(project.path, project.path.with_name("twin")))
+    calls = [
+        *MEMORY_CALLS,
+        ("flow_next", {}, ["nxf", "next"]),
+        ("flow_show", {"id": item[-4:]}, ["nxf", "show", item[-4:]]),
+        ("flow_claim", {"id": item}, ["nxf", "claim", item]),
+        ("flow_close", {"id": item, "reason": "done"}, ["nxf", "close", item, "--reason", "done"]),
+    ]
+    refusals = [
+        *MEMORY_REFUSALS,
+        ("flow_next", {"limit": 0}, ["nxf", "next", "--limit", "0"]),
+        ("flow_show", {"id": "no.such"}, ["nxf", "show", "no.such"]),
+        ("flow_claim", {"id": item}, ["nxf", "claim", item]),
+        ("flow_close", {"id": item}, ["nxf", "close", item]),
+        ("flow_create", {}, ["nxf", "create"]),
+    ]
+
+    async def script(client):
+        for refused, cases in ((False, calls), (True, refusals)):
+            for tool, arguments, command in cases:
+                printed = twin.run(*command, "--json", code=int(refused)).stdout
+                for flag, argument in FLAGS.items():
+                    printed = printed.replace(flag, argument)
+                assert await call(client, tool, arguments, refused) + "\n" == printed, tool
+        fields = {"title": "Née", "priority": "P0", "depends_on": [item]}
+        created = await call(client, "flow_create", fields)
+        flags = ["--title=Née", "--priority=P0", "--depends-on", item]
+        printed = twin.run("nxf", "create", *flags, "--json").stdout
+        # Ids are random, and the only bytes that may differ.
+        assert (
+            printed.replace(json.loads(printed)["id"], json.loads(created)["id"]) == created + "\n"
+        )
+        listed = {tool.name for tool in (await client.list_tools()).tools}
+        assert listed == {case[0] for case in refusals} == {"flow_create", *(c[0] for c in calls)}
+
+    session(project, script)
+    assert project.doc == twin.doc
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_the_handshake_carries_the_prime_block_and_small_schemas(project, mode):
+    project.remember("paging", introduction="exports page at 500")
+    for number in range(12):
+        project.remember(f"a{number}", introduction="x" * 200, category="architecture")
+    project.remember("rule", introduction="never on a Friday", category="rules")
+
+    async def script(client):
+        assert "- **paging**: exports page at 500\n" in client.instructions
+        tools = await client.list_tools()
+        opening = client.instructions.encode()[:2048].decode()
+        assert "- **rule**: never on a Friday\n" in opening
+        assert [tool.name for tool in tools.tools if tool.name not in opening] == []
+        assert len(tools.model_dump_json(by_alias=True, exclude_none=True).encode()) < 10_000
+
+    session(project, script, mode)
+
+
+def test_a_memory_is_shown_though_its_staleness_cannot_be_told(project, monkeypatch):
+    def fail(self, key):
+        raise NxsError("io", "git has failed")
+
+    project.remember("k", about=project.write("app.py", "code"))
+    monkeypatch.setattr(type(project.ws.memory), "stale", fail)
+    memory, (remark,) = tools.call(project.ws, "memory_show", {"key": "k"})
+    assert (memory.key, "git has failed" in remark) == ("k", True)
+
+
+def test_near_matches_staleness_and_warnings_come_in_a_second_block(project):
+    project.write("deploy.sh", "1")
+    project.remember("deploys", "Deploys go out from the release branch", about="deploy.sh")
+    project.write("deploy.sh", "2")
+
+    async def blocks(client, tool, **arguments):
+        return [content.text for content in (await client.call_tool(tool, arguments)).content]
+
+    async def script(client):
+        exact, near = await blocks(client, "memory_search", query="deploy release")
+        assert (exact, "- **deploys**: about deploys" in near) == ("[]", True)
+        assert await blocks(client, "memory_search", query="deploy release", scope="item") == ["[]"]
+        assert len(await blocks(client, "memory_search", query="release branch")) == 1
+        assert "deploy.sh has changed" in (await blocks(client, "memory_show", key="deploys"))[1]
+        assert "did you mean deploys" in (await blocks(client, "memory_show", key="deploy"))[1]
+        _, warning = await blocks(client, "memory_classify", key="deploys", refs=["7k3q"])
+        assert warning.endswith("id; refs takes whole ids")
+        with pytest.raises(MCPError, match="no tool") as caught:
+            await client.call_tool("memory_wipe", {})
+        assert caught.value.code == -32602
+
+    session(project, script)
+
+
+def test_twenty_parallel_calls_beside_a_command_line_writer_lose_nothing(project):
+    def type_commands():
+        for number in range(4):
+            project.run("nxm", "remember", "typed", f"--key=cli{number}", "--introduction=i")
+
+    async def keep_writing(client, name, typing):
+        """At least once, and then for as long as the other writer is at work."""
+        while True:
+            key = f"{name}-{len(written)}"
+            written.append(key)
+            await call(client, "memory_update", {"key": key, "text": key, "introduction": "i"})
+            if not typing or len(written) > 100:
+                return
+            await anyio.sleep(0.4)
+
+    async def script(client):
+        typing = [True]
+        async with anyio.create_task_group() as group:
+            for number in range(20):
+                group.start_soon(keep_writing, client, f"mcp{number}", typing)
+            await anyio.to_thread.run_sync(type_commands)
+            typing.clear()
+        seen = json.loads(await call(client, "memory_list", {}))
+        assert {m["key"]: m["body"] for m in seen} == project.bodies()
+
+    written = []
+    session(project, script, "auto")
+    assert len(written) >= 20
+    assert project.bodies() == {key: key for key in written} | {
+        f"cli{n}": "typed" for n in range(4)
+    }
+    assert project.ws.memory.document.check().status == "in_sync"
+    project.fsck()
+
+
+def test_a_server_started_too_early_says_why_and_recovers(tmp_path):
+    folder = Clone(tmp_path)
+
+    async def script(client):
+        assert "git init" in client.instructions
+        refusal = await call(client, "memory_list", {}, refused=True)
+        assert json.loads(refusal)["error"]["kind"] == "no_workspace"
+        folder.git("init", "-q")
+        folder.init()
+        assert await call(client, "memory_list", {}) == "[]"
+
+    session(folder, script)
+
+
+def test_requests_piped_in_are_all_answered_before_the_server_ends(project):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}}
+    client = {"clientInfo": {"name": "a pipe", "version": "1"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello | client},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "memory_add", "arguments": NOTE}},
+    ]
+    lines = "not json\n" + "".join(json.dumps({"jsonrpc": "2.0"} | m) + "\n" for m in messages)
+
+    answer = json.loads(project.run("nxs", "mcp", "serve", stdin=lines).stdout.split("\n")[-2])
+
+    assert json.loads(answer["result"]["content"][0]["text"])["body"] == BODY
+
+
+def test_arguments_of_the_wrong_name_or_type_are_refused_and_write_nothing(project):
+    tip = project.tip
+    for tool, arguments, cause in (
+        ("memory_add", NOTE | {"key": "k"}, "takes no 'key'"),
+        ("memory_update", NOTE, "needs key"),
+        ("memory_add", NOTE | {"allow_secret": "no"}, "boolean"),
+        ("memory_list", {"limit": True}, "integer"),
+        ("memory_reorder", {"keys": [1]}, "list of strings"),
+        ("flow_next", {"offset": -1}, "0 or more"),
+        ("memory_wipe", {}, "no tool"),
+    ):
+        with pytest.raises(NxsError, match=cause):
+            tools.call(project.ws, tool, arguments)
+    assert project.tip == tip
+
+
+def test_the_next_items_can_be_paged(project):
+    ids = [project.ws.board.create(title).id for title in "abc"]
+    page = tools.call(project.ws, "flow_next", {"limit": 1, "offset": 1})
+    assert [item["id"] for item in json_form(page.result)] == ids[1:2]
+
+
+def test_without_the_sdk_the_server_says_how_to_install_it(project):
+    program = (
+        "import sys; sys.modules['mcp'] = None; "
+        "from gitstore.commands.main import nxs; sys.exit(nxs())"
+    )
+    done = project.run(sys.executable, "-c", program, "mcp", "serve", code=1)
+    assert "pip install 'nxs-git[mcp]'" in done.stderr
