@@ -54,9 +54,9 @@ __all__ = [
 ]
 
 _LATE = {
-    "Changes": ".derived",
-    "Derived": ".derived",
-    "put_derived": ".derived",
+    "Changes": ".cache.derived",
+    "Derived": ".cache.derived",
+    "put_derived": ".cache.derived",
     "Op": ".ops",
     "ErasedBy": ".ops",
 }
