@@ -17,7 +17,7 @@ from gitstore.hosts.delivery import api as delivery
 from gitstore.hosts.delivery import events
 from gitstore.hosts.delivery.events import KINDS
 from gitstore.memory.personal.stores import Stores
-from gitstore.memory.personal.told import Told
+from gitstore.memory.snapshot import Scope, Snapshots
 from gitstore.workspace.opening import open_log
 
 _INPUT_SECONDS = 0.5
@@ -48,8 +48,9 @@ def _answer(host: str, kind: str, pull: bool) -> None:
     log = open_log(_work_tree(event.cwd), _complain, None, _PATIENCE_SECONDS)
     if pull:
         _fetch_in_background(log.repo.root)
-    with closing(log), closing(Stores(log)) as stores, closing(Told(log, stores)) as told:
-        if text := delivery.answer(told, event):
+    stores = Stores(log)
+    with closing(log), closing(stores), closing(Snapshots(log, stores.existing)) as snapshots:
+        if text := delivery.answer(snapshots.take(Scope.AGENT), event):
             print(events.reply(event, text), flush=True)
 
 

@@ -2,6 +2,8 @@
 
 import click
 
+from gitstore.workspace.prime import part_of
+
 from .boundary import Command
 from .output import emit
 from .session import workspace
@@ -42,7 +44,6 @@ def prime_chat(budget: int | None) -> None:
 
 
 def _print_part(name: str, budget: int | None) -> None:
-    from gitstore.workspace.part import prime_part
-
-    part = prime_part(workspace(), name, budget)
+    ws = workspace()
+    part = part_of(ws.log, name, ws.config.prime_budget if budget is None else budget)
     emit(part, part.text.removesuffix("\n"))

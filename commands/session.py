@@ -12,8 +12,8 @@ from gitstore.base.textfile import read_stream, read_text
 from . import output
 
 if TYPE_CHECKING:
-    from gitstore.memory.personal.api import Personal
-    from gitstore.memory.personal.team import TeamMemories
+    from gitstore.workspace.memories import Memories
+    from gitstore.workspace.personal import PersonalMemories
 
 allow_secret = click.option(
     "--allow-secret", is_flag=True, help="Store text that looks like a credential."
@@ -37,7 +37,7 @@ def workspace() -> Workspace:
     return click.get_current_context().with_resource(Workspace.open(warn=warn))
 
 
-def store(personal: bool) -> "TeamMemories | Personal":
+def store(personal: bool) -> "Memories | PersonalMemories":
     """The team's memories, or the user's own."""
     return workspace().personal if personal else workspace().memory
 

@@ -17,6 +17,7 @@ from gitstore import NxsError, Workspace
 from gitstore.base.errors import as_refusal
 from gitstore.base.jsonform import json_line
 from gitstore.base.visible import visible
+from gitstore.memory.snapshot import Scope
 from gitstore.workspace.prime import session_start
 
 from ..output import warn
@@ -47,8 +48,9 @@ class Service:
 
     def instructions(self) -> str:
         try:
-            told, budget = self.workspace.told, self.workspace.config.prime_budget
-            return session_start(told, budget, tool_guide=tools.GUIDE).text
+            snapshot = self.workspace.snapshots.take(Scope.AGENT)
+            budget = self.workspace.config.prime_budget
+            return session_start(snapshot, budget, tool_guide=tools.GUIDE).text
         except Exception as error:
             return f"The project's memory cannot be read: {as_refusal(error).msg}"
 

@@ -10,8 +10,8 @@ from gitstore.memory.record import forgotten_as_json
 from gitstore.memory.registers import FILING, OPTIONS, text_schema, texts_schema
 
 if TYPE_CHECKING:
-    from gitstore.memory.personal.api import Personal
-    from gitstore.memory.personal.team import TeamMemories
+    from gitstore.workspace.memories import Memories
+    from gitstore.workspace.personal import PersonalMemories
 
 Schema = dict[str, Any]
 
@@ -111,7 +111,7 @@ def _typed(field: str, value: Any, kind: str) -> Any:
     return value
 
 
-def _store(workspace: Workspace, personal: bool) -> "TeamMemories | Personal":
+def _store(workspace: Workspace, personal: bool) -> "Memories | PersonalMemories":
     return workspace.personal if personal else workspace.memory
 
 
@@ -134,7 +134,7 @@ def _near_matches(workspace: Workspace, query: str, filters: Mapping[str, Any]) 
         allowed = {memory.key for memory in workspace.memory.list(**narrowing, with_personal=True)}
         near = [memory for memory in near if memory.key in allowed]
     lines = "".join(
-        listed_line(m.key, m.introduction, m.mark) for m in near[:_NEAR_MATCHES]
+        listed_line(m.key, m.introduction, m.origin) for m in near[:_NEAR_MATCHES]
     ).rstrip()
     return [f"No memory holds that exact text. These have its words:\n{lines}"] if near else []
 

@@ -9,6 +9,7 @@ from gitstore.base.visible import visible_line
 from gitstore.memory.document import NAME
 from gitstore.memory.review.branch import RECORDS
 from gitstore.memory.review.waiting import password_warnings
+from gitstore.memory.snapshot import Scope
 
 from ..boundary import Command
 from ..output import emit, warn
@@ -82,7 +83,7 @@ def review() -> None:
     ]
     if waiting:
         blocks.append("Propose them with `nxm doc --publish`.")
-    elif ws.served.under_review():
+    elif ws.snapshots.take(Scope.TEAM).under_review:
         blocks.append("nothing waits for review")
     else:
         blocks.append("the default branch does not ask for review; see `nxs init --review`")

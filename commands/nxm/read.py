@@ -67,7 +67,7 @@ def memories(search: str | None, personal: bool, **options: Any) -> None:
 def index(personal: bool) -> None:
     """Print every line that a session start could show."""
     listed = store(personal).index()
-    text = "".join(listed_line(m.key, m.introduction, m.mark) for m in listed)
+    text = "".join(listed_line(m.key, m.introduction, m.origin) for m in listed)
     emit(index_as_json(listed), text.removesuffix("\n"))
 
 

@@ -29,7 +29,6 @@ class Repository:
         self.root = root
         self.git_dir = git_dir
         self.common_dir = common_dir
-        self.private_dir = os.path.join(common_dir, "nxs")
         self.reftable = os.path.isdir(os.path.join(common_dir, "reftable"))
         # Hooks get these relative to a working directory that our git calls may not share.
         self.env = {"GIT_DIR": git_dir, "GIT_WORK_TREE": root}

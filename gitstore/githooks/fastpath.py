@@ -22,7 +22,7 @@ def note_settled(log: Log, tip: str, *, on_any_branch: bool) -> None:
     state = repo.offline("rev-parse", "--revs-only", *asked, check=False).text.split()
     if on_any_branch and state:
         state = [f"{state[0]}*"]
-    joined = [tip, *(f.oid for f in all_fetched(repo) if log.memos.is_joined(f.oid))]
+    joined = [tip, *(f.oid for f in all_fetched(repo) if log.facts.is_joined(f.oid))]
     text = f":{':'.join([tip, *state])}\n{' '.join(joined)}\n"
     with contextlib.suppress(OSError):  # Without it, the step merely runs.
         write_atomic(_path(repo), os.fsencode(text), shared=True)

@@ -6,7 +6,9 @@ from typing import Any
 
 from gitstore.base.text import counted
 from gitstore.base.wording import wording
-from gitstore.log import Db, Entity, Log, Op, stored_entity
+from gitstore.log import Db, Entity, Log, stored_entity
+from gitstore.log.history import erased_everywhere
+from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 from gitstore.memory import MODULE, writes
 from gitstore.memory.document.drift import recently_committed
@@ -82,7 +84,9 @@ def decide(
     past = {} if overwrite else history
     published = recently_committed(log) if log and past and reading.kind == "document" else None
     # These two can be older than an erasure, and than a rename that this clone has not heard of.
-    erased = log.erased_everywhere(MODULE) if log and reading.kind in ("document", "export") else []
+    erased = (
+        erased_everywhere(log, MODULE) if log and reading.kind in ("document", "export") else []
+    )
     report.skipped += reading.skipped
     report.unchanged += len(same)
     news = []

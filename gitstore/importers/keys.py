@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
-from gitstore.log import Db, Log, Op, stored_entity
+from gitstore.log import Db, Log, stored_entity
+from gitstore.log.ops import Op
 from gitstore.memory import MODULE
 
 from .source import APPLIES_LINE, Candidate, Reading, origins

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import BinaryIO, NamedTuple
 
@@ -13,7 +12,9 @@ from gitstore.base.textfile import read_stream
 from gitstore.git.ignoring import ignored
 from gitstore.git.repository import Repository
 from gitstore.log import Log
-from gitstore.log.transaction import Transaction
+from gitstore.memory.personal.api import Personal
+from gitstore.memory.reads import Checkout
+from gitstore.memory.writer import Writer
 
 from . import adopt, claude, detect
 from .adopt import ImportReport, Progress
@@ -57,9 +58,49 @@ class Source(NamedTuple):
         return {key for key, path in files.items() if path in private}
 
 
-def read_source(
-    project: Log, cwd: str, source: StrPath | BinaryIO | None, options: Options
-) -> Source:
+def import_for_team(
+    team: Writer,
+    personal: Personal | None,
+    checkout: Checkout,
+    source: StrPath | BinaryIO | None,
+    options: Options,
+) -> ImportReport:
+    """What is private goes to `personal`, if that is given."""
+    if team.log.tip() is None and not team.log.expected():
+        raise team.log.absent()
+    found = _read(checkout, source, options)
+    private = found.private_keys(team.log.repo) if personal else set()
+    own = found.take(lambda candidate: candidate.key in private)
+    _import_into(team, found.reading, found.report, options)
+    if personal and private:
+        _take_in(personal, found._replace(reading=own), options)
+    return found.report
+
+
+def import_for_user(
+    personal: Personal, checkout: Checkout, source: StrPath | BinaryIO | None, options: Options
+) -> ImportReport:
+    found = _read(checkout, source, options)
+    _take_in(personal, found, options)
+    return found.report
+
+
+def _take_in(personal: Personal, found: Source, options: Options) -> None:
+    """Each memory is compared with the store that its scope puts it in."""
+    report, before = found.report, len(found.report.keys)
+    wide = found.take(lambda candidate: candidate.values.get("scope") == "global")
+    for reading, scope in ((found.reading, "project"), (wide, "global")):
+        if store := personal.store_for(
+            scope, make=bool(reading.candidates) and not options.dry_run
+        ):
+            _import_into(personal.writer(store), reading, report, options)
+        else:
+            adopt.decide(None, reading, report, options.overwrite)
+    report.personal += report.keys[before:]
+
+
+def _read(checkout: Checkout, source: StrPath | BinaryIO | None, options: Options) -> Source:
+    project, cwd, _ = checkout
     if source is None:
         source = _default(project)
     if isinstance(source, str | os.PathLike):
@@ -72,19 +113,13 @@ def read_source(
     return Source(reading, path, ImportReport(reading.kind, shown, options.dry_run))
 
 
-def import_into(
-    log: Log,
-    writing: Callable[[bool, bool], AbstractContextManager[Transaction]],
-    reading: Reading,
-    report: ImportReport,
-    options: Options,
-) -> None:
+def _import_into(writer: Writer, reading: Reading, report: ImportReport, options: Options) -> None:
     """One commit. Adds to the report, and empties the reading."""
     if options.dry_run:
-        adopt.decide(log, reading, report, options.overwrite)
+        adopt.decide(writer.log, reading, report, options.overwrite)
         return
-    with writing(True, options.force) as tx:  # Each candidate has been screened for secrets.
-        news = adopt.decide(log, reading, report, options.overwrite, tx)
+    with writer.writing(True, options.force) as tx:  # Each candidate has been screened for secrets.
+        news = adopt.decide(writer.log, reading, report, options.overwrite, tx)
         reading.candidates.clear()
         adopt.write(tx, news, report.kind, reading.verb, options.progress)
         del news  # The commit is the peak of a large import's memory.

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.base.secrets import screen
-from gitstore.log import Op
+from gitstore.log.ops import Op
 from gitstore.memory import RULES, registers
 
 Kind = Literal[

@@ -8,8 +8,9 @@ from gitstore.base.errors import REPAIR, NxsError
 from gitstore.git.commits import Commit, Identity, add_commit, read_commit
 from gitstore.git.trees import FOLDER, Entry, Trees, folder_of
 
-from .entity import MAX_CLOCK, canonical, parse_json
+from .entity import MAX_CLOCK, Entity, canonical, parse_json
 from .ops import ERASURE, Op, decode_ops, encode_ops
+from .state import load
 
 FORMAT = 2
 """The highest that this release reads. A store is in format 1 until it records an erasure."""
@@ -21,17 +22,17 @@ class NotALog(NxsError):
         super().__init__("corrupt", f"commit {oid[:12]} is not part of an nxs log", remedy=REPAIR)
 
 
-class Snapshot(NamedTuple):
+class CommitState(NamedTuple):
     """What one commit says of the whole store. `clock` is None where meta.json is unreadable."""
 
     state: str | None
     clock: int | None
 
 
-EMPTY = Snapshot(None, 0)
+EMPTY = CommitState(None, 0)
 
 
-def read_snapshot(trees: Trees, oid: str | None) -> Snapshot:
+def read_commit_state(trees: Trees, oid: str | None) -> CommitState:
     if oid is None:
         return EMPTY
     root = trees.entries(read_commit(trees.objects, oid).tree)
@@ -49,10 +50,10 @@ def read_snapshot(trees: Trees, oid: str | None) -> Snapshot:
             remedy="upgrade nxs-git. Nothing was written",
         )
     sound = type(clock) is int and 0 <= clock < MAX_CLOCK // 2
-    return Snapshot(folder_of(root.get("state")), clock if sound else None)
+    return CommitState(folder_of(root.get("state")), clock if sound else None)
 
 
-def add_snapshot(
+def add_log_commit(
     trees: Trees,
     state: str | None,
     clock: int,
@@ -93,3 +94,18 @@ def code_of(trees: Trees, commit: Commit) -> str | None:
 def ops_in(trees: Trees, commits: Sequence[str]) -> Iterator[Op]:
     for oid in commits:
         yield from read_ops(trees, read_commit(trees.objects, oid))[0]
+
+
+def generation_of(trees: Trees, tree: str | None) -> str | None:
+    """What tells a state's generation from every other. None: nothing was ever erased."""
+    return folder_of(trees.find(tree, ERASURE))
+
+
+def generation_at(trees: Trees, commit: str | None) -> str | None:
+    return generation_of(trees, read_commit_state(trees, commit).state)
+
+
+def records_in(trees: Trees, generation: str | None, beyond: str | None = None) -> list[Entity]:
+    """A generation's records, apart from those that it shares with `beyond`."""
+    changed = trees.diff(beyond, generation, f"{ERASURE}/")
+    return [record for path, entry in changed if (record := load(trees, path, entry))]

@@ -39,6 +39,8 @@ class Entity(NamedTuple):
     key: str
     born: Stamp
     registers: Mapping[str, Register]
+    origin: str = ""
+    """Where a derived cache has it from. It is no part of the encoding, so no peer can set it."""
 
     def winner(self, name: str) -> Write | None:
         register = self.registers.get(name)
@@ -83,6 +85,20 @@ def join(a: Entity | None, b: Entity) -> Entity:
         ours = registers.get(name)
         registers[name] = theirs if ours is None else join_registers(ours, theirs)
     return Entity(a.key, min(a.born, b.born), registers)
+
+
+def holds(entity: Entity | None, older: Entity) -> bool:
+    """Whether `entity` has all that `older` has, erased values aside."""
+    if entity is None:
+        return False
+    registers = dict(older.registers)
+    for name in registers.keys() & entity.registers.keys():
+        emptied = {write.stamp for write in entity.registers[name].writes if write.value is None}
+        writes = (
+            w._replace(value=None) if w.stamp in emptied else w for w in registers[name].writes
+        )
+        registers[name] = registers[name]._replace(writes=tuple(writes))
+    return join(entity, older._replace(registers=registers)) == entity
 
 
 def sortable(stamp: Stamp) -> str:

@@ -1,91 +1,99 @@
 """Every op on an entity, from an index in the cache that is built on first use."""
 
-from __future__ import annotations
-
-import bisect
-import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import chain, islice
 from typing import NamedTuple
 
-from gitstore.base.errors import REPAIR, NxsError, Warn
+from gitstore.base.errors import NxsError, Warn
 from gitstore.base.text import comparable
 from gitstore.base.times import iso
 from gitstore.git.commits import commits_between, is_cut, read_commit
 from gitstore.git.trees import Trees
 
 from .cache import facts
-from .cache.database import Db, transaction
-from .cache.entities import summing_up
+from .cache.database import Db
+from .cache.entities import stored_keys
+from .cache.reading import Step
 from .commit import CUT, read_ops
 from .entity import parse_json
-from .ops import Op, decode_op, encode_op
+from .ops import ERASURE, Op, Target, decode_op, encode_op
+from .store import Store
+from .withheld import Withheld
 
 
-def ops_by_key(
-    db: Db, trees: Callable[[], Trees], module: str, keys: Iterable[str], warn: Warn
-) -> dict[str, list[Op]]:
+class OpFilter(NamedTuple):
+    """The newest ops that fit all of these. `prefix` is the start of an op's id."""
+
+    since: int = 0
+    author: str | None = None
+    agent: bool = False
+    prefix: str = ""
+    limit: int | None = None
+
+    def takes(self, op: Op) -> bool:
+        return (
+            bool(op.set)
+            and (not self.since or op.time >= iso(self.since))
+            and (self.author is None or _same_name(op.author, self.author))
+            and (not self.agent or op.agent is not None)
+        )
+
+
+def _same_name(one: str, other: str) -> bool:
+    return comparable(one.strip()) == comparable(other.strip())
+
+
+def ops_by_key(log: Store, module: str, keys: Iterable[str]) -> dict[str, list[Op]]:
     """Each key's ops, newest first."""
-    with _indexed(db, trees, warn):
-        select = "SELECT op FROM ops WHERE module = ? AND key = ? ORDER BY clock DESC, id DESC"
-        return {
-            key: [decode_op(parse_json(op)) for (op,) in db.execute(select, (module, key))]
-            for key in keys
-        }
+    select = "SELECT op FROM ops WHERE module = ? AND key = ? ORDER BY clock DESC, id DESC"
+
+    def query(db: Db) -> dict[str, list[Op]]:
+        return {key: [*_decoded(db.execute(select, (module, key)))] for key in keys}
+
+    found = log.peek(None, query, missing_ok=True, also=[_op_index(log)])
+    filled = iter(Withheld.withdrawn(log.repo).filled_in([*chain(*found.values())]))
+    return {key: [*islice(filled, len(ops))] for key, ops in found.items()}
 
 
-def newest_ops(
-    db: Db, trees: Callable[[], Trees], module: str, pick: OpFilter, warn: Warn
-) -> list[Op]:
-    with _indexed(db, trees, warn):
+def newest_ops(log: Store, module: str, wanted: OpFilter) -> list[Op]:
+    def query(db: Db) -> list[Op]:
         # No op's clock is behind its time.
         rows = db.execute(
             "SELECT op FROM ops INDEXED BY ops_by_age WHERE module = ? AND clock >= ? "
             "AND substr(id, 1, ?) = ? ORDER BY clock DESC, id DESC",
-            (module, pick.since * 1000, len(pick.prefix), pick.prefix),
+            (module, wanted.since * 1000, len(wanted.prefix), wanted.prefix),
         )
-        ops = (decode_op(parse_json(op)) for (op,) in rows)
-        found = [*itertools.islice(filter(pick.takes, ops), pick.limit)]
-        rows.close()
-        return found
+        with closing(rows):
+            return [*islice(filter(wanted.takes, _decoded(rows)), wanted.limit)]
+
+    return Withheld.withdrawn(log.repo).filled_in(log.peek(None, query, also=[_op_index(log)]))
 
 
-def originals(trees: Trees, tip: str | None, cached: Sequence[Op]) -> list[Op]:
-    """The ops as git holds them."""
-
-    def name(op: Op) -> tuple[object, ...]:
-        return op.id, op.module, op.key, op.verb == "recover"
-
-    def distance(commit: tuple[int, str]) -> int:
-        at = bisect.bisect(seconds, commit[0])
-        return min(abs(commit[0] - each) for each in seconds[max(at - 1, 0) : at + 1])
-
-    if not cached:
-        return []
-    listed = trees.objects.repo.offline("rev-list", "--timestamp", tip, "--").text if tip else ""
-    seconds, wanted = sorted(op.clock // 1000 for op in cached), {*map(name, cached)}
-    found: dict[tuple[object, ...], Op] = {}
-    # A commit is dated by the log's clock, so the search starts at the ops' own.
-    dated = [(int(time), oid) for time, oid in map(str.split, listed.splitlines())]
-    for _, oid in sorted(dated, key=distance):
-        ops = read_ops(trees, read_commit(trees.objects, oid))[0]
-        found |= {name(op): op for op in ops if name(op) in wanted}
-        if len(found) == len(wanted):
-            return [found[name(op)] for op in cached]
-    lost = next(op for op in cached if name(op) not in found)
-    raise NxsError("corrupt", f"the cache has an op {lost.id} that the log lacks", remedy=REPAIR)
+def erasures_of(log: Store, ops: Iterable[Op]) -> list[tuple[Op, Op]]:
+    """The ops that have erased any of these everywhere, each with its target."""
+    targets = {Target.of(op).record: op for op in ops if op.erased}
+    found = ops_by_key(log, ERASURE, targets) if targets else {}
+    return [(erasure, targets[record]) for record in found for erasure in found[record]]
 
 
-@contextmanager
-def _indexed(db: Db, trees: Callable[[], Trees], warn: Warn) -> Iterator[None]:
-    tip = facts.mirrored_tip(db)
-    if tip and tip == facts.indexed_tip(db):
-        yield
-        return
-    db.commit()  # Out of the read's snapshot: indexing writes.
-    with summing_up(warn) as skip, transaction(db, "IMMEDIATE"):
-        _index(db, trees(), warn, skip)
-        yield
+def erased_everywhere(log: Store, module: str) -> list[Op]:
+    """The module's ops that have lost values in every clone."""
+    records = log.peek(None, lambda db: stored_keys(db, ERASURE), missing_ok=True)
+    targets = {target for target in map(Target.named_by, records) if target.module == module}
+    past = ops_by_key(log, module, {target.key for target in targets}) if targets else {}
+    return [op for ops in past.values() for op in ops if Target.of(op) in targets]
+
+
+def _decoded(rows: Iterable[tuple[bytes]]) -> Iterator[Op]:
+    return (decode_op(parse_json(op)) for (op,) in rows)
+
+
+def _op_index(log: Store) -> Step:
+    def is_current(db: Db) -> bool:
+        return facts.indexed_tip(db) == (facts.mirrored_tip(db) or "")
+
+    return Step(is_current, lambda db, skip: _index(db, log.trees(), log.warn, skip))
 
 
 def _index(db: Db, trees: Trees, warn: Warn, skip: Warn) -> None:
@@ -122,25 +130,3 @@ def _index(db: Db, trees: Trees, warn: Warn, skip: Warn) -> None:
         warn(CUT)
     else:
         facts.set_indexed_tip(db, tip)
-
-
-class OpFilter(NamedTuple):
-    """The newest ops that fit all of these. `prefix` is the start of an op's id."""
-
-    since: int = 0
-    author: str | None = None
-    agent: bool = False
-    prefix: str = ""
-    limit: int | None = None
-
-    def takes(self, op: Op) -> bool:
-        return (
-            bool(op.set)
-            and (not self.since or op.time >= iso(self.since))
-            and (self.author is None or _same_name(op.author, self.author))
-            and (not self.agent or op.agent is not None)
-        )
-
-
-def _same_name(one: str, other: str) -> bool:
-    return comparable(one.strip()) == comparable(other.strip())

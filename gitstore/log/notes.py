@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from gitstore.git.commits import (
-    Identity,
     add_commit,
     bases,
     commits_between,
@@ -16,10 +15,10 @@ from gitstore.git.commits import (
 )
 from gitstore.git.trees import Entry, Trees, folder_of
 
-from .commit import read_ops
-from .erase.model import generation_at
+from .commit import generation_at, read_ops
 from .ops import Op
 from .refs import LOG, NOTES
+from .store import Store
 
 Lines = Mapping[str, Collection[bytes]]
 """Note lines by the code commit that they belong on."""
@@ -33,11 +32,11 @@ _GENERATION = r" of generation (\w+)$"
 class Notes:
     """For one operation, under the log's lock. Only the `noted` modules' writes leave a line."""
 
-    def __init__(self, trees: Trees, writer: Identity, noted: Collection[str]) -> None:
-        self._trees = trees
-        self._repo = trees.objects.repo
-        self._writer = writer
-        self._noted = noted
+    def __init__(self, log: Store) -> None:
+        self._trees = log.trees()
+        self._repo = log.repo
+        self._writer = log.writer
+        self._noted = log.noted
 
     def add_ops(self, ops: Sequence[Op], subject: str) -> None:
         if lines := self._line(ops, subject):
@@ -169,13 +168,7 @@ class Notes:
 
     def _fitting(self, held: set[bytes], new: Collection[bytes]) -> Collection[bytes]:
         room, missing = max(0, _MOST_LINES - len(held)), sorted(set(new) - held)
-        if len(missing) <= room or not self._limited:
-            return missing
-        return [*missing[:room], _FULL]
-
-    @cached_property
-    def _limited(self) -> bool:
-        return not self._repo.is_on("nxs.fullNotes")
+        return missing if len(missing) <= room else [*missing[:room], _FULL]
 
 
 def _note(held: set[bytes], new: Collection[bytes]) -> bytes:

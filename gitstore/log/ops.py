@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
 
 from .entity import (
     Entity,
@@ -62,13 +63,27 @@ class Op(NamedTuple):
         return Entity(self.key, stamp, registers)
 
 
-class ErasedBy(NamedTuple):
-    """A value that an op has lost in every clone, and who erased it."""
+class Target(NamedTuple):
+    """An op that an erasure names."""
 
+    module: str
     key: str
     op: str
-    register: str
-    author: str
+
+    @classmethod
+    def of(cls, op: Op) -> "Target":
+        return cls(op.module, op.key, op.id)
+
+    @classmethod
+    def named_by(cls, record: str) -> "Target":
+        module, _, rest = record.partition("/")
+        key, _, op = rest.rpartition("/")
+        return cls(module, key, unquote(op))
+
+    @property
+    def record(self) -> str:
+        """The key of the entity that records the erasure."""
+        return f"{self.module}/{self.key}/{quote(self.op, safe='')}"
 
 
 def size_of(value: object) -> int:

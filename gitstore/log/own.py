@@ -4,16 +4,18 @@ An op's `replica` cannot tell, since any peer can write under any id. Without th
 merely takes none of its earlier writes for its own.
 """
 
-import os
 from collections.abc import Container, Mapping
 
 from gitstore.base.files import read_bytes, write_atomic
-from gitstore.base.sharing import share
+from gitstore.base.sharing import make_shared_folder, share
 from gitstore.git.repository import Repository
+
+from .folders import kept
 
 
 def record(repo: Repository, commit: str) -> None:
     """The caller holds the lock."""
+    make_shared_folder(kept(repo))
     with open(_path(repo), "ab") as file:
         first = file.tell() == 0
         file.write(f"\n{commit}".encode())  # A line that a kill cut short spoils no other.
@@ -40,4 +42,4 @@ def commits(repo: Repository) -> list[str]:
 
 
 def _path(repo: Repository) -> str:
-    return os.path.join(repo.private_dir, "own-commits")
+    return kept(repo, "own-commits")

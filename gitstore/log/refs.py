@@ -1,10 +1,11 @@
 """The refs in which the log and its notes live and travel."""
 
-import os
 from typing import NamedTuple
 
 from gitstore.git.remotes import is_configured
 from gitstore.git.repository import Repository
+
+from .folders import kept
 
 LOG = "refs/nxs/log"
 BRANCH = "refs/heads/nxs/log"
@@ -55,7 +56,7 @@ def plain_copies(repo: Repository) -> dict[str, str]:
 
 def journal_path(repo: Repository) -> str:
     """The file that stands while the refs are being moved to a history without erased values."""
-    return os.path.join(repo.private_dir, "erasing.json")
+    return kept(repo, "erasing.json")
 
 
 def _is_label(repo: Repository, label: str) -> bool:

@@ -10,7 +10,8 @@ from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.git.commits import commits_between, present
 from gitstore.git.repository import Repository
 
-from .cache.facts import Memos
+from .cache.facts import Facts
+from .folders import kept
 from .refs import NOTES, all_fetched, plain_copies
 
 
@@ -20,12 +21,12 @@ class Unsent(NamedTuple):
     """Commits that reach all the others."""
 
 
-def unsent(repo: Repository, memos: Memos, tip: str) -> Unsent:
+def unsent(repo: Repository, facts: Facts, tip: str) -> Unsent:
     """The cache remembers what a remote had whose tracking refs have since been pruned."""
     above = logs(repo)
     while True:
         commits = commits_between(repo, above, tip)
-        if (met := next(filter(memos.is_joined, commits), None)) is None:
+        if (met := next(filter(facts.is_joined, commits), None)) is None:
             return Unsent(commits, above)
         above.append(met)
 
@@ -42,7 +43,7 @@ def notes(repo: Repository) -> list[str]:
 
 def in_doubt(repo: Repository) -> list[str]:
     """The tips of pushes that are under way, or whose end nobody saw."""
-    paths = glob.glob(os.path.join(glob.escape(repo.private_dir), "sending-*"))
+    paths = glob.glob(os.path.join(glob.escape(kept(repo)), "sending-*"))
     return [oid for path in paths for oid in (read_bytes(path) or b"").decode("latin-1").split()]
 
 
@@ -51,13 +52,13 @@ def announce(repo: Repository, label: str, tip: str) -> None:
     write_atomic(_path(repo, label), tip.encode(), shared=True)
 
 
-def settle(repo: Repository, label: str) -> None:
+def conclude(repo: Repository, label: str) -> None:
     """The tracking refs now say what that remote has."""
     remove(_path(repo, label))
 
 
 def _path(repo: Repository, label: str) -> str:
-    return os.path.join(repo.private_dir, f"sending-{quote(label, safe='')}")
+    return kept(repo, f"sending-{quote(label, safe='')}")
 
 
 def note_replaced(repo: Repository, holders: Mapping[str, list[str]]) -> None:
@@ -75,4 +76,4 @@ def came_back(repo: Repository, commits: set[str]) -> list[str]:
 
 
 def replaced_path(repo: Repository) -> str:
-    return os.path.join(repo.private_dir, "replaced-commits")
+    return kept(repo, "replaced-commits")

@@ -38,8 +38,13 @@ def load(trees: Trees, path: str, entry: Entry | None) -> Entity | None:
         return None
 
 
+def entity_in(trees: Trees, tree: str | None, module: str, key: str) -> Entity | None:
+    path = path_of(module, key)
+    return load(trees, path, trees.find(tree, path))
+
+
 def join_states(trees: Trees, ours: str | None, theirs: str | None) -> str | None:
-    def settle(path: str, a: Entry, b: Entry) -> Entry:
+    def join_entries(path: str, a: Entry, b: Entry) -> Entry:
         mine, other = load(trees, path, a), load(trees, path, b)
         if mine and other:
             return trees.file(encode(join(mine, other)))
@@ -48,4 +53,4 @@ def join_states(trees: Trees, ours: str | None, theirs: str | None) -> str | Non
         # Neither can be read. A folder may hold entities; beyond that, any fixed rule converges.
         return max(a, b, key=lambda entry: (entry.mode == FOLDER, entry))
 
-    return trees.merge(ours, theirs, settle)
+    return trees.merge(ours, theirs, join_entries)

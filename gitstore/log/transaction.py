@@ -1,17 +1,18 @@
 """One command's ops, which become one commit or nothing."""
 
+import bisect
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gitstore.base.errors import NxsError
+from gitstore.base.errors import REPAIR, NxsError
 from gitstore.base.secrets import screen
 from gitstore.base.times import iso, now_ms
-from gitstore.git.commits import Identity
+from gitstore.git.commits import Identity, read_commit
 from gitstore.git.trees import Trees
 
 from . import state
-from .commit import add_snapshot, read_snapshot
+from .commit import add_log_commit, read_commit_state, read_ops
 from .entity import MAX_CLOCK, Entity, Register, Stamp, encode, join, same
 from .ops import Op
 from .withheld import Withheld
@@ -32,7 +33,7 @@ class Transaction:
         self.ops: list[Op] = []
         self.trees = trees
         self._allow_secret = allow_secret
-        self._base = read_snapshot(trees, parent)
+        self._base = read_commit_state(trees, parent)
         self._changed: dict[tuple[str, str], Entity] = {}
         now = now_ms()
         self.time = iso(now // 1000)
@@ -52,17 +53,14 @@ class Transaction:
 
     def before(self, module: str, key: str) -> Entity | None:
         """The entity, without them."""
-        path = state.path_of(module, key)
-        return state.load(self.trees, path, self.trees.find(self._base.state, path))
+        return state.entity_in(self.trees, self._base.state, module, key)
 
     def original(self, op: Op) -> Op:
         """An op from `Log.history` as git holds it, for a write that takes over its values."""
         return self.originals([op])[0]
 
     def originals(self, ops: Sequence[Op]) -> list[Op]:
-        from .history import originals
-
-        found = originals(self.trees, self.parent, ops)
+        found = _originals(self.trees, self.parent, ops)
         return Withheld.withdrawn(self.trees.objects.repo).filled_in(found)
 
     def backdate(self, module: str, key: str, verb: str, born: Stamp) -> None:
@@ -126,7 +124,7 @@ class Transaction:
         op = op._replace(
             clock=self.clock,
             replica=f"{self.replica}+{op.id}" if blind else self.replica,
-            seen={} if blind else {name: standing(r) for name, r in written.items()},
+            seen={} if blind else {name: _standing(r) for name, r in written.items()},
             credit=credit,
         )
         return self._fold(before, op)
@@ -143,7 +141,7 @@ class Transaction:
         # In the order of the tree, so that the cache reads a large pack from front to back.
         files = {path: trees.file(_sendable(by_path[path])) for path in sorted(by_path)}
         self.subject = self.subject or f"{self.ops[0].verb} {self.ops[0].key}"
-        return add_snapshot(
+        return add_log_commit(
             trees,
             trees.update(self._base.state, files) if files else self._base.state,
             self.clock,
@@ -154,7 +152,33 @@ class Transaction:
         )
 
 
-def standing(register: Register) -> dict[str, Stamp]:
+def _originals(trees: Trees, tip: str | None, cached: Sequence[Op]) -> list[Op]:
+    """The ops as git holds them."""
+
+    def name(op: Op) -> tuple[object, ...]:
+        return op.id, op.module, op.key, op.verb == "recover"
+
+    def distance(commit: tuple[int, str]) -> int:
+        at = bisect.bisect(seconds, commit[0])
+        return min(abs(commit[0] - each) for each in seconds[max(at - 1, 0) : at + 1])
+
+    if not cached:
+        return []
+    listed = trees.objects.repo.offline("rev-list", "--timestamp", tip, "--").text if tip else ""
+    seconds, wanted = sorted(op.clock // 1000 for op in cached), {*map(name, cached)}
+    found: dict[tuple[object, ...], Op] = {}
+    # A commit is dated by the log's clock, so the search starts at the ops' own.
+    dated = [(int(time), oid) for time, oid in map(str.split, listed.splitlines())]
+    for _, oid in sorted(dated, key=distance):
+        ops = read_ops(trees, read_commit(trees.objects, oid))[0]
+        found |= {name(op): op for op in ops if name(op) in wanted}
+        if len(found) == len(wanted):
+            return [found[name(op)] for op in cached]
+    lost = next(op for op in cached if name(op) not in found)
+    raise NxsError("corrupt", f"the cache has an op {lost.id} that the log lacks", remedy=REPAIR)
+
+
+def _standing(register: Register) -> dict[str, Stamp]:
     """What an op has to supersede. Every other write has been superseded by an earlier op."""
     return {write.replica: register.seen[write.replica] for write in register.writes}
 

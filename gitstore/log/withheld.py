@@ -1,18 +1,15 @@
-"""Values that stay in this clone: the log, which is pushed, has a null in their place or no op.
+"""Values that stay in this clone: the log, which is pushed, has a null in their place or no op."""
 
-The file lies beside the private folder, since nothing else has what it holds.
-"""
-
-import os
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.git.repository import Repository
 
-from .erase.model import Erasures, Target
-from .ops import Op, decode_ops, encode_ops
+from .folders import kept
+from .ops import Op, Target, decode_ops, encode_ops
 
 
 class Withheld(NamedTuple):
@@ -37,7 +34,7 @@ class Withheld(NamedTuple):
 
     @property
     def path(self) -> str:
-        return os.path.join(self.repo.common_dir, "nxs-withheld", self.name)
+        return kept(self.repo, "withheld", self.name)
 
     def ops(self) -> dict[Target, Op]:
         ops, skipped = decode_ops(read_bytes(self.path) or b"[]")
@@ -52,11 +49,6 @@ class Withheld(NamedTuple):
             earlier = held.get(Target.of(op), op).set
             held[Target.of(op)] = op._replace(set={**earlier, **op.set}, erased=None)
         self._write(held.values())
-
-    def taken_by(self, erasures: Erasures) -> list[Op]:
-        """Each with the values that it is to lose."""
-        found = ((op, erasures.taken(target, op.set)) for target, op in self.ops().items())
-        return [op._replace(set=taken) for op, taken in found if taken]
 
     def erase(self, lost: Iterable[Op]) -> None:
         """Drop these values, under whichever op they are kept."""
@@ -84,3 +76,27 @@ def with_values(op: Op, held: Op | None) -> Op:
         return op
     marks = {name: size for name, size in (op.erased or {}).items() if name not in held.set}
     return op._replace(set={**op.set, **held.set}, erased=marks or None)
+
+
+def held_back(repo: Repository, module: str, key: str) -> list[Op]:
+    """The writes that may repeat an erased text, newest first, with the values in question."""
+    found = (
+        op for op in Withheld.suspected(repo).ops().values() if (op.module, op.key) == (module, key)
+    )
+    return sorted(found, key=lambda op: op.stamp, reverse=True)
+
+
+def hold_back(repo: Repository, ops: Sequence[Op]) -> list[str]:
+    """Keep these values out of the log, and return the words for that."""
+    place = Withheld.suspected(repo)
+    if ops:
+        place.add(ops)
+    return [_notice(op, place) for op in ops]
+
+
+def _notice(op: Op, place: Withheld) -> str:
+    head = f"{op.verb} {op.module} '{op.key}' may repeat an erased text, so it is held back"
+    if op.module != "memory":
+        return f"{head}; its text is in {place.path}"
+    restore = f"nxm restore {shlex.quote(op.key)} --to {op.id}"
+    return f"{head}; `nxm history` shows it, and if it is clean `{restore}` brings it back"

@@ -7,6 +7,8 @@ from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.git.commits import Identity, signature
 from gitstore.git.repository import Repository
 
+from .folders import disposable
+
 # What each host sets for the commands that its agent runs. One agent may have started another,
 # and Claude Code is the likeliest to be the outer one.
 _AGENT_VARIABLES = {
@@ -67,7 +69,7 @@ def replica_id(repo: Repository) -> str:
     """This clone's id. Two clones under one id could hide a rival write, so a copy gets its own."""
     import platform
 
-    path = os.path.join(repo.private_dir, "replica")
+    path = disposable(repo, "replica")
     place = json.dumps([platform.node(), repo.common_dir, os.stat(repo.common_dir).st_ino])
     replica, _, recorded = (read_bytes(path) or b"").decode(errors="replace").partition(" ")
     if recorded != place:
@@ -78,10 +80,10 @@ def replica_id(repo: Repository) -> str:
 
 def known_replica(repo: Repository) -> str:
     """The id under which this clone wrote last. Unlike `replica_id`, this writes nothing."""
-    held = read_bytes(os.path.join(repo.private_dir, "replica")) or b""
+    held = read_bytes(disposable(repo, "replica")) or b""
     return held.decode(errors="replace").partition(" ")[0]
 
 
 def retire_replica(repo: Repository) -> None:
     """For a log that has lost some of its own writes: later ones must not claim to follow them."""
-    remove(os.path.join(repo.private_dir, "replica"))
+    remove(disposable(repo, "replica"))

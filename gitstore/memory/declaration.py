@@ -7,7 +7,7 @@ from gitstore.log import Log, count_contested
 from gitstore.module import Module, Summary
 
 from . import MODULE, view
-from .review.served import Served
+from .snapshot import Scope, Snapshots
 
 
 def _conflicts(log: Log) -> Summary:
@@ -18,8 +18,8 @@ def _conflicts(log: Log) -> Summary:
 
 def _status(log: Log) -> Summary:
     tally = log.read(view.VIEW, view.tally)
-    with contextlib.closing(Served(log)) as served:
-        waiting = served.count_waiting()
+    with contextlib.closing(Snapshots(log, list)) as snapshots:
+        waiting = snapshots.take(Scope.TEAM).count_waiting()
     fields = {"memories": tally.active, "unsorted": tally.unsorted, "pending": waiting or 0}
     rows = {"memories": f"{tally.active} ({tally.unsorted} unsorted)"}
     if waiting is not None:

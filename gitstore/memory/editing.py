@@ -11,7 +11,9 @@ from typing import NamedTuple
 from gitstore.base.errors import NxsError
 from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.base.textfile import read_text
-from gitstore.log import Entity, Log, Op
+from gitstore.log import Entity, Log
+from gitstore.log.folders import kept
+from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 
 from . import MODULE, registers, writes
@@ -32,7 +34,7 @@ class Edit(NamedTuple):
 def drafted(log: Log, memory: Memory, editor: Callable[[str], object]) -> Iterator[Edit]:
     """Unless the block succeeds, what was typed stays, and the next edit of the key opens it."""
     name = f"{re.sub(r'[^A-Za-z0-9-]', '_', memory.key)[:60]}-{_digest(memory.key)[:8]}"
-    path = os.path.join(log.repo.private_dir, "edits", f"{name}.md")
+    path = kept(log.repo, "edits", f"{name}.md")
     basis, fresh = f"{path}.base", f"{memory.introduction or ''}\n\n{memory.body}\n".encode()
     shown = (read_bytes(basis) or b"").decode(errors="replace").split()
     if os.path.exists(path) and len(shown) == 2:
@@ -46,8 +48,8 @@ def drafted(log: Log, memory: Memory, editor: Callable[[str], object]) -> Iterat
         yield _parse(read_text(path, 2 * registers.MAX_BODY), shown)
     except NxsError as error:
         if read_bytes(path) != fresh:
-            kept = f"your edit is kept in {path}, and editing '{memory.key}' again opens it"
-            remedy = "; ".join(filter(None, [error.remedy, kept]))
+            where = f"your edit is kept in {path}, and editing '{memory.key}' again opens it"
+            remedy = "; ".join(filter(None, [error.remedy, where]))
             raise NxsError(error.kind, error.cause, remedy=remedy) from None
         remove(path)
         raise
@@ -62,8 +64,8 @@ def forget_digests(draft: str, erased: Iterable[str]) -> None:
         {*map(_digest, erased)},
     )
     if gone.intersection(shown):
-        kept = ("erased" if digest in gone else digest for digest in shown)
-        write_atomic(f"{draft}.base", " ".join(kept).encode("latin-1"), shared=True)
+        rest = ("erased" if digest in gone else digest for digest in shown)
+        write_atomic(f"{draft}.base", " ".join(rest).encode("latin-1"), shared=True)
 
 
 def apply(

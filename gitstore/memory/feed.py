@@ -1,20 +1,21 @@
 """`nxm log`: the changes to all memories, and choosing some of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.base.text import abridged, normal
 from gitstore.git.dates import seconds_at
-from gitstore.log import Log, Op
-from gitstore.log.history import OpFilter
+from gitstore.git.repository import Repository
+from gitstore.log import Log
+from gitstore.log.history import OpFilter, newest_ops
+from gitstore.log.ops import Op
 
 from . import MODULE
+from .history import Change, described
 from .record import renamed
-
-if TYPE_CHECKING:
-    from .history import Change
+from .snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -28,63 +29,70 @@ class Logged:
     time: str
     agent: str | None
     summary: str
-    patch: "Change | None" = None
+    patch: Change | None = None
 
     def as_json(self) -> dict[str, Any]:
         head = {name: value for name, value in vars(self).items() if name != "patch"}
         return head | self.patch.as_json() if self.patch else head
 
 
-def pick_of(
-    log: Log, since: str | None, author: str | None, agent: bool, limit: int | None = None
+class Choice(NamedTuple):
+    """What to undo: the ops that are `wanted`, of those `given` by id, or else of all."""
+
+    given: list[str]
+    wanted: OpFilter
+
+    @classmethod
+    def of(
+        cls,
+        repo: Repository,
+        ops: Iterable[str],
+        since: str | None,
+        author: str | None,
+        agent: bool,
+    ) -> "Choice":
+        given = [ops] if isinstance(ops, str) else [*ops]
+        if not given and since is None and author is None and not agent:
+            raise NxsError(
+                "validation",
+                "nothing is chosen to undo",
+                remedy="give ops from `nxm log`, or --since, --author or --agent",
+            )
+        return cls(given, filter_of(repo, since, author, agent))
+
+    def among(self, log: Log) -> list[Op]:
+        if not self.given:
+            return newest_ops(log, MODULE, self.wanted)
+        found: list[Op] = []
+        for prefix in self.given:
+            if not (ops := named(log, prefix)):
+                raise NxsError("not_found", f"no op '{prefix}'", remedy="`nxm log` lists them")
+            found += filter(self.wanted.takes, ops)
+        return found
+
+
+def filter_of(
+    repo: Repository, since: str | None, author: str | None, agent: bool, limit: int | None = None
 ) -> OpFilter:
     if limit is not None and limit < 0:
         raise NxsError("validation", "limit counts entries", remedy="give 0 or more")
-    seconds = 0 if since is None else seconds_at(log.repo, since)
+    seconds = 0 if since is None else seconds_at(repo, since)
     return OpFilter(seconds, author, agent, limit=limit and min(limit, 2**31))
 
 
-def pick_for_undo(
-    log: Log, given: Sequence[str], since: str | None, author: str | None, agent: bool
-) -> OpFilter:
-    if not given and since is None and author is None and not agent:
-        raise NxsError(
-            "validation",
-            "nothing is chosen to undo",
-            remedy="give ops from `nxm log`, or --since, --author or --agent",
-        )
-    return pick_of(log, since, author, agent)
-
-
-def feed(log: Log, pick: OpFilter, patch: bool) -> list[Logged]:
-    ops = log.newest(MODULE, pick)
-    patches: Sequence[Change | None] = [None] * len(ops)
-    if patch:
-        from .history import described
-
-        patches = described(log, ops)
+def feed(snapshot: Snapshot, wanted: OpFilter, patch: bool) -> list[Logged]:
+    ops = newest_ops(snapshot.log, MODULE, wanted)
+    patches: Sequence[Change | None] = described(snapshot.log, ops) if patch else [None] * len(ops)
     return [
         Logged(op.id, op.key, op.verb, op.author, op.time, op.agent, _summary(op), change)
         for op, change in zip(ops, patches, strict=True)
     ]
 
 
-def chosen(log: Log, given: Sequence[str], pick: OpFilter) -> list[Op]:
-    """The ops that `pick` takes: of those given by id, or else of all."""
-    if not given:
-        return log.newest(MODULE, pick)
-    found: list[Op] = []
-    for prefix in given:
-        if not (ops := named(log, prefix)):
-            raise NxsError("not_found", f"no op '{prefix}'", remedy="`nxm log` lists them")
-        found += filter(pick.takes, ops)
-    return found
-
-
 def named(log: Log, given: str) -> list[Op]:
     """The op with this id; or, since one command's ids start alike, all that start with it."""
     prefix = normal(given, "the op").strip().lower()
-    ops = log.newest(MODULE, OpFilter(prefix=prefix)) if prefix else []
+    ops = newest_ops(log, MODULE, OpFilter(prefix=prefix)) if prefix else []
     if len({(op.author, op.time, op.id[:8]) for op in ops}) > 1:
         choices = abridged([op.id for op in ops])
         raise NxsError("validation", f"'{given}' fits the ops {choices}", remedy="give more of it")

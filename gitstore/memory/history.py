@@ -6,12 +6,16 @@ from typing import Any
 
 from gitstore.base.diff import unified
 from gitstore.base.errors import NxsError
-from gitstore.log import MAX_CLOCK, Log, Op, Stamp, stored_entity
+from gitstore.log import MAX_CLOCK, Log, Stamp, stored_entity
+from gitstore.log.history import erasures_of, ops_by_key
+from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
+from gitstore.log.withheld import held_back
 
 from . import MODULE, registers, writes
 from .record import Memory, memory_of, missing, renamed
 from .registers import RENAMED
+from .snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -45,21 +49,22 @@ class Change:
         return {**head, **known, "diff": self.diff}
 
 
-def changes_of(log: Log, key: str) -> list[Change]:
-    held = {op.id: op for op in log.held_back(MODULE, key)}
-    if log.entity(MODULE, key) is None and not held:
+def changes_of(snapshot: Snapshot, key: str) -> list[Change]:
+    log = snapshot.log
+    held = {op.id: op for op in held_back(log.repo, MODULE, key)}
+    if snapshot.entity(key) is None and not held:
         raise missing(key)
     ops = [op for op in ops_of(log, key) if op.id not in held]
-    erasures = ((op.stamp, _erasure(op, target)) for op, target in log.erasures(ops))
+    erasures = ((op.stamp, _erasure(op, target)) for op, target in erasures_of(log, ops))
     changes = [*zip((op.stamp for op in ops), described(log, ops), strict=True), *erasures]
     changes += ((op.stamp, _held_back(op)) for op in held.values())
     return [change for _, change in sorted(changes, key=lambda pair: pair[0], reverse=True)]
 
 
 def described(log: Log, ops: Sequence[Op]) -> list[Change]:
-    past = log.history(MODULE, {op.key for op in ops})
+    past = ops_by_key(log, MODULE, {op.key for op in ops})
     texts = {(op.key, op.stamp): op.set.get("body") for each in past.values() for op in each}
-    stored = log.query(lambda db: [stored_entity(db, MODULE, key) for key in past])
+    stored = log.peek(None, lambda db: [stored_entity(db, MODULE, key) for key in past])
     held = (register for entity in stored if entity for register in entity.registers.values())
     rivals = {rival.stamp for register in held for rival in register.rivals}
 
@@ -109,7 +114,7 @@ def _written(op: Op) -> dict[str, Any]:
 
 
 def restore(log: Log, tx: Transaction, key: str, to: str | None) -> Memory:
-    stored, past, held = tx.get(MODULE, key), ops_of(log, key), log.held_back(MODULE, key)
+    stored, past, held = tx.get(MODULE, key), ops_of(log, key), held_back(log.repo, MODULE, key)
     texts = [op for op in past if isinstance(op.set.get("body"), str)]
     if not texts and not held:
         if any("body" in (op.erased or ()) for op in past):
@@ -145,7 +150,7 @@ def ops_of(log: Log, key: str) -> list[Op]:
     trail = [(key, MAX_CLOCK)]
     while trail:
         name, before = trail.pop()
-        for op in log.history(MODULE, [name])[name]:
+        for op in ops_by_key(log, MODULE, [name])[name]:
             if op.set and op.clock < before and op.stamp not in found:
                 found[op.stamp] = op
                 if op.verb == "rename" and (old := renamed(op.set, "from")):

@@ -10,27 +10,27 @@ INDEX_PATTERN = r"- \*\*([^*\s]+)\*\*: (.*)"
 
 PENDING = "pending"
 PERSONAL = "personal"
-"""The marks that a reader sees. Each is also the replica of the writes that earn it."""
+"""The origins that a reader is told of. A memory of the team's has none."""
 
 
 def index_line(key: str, introduction: str | None) -> str:
     return f"- **{key}**: {introduction or NO_INTRODUCTION}\n"
 
 
-def listed_line(key: str, introduction: str | None, mark: str = "") -> str:
+def listed_line(key: str, introduction: str | None, tag: str = "") -> str:
     """The index line as an agent gets it. Only the document has it exactly."""
     line = visible_line(index_line(key, introduction).removesuffix("\n"))
-    return f"{line} [{visible_line(mark)}]\n" if mark else f"{line}\n"
+    return f"{line} [{visible_line(tag)}]\n" if tag else f"{line}\n"
 
 
-def line_as_json(key: str, introduction: str | None, category: str, mark: str) -> dict[str, Any]:
-    return marked({"key": key, "introduction": introduction, "category": category}, mark)
+def line_as_json(key: str, introduction: str | None, category: str, origin: str) -> dict[str, Any]:
+    return with_origin({"key": key, "introduction": introduction, "category": category}, origin)
 
 
-def mark_in(line: dict[str, Any]) -> str:
-    """The mark of a line in its JSON form."""
-    return next((mark for mark in (PENDING, PERSONAL) if mark in line), "")
+def origin_in(line: dict[str, Any]) -> str:
+    """The origin of a line in its JSON form."""
+    return next((origin for origin in (PENDING, PERSONAL) if origin in line), "")
 
 
-def marked(fields: dict[str, Any], mark: str) -> dict[str, Any]:
-    return {**fields, mark: True} if mark else fields
+def with_origin(fields: dict[str, Any], origin: str) -> dict[str, Any]:
+    return {**fields, origin: True} if origin else fields

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from gitstore.base.budget import Budget, size_of
 from gitstore.base.errors import NxsError
 from gitstore.base.text import counted
 from gitstore.base.visible import visible_line
@@ -43,7 +44,7 @@ class Line(NamedTuple):
     introduction: str | None
     category: str
     position: str = ""
-    mark: str = ""
+    origin: str = ""
 
 
 NextLine = Callable[[str, int], Line | None]
@@ -89,37 +90,37 @@ def compose(db: Db, budget: int, around: Surroundings) -> Primed:
     guide = (around.tool_guide or _HEAD) if budget >= 1500 else _SHORT_HEAD
     head = guide + _opening(tally, around)
     borrowed = [
-        Line("", _size(listed_line(key, line)), key, line, UNSORTED)
+        Line("", size_of(listed_line(key, line)), key, line, UNSORTED)
         for key, line in around.borrowed
     ]
     count, size = tally.listed + len(borrowed), tally.size + sum(line.size for line in borrowed)
-    reserve = _size(_left_out(count))
+    reserve = size_of(_left_out(count))
     # The same room whatever the count, so that what waits cannot push an approved line out.
-    room = budget - _size(head + _waiting(None if around.waiting is None else 10**6))
-    notices = _trimmed("\n", _notices(tally, conflicts), min(budget // 3, room - reserve))[0]
-    room -= _size(notices)
+    room = Budget(budget - size_of(head + _waiting(None if around.waiting is None else 10**6)))
+    share = Budget(min(budget // 3, room.room - reserve))
+    notices = share.headed("\n", _notices(tally, conflicts))[0]
+    room.take(notices)
 
-    headings = _size(_RULES_HEADING + _AFTER_RULES)
-    rules = fit(
-        _between(db, "1", "2"), room - headings - (0 if size + headings <= room else reserve)
+    headings = size_of(_RULES_HEADING + _AFTER_RULES)
+    all_fit = size + headings <= room.room
+    rules = fitting(
+        _between(db, "1", "2"), Budget(room.room - headings - (0 if all_fit else reserve))
     )
-    rules_size = sum(line.size for line in rules)
-    remaining = size - rules_size
-    room -= rules_size + headings if rules else 0
+    remaining = size - sum(line.size for line in rules)
+    if rules:
+        room.take(size - remaining + headings)
 
-    others, shown = _sections(around.sections, min(budget // 4, room - min(reserve, remaining)))
-    room -= _size(others)
-    room -= 0 if remaining <= room else reserve
+    others, shown = _sections(
+        around.sections, min(budget // 4, room.room - min(reserve, remaining))
+    )
+    room.take(others)
+    if remaining > room.room:
+        room.room -= reserve
 
-    facts = fit(_between(db, "2", "4"), room)
-    room -= sum(line.size for line in facts)
-    lines = sorted(rules + facts, key=lambda line: line.position)
+    lines = sorted(rules + fitting(_between(db, "2", "4"), room), key=lambda line: line.position)
     if around.tool_guide:
         lines.sort(key=lambda line: line.category != RULES)
-    for line in borrowed:
-        if line.size <= room:
-            lines.append(line)
-            room -= line.size
+    lines += room.fill(borrowed, lambda line: line.size)
     omitted = count - len(lines)
     tail = (_left_out(omitted) if omitted else "") + notices + _waiting(around.waiting)
     return Primed(
@@ -127,7 +128,7 @@ def compose(db: Db, budget: int, around: Surroundings) -> Primed:
         count=count,
         omitted=omitted,
         conflicts=conflicts,
-        memories=[line_as_json(x.key, x.introduction, x.category, x.mark) for x in lines],
+        memories=[line_as_json(x.key, x.introduction, x.category, x.origin) for x in lines],
         sections=shown,
         pending=around.waiting or 0,
     )
@@ -142,12 +143,12 @@ def check_budget(budget: int) -> None:
         )
 
 
-def fit(next_line: NextLine, room: int) -> list[Line]:
-    """Lines by priority. One that does not fit is skipped whole; shorter ones may follow."""
+def fitting(next_line: NextLine, budget: Budget) -> list[Line]:
+    """As `Budget.fill`, by priority. The index does the skipping."""
     lines: list[Line] = []
-    while line := next_line(lines[-1].priority if lines else "", room):
+    while line := next_line(lines[-1].priority if lines else "", budget.room):
+        budget.take(line.size)
         lines.append(line)
-        room -= line.size
     return lines
 
 
@@ -159,7 +160,7 @@ def _between(db: Db, low: str, high: str) -> NextLine:
         if shortest is None or size < shortest:
             return None
         row = db.execute(
-            "SELECT priority, size, key, introduction, category, position, mark FROM memories "
+            "SELECT priority, size, key, introduction, category, position, origin FROM memories "
             "INDEXED BY memories_by_priority WHERE listed AND priority > ? AND priority < ? "
             "AND size <= ? ORDER BY priority LIMIT 1",
             (max(priority, low), high, min(size, 2**31)),
@@ -177,7 +178,7 @@ def _index(lines: Sequence[Line]) -> str:
         if among_rules != (line.category == RULES):
             among_rules = not among_rules
             parts.append(_RULES_HEADING if among_rules else _AFTER_RULES)
-        parts.append(listed_line(line.key, line.introduction, line.mark))
+        parts.append(listed_line(line.key, line.introduction, line.origin))
     return "".join(parts).removeprefix("\n")
 
 
@@ -189,7 +190,7 @@ def _sections(
     speaking = [part for part in sections if part.entries]
     for left, part in zip(range(len(speaking), 0, -1), speaking, strict=True):
         texts = [visible_line(text.rstrip()) + "\n" for text, _ in part.entries]
-        text, count = _trimmed(part.heading, texts, (room - _size(said)) // left)
+        text, count = Budget((room - size_of(said)) // left).headed(part.heading, texts)
         said += text
         if count:
             shown[part.name] = [data for _, data in part.entries[:count]]
@@ -223,15 +224,3 @@ def _notices(tally: view.Tally, conflicts: int) -> list[str]:
 
 def _left_out(count: int) -> str:
     return f"\n{count} more did not fit here; `nxm index` lists them all.\n"
-
-
-def _trimmed(heading: str, lines: Sequence[str], room: int) -> tuple[str, int]:
-    """The heading and as many leading lines as fit, with their number. No line, no heading."""
-    for count in range(len(lines), 0, -1):
-        if _size(text := heading + "".join(lines[:count])) <= room:
-            return text, count
-    return "", 0
-
-
-def _size(text: str) -> int:
-    return len(text.encode())

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from gitstore.base.errors import NxsError
 from gitstore.base.text import MAX_NAME, sound_registers
 from gitstore.log import MAX_CLOCK, Entity, sortable
 
 from . import RULES
-from .lines import PENDING, PERSONAL, line_as_json, marked
+from .lines import PENDING, PERSONAL, line_as_json, with_origin
 from .registers import CHECKS, DEFAULTS, REGISTERS, RENAMED, UNSORTED
 
 _BACKWARDS = str.maketrans("0123456789abcdef", "fedcba9876543210")
@@ -30,39 +30,28 @@ class Memory:
     refs: tuple[str, ...] = ()
     ordinal: int | None = None
     introduction: str | None = None
-    mark: ClassVar[str] = ""
+    origin: str = ""
+    """Pending: it shows a write of this clone that waits for review. Personal: it is the user's."""
 
     @property
     def pending(self) -> bool:
-        return self.mark == PENDING
+        return self.origin == PENDING
 
     @property
     def personal(self) -> bool:
-        return self.mark == PERSONAL
+        return self.origin == PERSONAL
 
     @property
     def label(self) -> str:
         """The key as lists show it."""
-        return f"{self.key} [{self.mark}]" if self.mark else self.key
+        return f"{self.key} [{self.origin}]" if self.origin else self.key
 
     def as_json(self) -> dict[str, Any]:
-        """The ten fields, in the order that `--json` prints them, and then any mark."""
-        return marked({**vars(self), "refs": list(self.refs)}, self.mark)
+        """The ten fields, in the order that `--json` prints them, and then any origin."""
+        fields = {**vars(self), "refs": list(self.refs)}
+        return with_origin(fields, fields.pop("origin"))
 
 
-class PendingMemory(Memory):
-    """Under review: it shows a write of this clone that no pull request has approved yet."""
-
-    mark = PENDING
-
-
-class PersonalMemory(Memory):
-    """It is in one of the user's own stores."""
-
-    mark = PERSONAL
-
-
-BY_MARK = {kind.mark: kind for kind in (Memory, PendingMemory, PersonalMemory)}
 EXTRAS = [name for name in REGISTERS if name not in Memory.__dataclass_fields__]
 """The registers that the record has no field for. An export adds those that are set."""
 
@@ -80,8 +69,7 @@ def memory_of(entity: Entity | None, values: dict[str, Any] | None = None) -> Me
     if "body" not in values:
         return None
     values = DEFAULTS | values
-    marks = (w.replica for r in entity.registers.values() for w in r.writes if w.replica in BY_MARK)
-    return BY_MARK[max(marks, default="")](
+    return Memory(
         key=entity.key,
         body=values["body"],
         author=text.author,
@@ -91,6 +79,7 @@ def memory_of(entity: Entity | None, values: dict[str, Any] | None = None) -> Me
         refs=tuple(values["refs"]),
         ordinal=values.get("ordinal"),
         introduction=values.get("introduction"),
+        origin=entity.origin,
     )
 
 
@@ -132,7 +121,7 @@ def priority(memory: Memory, entity: Entity) -> str:
 
 
 def index_as_json(memories: list[Memory]) -> dict[str, Any]:
-    lines = [line_as_json(m.key, m.introduction, m.category, m.mark) for m in memories]
+    lines = [line_as_json(m.key, m.introduction, m.category, m.origin) for m in memories]
     return {"count": len(lines), "memories": lines}
 
 

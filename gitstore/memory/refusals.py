@@ -3,24 +3,26 @@
 import shlex
 
 from gitstore.base.errors import NxsError
-from gitstore.log import Db, Entity, Op, same, stored_entity
+from gitstore.log import Db, Entity, same, stored_entity
+from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 
 from . import MODULE, RULES, view
+from .reads import recall_from
 from .record import memory_of, sound_values
 from .registers import DEFAULTS, REGISTERS
-from .review.served import Served
+from .snapshot import Snapshot
 
 _SHOWN = 2000
 _FORCE = "for another topic use another key; if the rule itself must change, add --force"
 
 
-def refuse_changed_rules(tx: Transaction, served: Served) -> None:
+def refuse_changed_rules(tx: Transaction, snapshot: Snapshot) -> None:
     """An agent that picks a key does not know that a rule has it."""
     ops = [op for op in tx.ops if op.module == MODULE]
     approved = {}
-    if served.under_review():
-        approved = served.query(
+    if snapshot.under_review:
+        approved = snapshot.query(
             lambda db: {op.key: stored_entity(db, MODULE, op.key) for op in ops}
         )
     for op in ops:
@@ -45,17 +47,31 @@ def _changes_a_rule(op: Op, entity: Entity | None) -> bool:
     return any(not same(written[name], values.get(name)) for name in said)
 
 
-def refuse_case_twin(told: Served, key: str, *, instead_of: str | None = None) -> None:
+def refuse_case_twin(snapshot: Snapshot, key: str, *, instead_of: str | None = None) -> None:
     """A correction under such a key would leave both versions in force."""
 
     def query(db: Db) -> list[str]:
         return [] if view.one(db, key) else view.same_but_for_case(db, key)
 
-    for twin in told.read(view.VIEW, query):
+    for twin in snapshot.read(view.VIEW, query, missing_ok=True):
         if twin != instead_of:
             raise NxsError(
                 "conflict",
                 f"the key '{key}' differs only in case from the memory '{twin}'",
                 remedy=f"to correct that one use its key, {shlex.quote(twin)}; "
                 "for another fact choose another key",
+            )
+
+
+def refuse_unapproved_copy(snapshot: Snapshot, key: str) -> None:
+    """A copy of a teammate's unapproved change would be read here as this clone's own."""
+    recall_from(snapshot, key)
+    if snapshot.under_review:
+        from .review.records import said
+
+        if said(snapshot.entity(key)) != said(snapshot.log.entity(MODULE, key)):
+            raise NxsError(
+                "conflict",
+                f"'{key}' is not in the log as it is approved",
+                remedy="sync, and have what `nxm review` shows of it approved or undone",
             )

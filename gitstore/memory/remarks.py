@@ -11,7 +11,7 @@ from gitstore.log.transaction import Transaction
 from . import MODULE
 from .document import NAME
 from .record import Memory, memory_of
-from .review.served import Served
+from .snapshot import Snapshot
 
 _MUCH_LONGER = 3
 _WORTH_A_WORD = 100
@@ -29,7 +29,7 @@ def on_replacing(old: Write, new: Memory, flag: str) -> Iterator[str]:
         )
 
 
-def on_adding(served: Served, new: Memory) -> Iterator[str]:
+def on_adding(snapshot: Snapshot, new: Memory) -> Iterator[str]:
     from .retrieval import index, likeness  # Only a new key is compared.
 
     def query(db: Db) -> list[str]:
@@ -39,7 +39,7 @@ def on_adding(served: Served, new: Memory) -> Iterator[str]:
 
         return sorted(likeness.repeated(db, new.key, new.body, body_of))
 
-    repeats = index.read(served, query) if index.is_available() else []
+    repeats = index.read(snapshot, query) if index.is_available() else []
     if repeats:
         yield (
             f"'{new.key}' nearly repeats {abridged(repeats, 3)}; "

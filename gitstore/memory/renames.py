@@ -7,18 +7,19 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
-from gitstore.log import Entity, Log, Op, Stamp, Write, join, same, stored_serial, stored_with
+from gitstore.log import Entity, Log, Stamp, Write, join, same, stored_serial, stored_with
+from gitstore.log.ops import Op
 
 from . import MODULE
 from .record import renamed
 from .registers import RENAMED
 
-_CURSOR = "renames"
+_CURSOR = "renames followed up to"
 
 
 def follow_renames(log: Log, *, is_first: bool) -> None:
     """After a join. What a clone's first log holds is for those who have joined it."""
-    after, serial = log.memos.cursor(_CURSOR), log.query(stored_serial)
+    after, serial = int(log.facts.get(_CURSOR) or 0), log.query(stored_serial)
     moved = [] if is_first else log.query(lambda db: stored_with(db, MODULE, RENAMED, after))
     while moved:
         old = moved.pop()
@@ -29,7 +30,7 @@ def follow_renames(log: Log, *, is_first: bool) -> None:
                 tx.subject = f"follow the rename of {old.key}"
             # It may have been renamed again.
             moved += filter(None, (log.entity(MODULE, key) for key in {op.key for op in ops}))
-    log.memos.set_cursor(_CURSOR, serial)
+    log.facts.set(_CURSOR, str(serial))
 
 
 def _following(log: Log, old: Entity) -> Iterator[Op]:

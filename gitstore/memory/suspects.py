@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gitstore.log import Log, Op
+from gitstore.log import Log, withheld
 from gitstore.log.erase.copies import Erased
+from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 
 from . import MODULE
@@ -33,6 +34,10 @@ def held_back(
         return dict(draft.set), None
     kept = {} if "body" in taken else {n: v for n, v in draft.set.items() if n not in taken}
     if suspected:
-        return kept, log.hold_back(suspected[0])
+        (op,) = suspected
+        twins = (
+            each for each in withheld.held_back(log.repo, MODULE, op.key) if each.set == op.set
+        )
+        return kept, withheld.hold_back(log.repo, [next(twins, op)])[0]
     part = "text" if "body" in taken else "introduction"
     return kept, f"this {part} of '{draft.key}' has been erased; write a new one"

@@ -8,7 +8,9 @@ from gitstore.git import versions as git
 from gitstore.git.commits import is_ancestor
 from gitstore.git.versions import Version
 from gitstore.git.worktree import WorkTree
-from gitstore.log import Log, Op
+from gitstore.log import Log
+from gitstore.log.ops import Op
+from gitstore.log.writer import known_replica
 
 from . import MODULE
 
@@ -65,7 +67,7 @@ class Tie:
 
     def _work_has_ended(self) -> bool:
         """Whether this clone has held the work, although none of its branches does now."""
-        if self._op and self._log.is_own(self._op):
+        if self._op and self._op.replica == known_replica(self._log.repo):
             return True
         code = self._code
         return bool(code and not self._in_history and not git.branches_with(self._repo, [code]))

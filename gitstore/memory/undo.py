@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gitstore.base.text import counted
-from gitstore.log import Log, Op, Stamp, same
+from gitstore.log import Log, Stamp, same
+from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 
 from . import MODULE, writes

@@ -10,7 +10,6 @@ from gitstore.log import Db, Entity, View, stored_entity
 from . import MODULE
 from .lines import listed_line
 from .record import (
-    BY_MARK,
     EXTRAS,
     Memory,
     items_of,
@@ -22,14 +21,14 @@ from .record import (
     sound_values,
 )
 
-_FIELDS = "key, body, author, updated, category, scope, refs, ordinal, introduction, mark"
+_FIELDS = "key, body, author, updated, category, scope, refs, ordinal, introduction, origin"
 _TALLY = """UPDATE memory_tally SET
     active = active {0} 1,
     listed = listed {0} {1}.listed,
     size = size {0} {1}.listed * {1}.size,
     unintroduced = unintroduced {0}
-        ({1}.listed AND {1}.introduction IS NULL AND {1}.mark != 'personal'),
-    unsorted = unsorted {0} ({1}.category = 'unsorted' AND {1}.mark != 'personal')"""
+        ({1}.listed AND {1}.introduction IS NULL AND {1}.origin != 'personal'),
+    unsorted = unsorted {0} ({1}.category = 'unsorted' AND {1}.origin != 'personal')"""
 # A failure ends the transaction anyway. Without OR FAIL, SQLite copies each page that a statement
 # with a trigger changes, to be able to take back that one statement.
 _INSERT = f"INSERT OR FAIL INTO memories VALUES ({'?, ' * 14}?)"
@@ -70,9 +69,9 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
         return []
     values, skipped = sound_values(entity)
     if m := memory_of(entity, values):
-        items, size = items_of(m), len(listed_line(key, m.introduction, m.mark).encode())
+        items, size = items_of(m), len(listed_line(key, m.introduction, m.origin).encode())
         placing = (position(m, entity), priority(m, entity), int(not items), size)
-        filed = (m.category, m.scope, ",".join(m.refs), m.ordinal, m.introduction, m.mark)
+        filed = (m.category, m.scope, ",".join(m.refs), m.ordinal, m.introduction, m.origin)
         folded = None if key.casefold() == key else key.casefold()
         db.execute(_INSERT, (*placing, folded, key, m.body, m.author, m.updated, *filed))
         for item in items:
@@ -83,16 +82,16 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
     return skipped
 
 
-VIEW = View("memories", MODULE, 6, _SCHEMA, _update)
+VIEW = View("memories", MODULE, 7, _SCHEMA, _update)
 
 
 def select(db: Db, tail: str, parameters: Sequence[Any] = ()) -> Iterator[Memory]:
     """The memories that the SQL in `tail` picks. Users' text goes in `parameters`."""
     rows = db.execute(f"SELECT {_FIELDS} FROM memories {tail}", parameters)
-    for key, body, author, updated, category, scope, refs, ordinal, introduction, mark in rows:
+    for key, body, author, updated, category, scope, refs, ordinal, introduction, origin in rows:
         items = tuple(refs.split(",")) if refs else ()
-        yield BY_MARK[mark](
-            key, body, author, updated, True, category, scope, items, ordinal, introduction
+        yield Memory(
+            key, body, author, updated, True, category, scope, items, ordinal, introduction, origin
         )
 
 
@@ -110,9 +109,9 @@ def listed(db: Db) -> list[Memory]:
 
 
 def rule_lines(db: Db) -> list[tuple[str, str | None, str]]:
-    """Each rule that a session start reads: its key, its line, and its mark."""
+    """Each rule that a session start reads: its key, its line, and its origin."""
     return db.execute(
-        "SELECT key, introduction, mark FROM memories INDEXED BY memories_by_priority "
+        "SELECT key, introduction, origin FROM memories INDEXED BY memories_by_priority "
         "WHERE listed AND priority < '2' ORDER BY priority"
     ).fetchall()
 

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gitstore.log import Entity, Log, Op, Write
+from gitstore.log import Entity, Log, Write
+from gitstore.log.ops import Op
+from gitstore.log.withheld import Withheld
 
 from . import MODULE
 from .record import new_key, renamed
@@ -17,7 +19,7 @@ def withdrawn(log: Log, unsent: Sequence[Op]) -> list[Op]:
         return []
     holders = [op for op in ops if any(_text(op, name) in gone for name in TEXTS)]
     keys = {op.key for op in holders} | {old for op in holders if (old := renamed(op.set, "from"))}
-    here, withheld = {(op.key, op.id) for op in ops}, log.withheld()
+    here, withheld = {(op.key, op.id) for op in ops}, Withheld.withdrawn(log.repo).ops()
     for past in log.history(MODULE, keys).values():
         for op in past:
             if (op.key, op.id) not in here and (MODULE, op.key, op.id) not in withheld:

@@ -16,25 +16,24 @@ from gitstore.base.errors import NxsError, Warn
 from gitstore.base.files import StrPath
 from gitstore.git.repository import Repository
 from gitstore.log import Log
-from gitstore.memory import MODULE
 from gitstore.memory.personal.stores import Stores
-from gitstore.memory.personal.told import Told
-from gitstore.memory.review.served import Served
+from gitstore.memory.reads import Checkout
+from gitstore.memory.snapshot import Scope, Snapshots
 
+from .memories import Memories
 from .opening import open_log
 
 if TYPE_CHECKING:
     from gitstore.chat.api import Chat
     from gitstore.git.transfer import Progress
     from gitstore.githooks.installer import Hooks
-    from gitstore.memory.personal.api import Personal
-    from gitstore.memory.personal.team import TeamMemories
     from gitstore.memory.prime import Primed
 
     from .board import Board
     from .doctor import Diagnosis
     from .erase.report import Erased
     from .init import InitReport
+    from .personal import PersonalMemories
     from .publish import Published
     from .status import Status
     from .sync import Synced
@@ -49,9 +48,8 @@ class Workspace:
     def __init__(self, log: Log, cwd: str) -> None:
         self.log = log
         self.root = log.repo.root
-        self.served = Served(log)
         self._stores = Stores(log)
-        self.told = Told(log, self._stores)
+        self.snapshots = Snapshots(log, self._stores.existing)
         self._cwd = cwd
 
     @classmethod
@@ -76,24 +74,20 @@ class Workspace:
         return config.load(self.log.repo, self.log.warn)
 
     @cached_property
-    def memory(self) -> TeamMemories:
-        from gitstore.memory.personal.team import TeamMemories
-
-        memories = TeamMemories(self.served, self.told, self.log, self._cwd, self._find_item)
-        memories.personal = lambda: self.personal
-        return memories
+    def memory(self) -> Memories:
+        return Memories(
+            self.snapshots, Checkout(self.log, self._cwd, self._find_item), self._stores
+        )
 
     @property
-    def personal(self) -> Personal:
-        from gitstore.memory.personal.api import Personal
-
-        return Personal(self._stores, self.memory, self.told, self.log, self._cwd, self._find_item)
+    def personal(self) -> PersonalMemories:
+        return self.memory._personal()
 
     @property
     def board(self) -> Board:
         from .board import Board
 
-        return Board(self.served, self._cwd)
+        return Board(self.snapshots, self._cwd)
 
     @property
     def chat(self) -> Chat:
@@ -136,19 +130,11 @@ class Workspace:
 
         `timeout` is the seconds for which a transfer may stand still; 0 is for ever.
         """
-        from gitstore.log.sync.remote import Remote
+        from .sync import Peer, sync_clone
 
-        from .sync import sync_clone
-
-        peer, document = Remote(self.log.repo, remote, timeout, progress), self.memory.document
+        options = {"push": push, "allow_unrelated": allow_unrelated, "redo": redo}
         return sync_clone(
-            self.log,
-            document,
-            self.config,
-            peer,
-            push=push,
-            allow_unrelated=allow_unrelated,
-            redo=redo,
+            self.log, self.memory.document, Peer(remote, timeout, progress), **options
         )
 
     def erase(
@@ -168,45 +154,25 @@ class Workspace:
 
         `confirm` is shown what will go, and may say no.
         """
-        from gitstore.git.remotes import remote_names
-        from gitstore.log.sync.api import sync
-        from gitstore.log.sync.remote import Remote
+        from .erase.steps import Reach, Request, erase, is_only_personal
 
-        from .erase.steps import Request, Stores, erase
-        from .sync import sync_clone
-
-        if key is not None and not personal and self.log.tip():
-            is_teams = self.log.entity(MODULE, key) or self.log.held_back(MODULE, key)
-            personal = not is_teams and bool(self.told.personal_among([key]))
-        log = self.personal.store_of(key or "") if personal else self.log
-        has_remote = everywhere and remote_names(log.repo)
-        remote = Remote(log.repo, None, timeout, progress) if has_remote else None
         ops, ids = ([given] if isinstance(given, str) else [*given] for given in (ops, ids))
-
-        def send() -> object:
-            assert remote
-            if personal:
-                return sync(log, remote)
-            how = {"push": True, "allow_unrelated": False, "asked": False}
-            return sync_clone(log, self.memory.document, self.config, remote, **how)
-
-        stores = Stores(log, self.log, self._stores.of_all_projects())
+        request = Request(key, ops, ids, everywhere, dry_run, timeout, progress)
+        if key is not None and not personal and self.log.tip():
+            personal = is_only_personal(self.snapshots.take(Scope.AGENT), key)
+        log = self.personal.store_of(key or "") if personal else self.log
+        others = self._stores.of_all_projects()
         self.close()  # Windows deletes no cache that is open.
-        return erase(stores, Request(key, ops, ids, everywhere, dry_run), confirm, remote, send)
+        return erase(Reach(log, self.log, others), request, confirm, self.memory.document)
 
     def publish(self, *, progress: Progress | None = None) -> Published:
         """Sync, and push the document as a branch on top of the remote's default branch.
 
         HEAD, the index and the work tree stay as they are.
         """
-        from gitstore.log.sync.api import sync
-        from gitstore.log.sync.remote import Remote
+        from .publish import sync_and_publish
 
-        from .publish import publish
-
-        remote = Remote(self.log.repo, None, None, progress)
-        sync(self.log, remote, as_branch=self.config.sync_ref == "branch")
-        return publish(self.log, remote)
+        return sync_and_publish(self.log, progress)
 
     def prime(
         self, *, budget: int | None = None, memory_only: bool = False, personal: bool = True
@@ -215,7 +181,8 @@ class Workspace:
         from .prime import session_start
 
         limit = self.config.prime_budget if budget is None else budget
-        return session_start(self.told if personal else self.served, limit, memory_only=memory_only)
+        snapshot = self.snapshots.take(Scope.AGENT if personal else Scope.TEAM)
+        return session_start(snapshot, limit, memory_only=memory_only)
 
     def status(self) -> Status:
         """Counts, unsynced ops, conflicts, drift and hooks. Uses no network."""
@@ -230,9 +197,8 @@ class Workspace:
         from .page.contents import gather
         from .page.html import write_page
 
-        served = self.told if personal else self.served
-        primed, budget = self.prime(personal=personal), self.config.prime_budget
-        contents = gather(served, self.memory, self.board, self.chat, primed, budget)
+        snapshot = self.snapshots.take(Scope.AGENT if personal else Scope.TEAM)
+        contents = gather(snapshot, self.memory, self.board, self.chat, self.config.prime_budget)
         return write_page(self.log.repo, contents, out and os.path.join(self._cwd, out))
 
     def doctor(self, *, repair: bool = False) -> Diagnosis:
@@ -243,8 +209,7 @@ class Workspace:
 
     def close(self) -> None:
         """Release the cache and the repository. The next call opens them again."""
-        self.served.close()
-        self.told.close()
+        self.snapshots.close()
         self._stores.close()
         self.log.close()
 

@@ -13,11 +13,11 @@ from gitstore.board.overruled import LostWrite, lost_claims, lost_writes
 from gitstore.log import Db, stored_entity
 from gitstore.memory import view as memory_view
 from gitstore.memory.record import Memory
-from gitstore.memory.review.served import Served
+from gitstore.memory.snapshot import Scope, Snapshots
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownItem:
     item: Item
     blocked_by: list[str]
     children: list[str]
@@ -47,18 +47,19 @@ class Ready:
 
 
 class Board(Items):
-    def __init__(self, served: Served, cwd: str) -> None:
-        super().__init__(served.log, cwd)
-        self._served = served
+    def __init__(self, snapshots: Snapshots, cwd: str) -> None:
+        super().__init__(snapshots.log, cwd)
+        self._snapshots = snapshots
 
-    def show(self, item: str) -> Shown:
+    def show(self, item: str) -> ShownItem:
         """One item, with the full text of the memories that name exactly it."""
         item_id = self._id(item)
-        memories = self._served.read(memory_view.VIEW, lambda db: memory_view.for_item(db, item_id))
+        snapshot = self._snapshots.take(Scope.TEAM)
+        memories = snapshot.read(memory_view.VIEW, lambda db: memory_view.for_item(db, item_id))
 
-        def query(db: Db) -> Shown:
+        def query(db: Db) -> ShownItem:
             stored = stored_entity(db, MODULE, item_id)
-            return Shown(
+            return ShownItem(
                 item=view.select(db, "id = ?", [item_id])[0],
                 blocked_by=view.open_blockers(db, item_id).get(item_id, []),
                 children=[child.id for child in view.select(db, "parent = ?", [item_id])],
@@ -67,7 +68,7 @@ class Board(Items):
                 deferred_by=view.deferred_above(db, item_id),
             )
 
-        return self._log.read(view.VIEW, query)
+        return self._log.peek(view.VIEW, query)
 
     def next(self, *, limit: int = 20, offset: int = 0) -> builtins.list[Ready]:
         """Open items that are not claimed, blocked or deferred: by priority, then oldest first."""
@@ -75,7 +76,8 @@ class Board(Items):
             raise NxsError("validation", f"the limit is {limit}", remedy="give 1 or more")
         if offset < 0:
             raise NxsError("validation", "offset counts entries", remedy="give 0 or more")
-        items, lost = self._log.read(
+        snapshot = self._snapshots.take(Scope.TEAM)
+        items, lost = self._log.peek(
             view.VIEW,
             lambda db: (
                 view.select(db, view.READY, limit=limit + offset)[offset:],
@@ -84,7 +86,7 @@ class Board(Items):
         )
         for claim in lost:
             self._log.warn(str(claim))
-        return self._served.read(
+        return snapshot.read(
             memory_view.VIEW,
             lambda db: [Ready(item, memory_view.count_for_item(db, item.id)) for item in items],
         )

@@ -13,8 +13,9 @@ from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.repository import Repository
 from gitstore.git.run import outdated
 from gitstore.githooks.installer import Hooks
-from gitstore.log import Log, in_brief
+from gitstore.log import Log, in_brief, problems
 from gitstore.log.erase import outstanding
+from gitstore.log.folders import DISPOSABLE, KEPT
 from gitstore.log.recovery import Finding, check_log, repair_log
 from gitstore.memory import MODULE, registers, writes
 from gitstore.memory.document import NAME
@@ -67,7 +68,7 @@ def diagnose(log: Log, target: ReviewedDocument, repair: bool) -> Diagnosis:
     if readable:
         for module in modules.declared():
             log.catch_up(module.view)
-        findings += [Finding("entities", "warning", text) for text in in_brief(log.problems())]
+        findings += [Finding("entities", "warning", text) for text in in_brief(log.query(problems))]
         findings += [Finding("erasure", "warning", t) for t in outstanding.everywhere(log.trees())]
         findings += stored_secrets(log)
         findings.append(_document(target))
@@ -155,7 +156,7 @@ def _closed_paths(repo: Repository) -> Iterator[str]:
     """Where nxs writes, each folder before what it holds."""
     for folder, folders, files in os.walk(repo.common_dir):
         if folder == repo.common_dir:
-            ours = ("objects", "refs", "logs", "nxs", "nxs-hooks", "nxs-overwritten")
+            ours = ("objects", "refs", "logs", DISPOSABLE, KEPT, "nxs-hooks", "nxs-overwritten")
             folders[:], files = [name for name in folders if name in ours], []
         for path in (os.path.join(folder, name) for name in (*folders, *files)):
             with contextlib.suppress(FileNotFoundError, PermissionError):  # Git is at work.

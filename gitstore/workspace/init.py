@@ -112,9 +112,9 @@ def _join(log: Log, peer: Remote) -> None:
     except NxsError as error:
         if error.kind != "sync":
             raise
-        log.memos.mark_started_alone()
+        log.facts.mark_started_alone()
         log.warn(f"going on without the remote's memories: {error.msg}")
 
 
 def _has_met(log: Log, peer: Remote) -> bool:
-    return any(f.ref != NOTES and log.memos.is_joined(f.oid) for f in peer.fetched())
+    return any(f.ref != NOTES and log.facts.is_joined(f.oid) for f in peer.fetched())

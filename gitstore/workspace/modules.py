@@ -3,7 +3,7 @@
 import importlib
 from collections.abc import Iterable
 
-from gitstore.log import Log
+from gitstore.log import Log, holds_module
 from gitstore.module import Module, Section, Summary
 
 NAMES = ("memory", "board", "chat")
@@ -15,7 +15,8 @@ def declared(names: Iterable[str] = NAMES) -> list[Module]:
 
 def sections(log: Log) -> list[Section]:
     """A module that has never been used is not even imported."""
-    return [module.prime(log) for module in declared(log.modules_in_use(NAMES)) if module.prime]
+    used = log.peek(None, lambda db: [name for name in NAMES if holds_module(db, name)])
+    return [module.prime(log) for module in declared(used) if module.prime]
 
 
 def combined(summaries: Iterable[Summary]) -> Summary:

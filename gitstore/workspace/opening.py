@@ -9,6 +9,7 @@ from gitstore.base.errors import Warn
 from gitstore.git.repository import Repository
 from gitstore.log import Log
 from gitstore.memory import MODULE
+from gitstore.memory.document import FIRST_LINE, NAME
 
 if TYPE_CHECKING:
     from .policy import ModulePolicy
@@ -19,11 +20,18 @@ def open_log(repo: Repository, warn: Warn, actor: str | None, patience: float) -
         repo,
         warn=warn,
         policy_for=_policy_for,
+        find_agent=_find_agent,
         actor=actor,
         noted={MODULE},
         expected=lambda: _uses_nxs(repo),
         patience=patience,
     )
+
+
+def _find_agent(given: str | None) -> str | None:
+    from gitstore.log.writer import find_agent
+
+    return find_agent(given)
 
 
 def _policy_for(log: Log) -> ModulePolicy:
@@ -35,7 +43,6 @@ def _policy_for(log: Log) -> ModulePolicy:
 def _uses_nxs(repo: Repository) -> bool:
     """Whether the checkout shows that the team has a store, even if this clone has none yet."""
     from gitstore import config
-    from gitstore.memory.document import FIRST_LINE, NAME
 
     path = os.path.join(repo.root, NAME)
     if config.exists(repo):

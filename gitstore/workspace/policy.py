@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from gitstore.log import Log, Op
+from gitstore.log import Log
+from gitstore.log.ops import Op
 from gitstore.memory import renames
 
 

@@ -1,28 +1,54 @@
 """`nxs prime`: the index of the memories, with what the other modules have to say."""
 
+from typing import Any, NamedTuple
+
+from gitstore.base.budget import Budget
+from gitstore.base.visible import visible_line
+from gitstore.log import Log
+from gitstore.log.refs import TRACKING
 from gitstore.memory import view
 from gitstore.memory.document.fallback_index import borrowed_lines
-from gitstore.memory.prime import Primed, Surroundings, compose
-from gitstore.memory.review.served import Served
+from gitstore.memory.prime import Primed, Surroundings, check_budget, compose
+from gitstore.memory.snapshot import Snapshot
 
-from .modules import sections
+from .modules import declared, sections
 
 
 def session_start(
-    served: Served, budget: int, *, memory_only: bool = False, tool_guide: str | None = None
+    snapshot: Snapshot, budget: int, *, memory_only: bool = False, tool_guide: str | None = None
 ) -> Primed:
-    log = served.log
-    if log.cache.exists():
-        log.join_fetched()
-    else:  # A read joins too, and as the first it fills the cache and the view in one pass.
-        served.read(view.VIEW, lambda db: None)
-    with log.without_joining():
-        waiting, has_log = served.count_waiting(), log.tip() is not None
-        around = Surroundings(
-            sections=sections(log) if has_log and not memory_only else [],
-            waiting=waiting,
-            tool_guide=tool_guide,
-        )
-        if waiting is None and has_log:
-            around = around._replace(unjoined=log.is_unjoined(), borrowed=borrowed_lines(log))
-        return served.read(view.VIEW, lambda db: compose(db, budget, around))
+    log, has_log = snapshot.log, snapshot.log.tip() is not None
+    if has_log and not log.facts.last_tip():  # A first read fills the cache and a view in one pass.
+        snapshot.read(view.VIEW, lambda db: None)
+    around = Surroundings(
+        sections=sections(log) if has_log and not memory_only else [],
+        waiting=snapshot.count_waiting(),
+        tool_guide=tool_guide,
+    )
+    if has_log and not snapshot.under_review:
+        # The remote may hold a log of the team's that this one has never met.
+        unjoined = log.facts.started_alone() and not log.repo.refs(TRACKING)
+        around = around._replace(unjoined=unjoined, borrowed=borrowed_lines(log))
+    return snapshot.read(view.VIEW, lambda db: compose(db, budget, around))
+
+
+class ModulePart(NamedTuple):
+    name: str
+    text: str
+    entries: list[dict[str, Any]]
+
+    def as_json(self) -> dict[str, Any]:
+        return {self.name: self.entries}
+
+
+def part_of(log: Log, name: str, budget: int) -> ModulePart:
+    """For `nxf prime` and `nxc prime`. A hook must not fail, so without a store it is empty."""
+    check_budget(budget)
+    log.join_fetched()
+    (module,) = declared([name])
+    if log.tip() is None or module.prime is None:
+        return ModulePart(name, "", [])
+    section = module.prime(log)
+    lines = (f"{visible_line(line.rstrip())}\n" for line, _ in section.entries)
+    text, count = Budget(budget).headed(section.heading.lstrip(), lines)
+    return ModulePart(name, text, [entry for _, entry in section.entries[:count]])

@@ -3,18 +3,21 @@
 import re
 from dataclasses import dataclass, field
 
+from gitstore import config
 from gitstore.base.errors import NxsError
 from gitstore.base.text import abridged, counted
 from gitstore.base.visible import visible_line
 from gitstore.git.commits import read_commit
 from gitstore.git.remotes import default_branch
+from gitstore.git.transfer import Progress
 from gitstore.log import Entity, Log
+from gitstore.log.sync.api import sync
 from gitstore.log.sync.remote import Remote
 from gitstore.memory.document import NAME
 from gitstore.memory.review import records
+from gitstore.memory.review.approved import approved_records
 from gitstore.memory.review.branch import RECORDS, Approval, asks_for_review, blob_at
 from gitstore.memory.review.document import proposed
-from gitstore.memory.review.overlay import approved_records
 from gitstore.memory.review.waiting import Waiting, described, password_warnings
 
 BRANCH = "nxs/document"
@@ -36,9 +39,9 @@ class Published:
     link: str | None = None
 
 
-def publish(log: Log, remote: Remote) -> Published:
-    """The caller has synced."""
-    repo = log.repo
+def sync_and_publish(log: Log, progress: Progress | None) -> Published:
+    repo, remote = log.repo, Remote(log.repo, None, None, progress)
+    sync(log, remote, as_branch=config.load(repo, log.warn).sync_ref == "branch")
     base, base_commit, earlier = _fetch(remote)
     files, changes = _proposal(log, base, base_commit)
     trees = log.trees()

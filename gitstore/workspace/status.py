@@ -8,7 +8,7 @@ from gitstore.base.text import counted
 from gitstore.board.overruled import LostClaim
 from gitstore.git.remotes import default_remote
 from gitstore.githooks import state as githooks
-from gitstore.log import Log, in_brief
+from gitstore.log import Log, in_brief, problems
 from gitstore.log.sync.unsynced import unsynced_ops
 from gitstore.memory.review.document import ReviewedDocument
 from gitstore.module import Summary
@@ -54,7 +54,7 @@ def _of_clone(log: Log, document: ReviewedDocument) -> Summary:
     unsynced = unsynced_ops(log, remote)
     drift = document.status()
     hooks = [name for name, site in githooks.wanted(log.repo).items() if site.is_active()]
-    skipped = log.problems()
+    skipped = log.query(problems)
     return Summary(
         {
             "root": log.repo.root,

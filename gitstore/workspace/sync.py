@@ -1,14 +1,15 @@
 """`nxs sync`: the log's sync, then the document, then what each module has to say about it."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from gitstore import config
 from gitstore.base.errors import NxsError
 from gitstore.base.jsonform import json_form
 from gitstore.base.text import abridged
 from gitstore.base.visible import visible_line
-from gitstore.config import Config
 from gitstore.git.remotes import default_remote
+from gitstore.git.transfer import Progress
 from gitstore.log import Log
 from gitstore.log.refs import LOG
 from gitstore.log.sync.api import Overruled, SyncReport, sync
@@ -44,20 +45,28 @@ class Synced(SyncReport):
         }
 
 
+class Peer(NamedTuple):
+    """A remote as the user names it, or None for the default one; and how to talk to it."""
+
+    name: str | None
+    timeout: float | None
+    progress: Progress | None
+
+
 def sync_clone(
     log: Log,
     document: Document,
-    settings: Config,
-    remote: Remote,
+    peer: Peer,
     *,
     push: bool,
-    allow_unrelated: bool,
+    allow_unrelated: bool = False,
     redo: bool = False,
     asked: bool = True,
 ) -> Synced:
     if redo and not push:
         cause = "redo rebuilds the commits for a push"
         raise NxsError("validation", cause, remedy="leave out --redo or --pull")
+    remote, settings = Remote(log.repo, *peer), config.load(log.repo, log.warn)
     as_branch, follows = settings.sync_ref == "branch", settings.document_follows_writes
     before = log.repo.ref(LOG)
     report = None

@@ -58,9 +58,9 @@ def test_writes_let_gits_automatic_gc_run(repo, auto, packs):
 
 @pytest.mark.parametrize("mistake", [("SELECT nonsense FROM entities",), ("SELECT ?", (1, 2))])
 def test_a_mistake_in_sql_is_a_bug_and_costs_no_cache(repo, mistake):
-    repo.ws.log.memos.mark_joined("a commit")
+    repo.ws.log.facts.mark_joined("a commit")
     with pytest.raises(NxsError, match="bug in nxs") as caught:
         repo.ws.log.query(lambda db: db.execute(*mistake))
     assert (caught.value.kind, "disk" in caught.value.msg) == ("internal", False)
     assert isinstance(caught.value.__cause__, sqlite3.Error)
-    assert repo.ws.log.memos.is_joined("a commit")
+    assert repo.ws.log.facts.is_joined("a commit")

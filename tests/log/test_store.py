@@ -199,7 +199,7 @@ def test_a_deleted_ref_is_an_error_and_not_an_empty_store(repo):
         with pytest.raises(NxsError, match="nxs doctor --repair") as caught:
             attempt()
         assert caught.value.kind == "corrupt"
-    assert repo.ws.log.memos.last_tip() == tip
+    assert repo.ws.log.facts.last_tip() == tip
 
 
 @pytest.mark.usefixtures("any_team")

@@ -60,7 +60,7 @@ def test_a_refused_edit_opens_again(repo, typed, said):
         Path(path).write_text("line\n\nmended")
 
     assert repo.ws.memory.edit("k", editor=mend).body == "mended"
-    assert [*(repo / ".git/nxs/edits").iterdir()] == []
+    assert [*(repo / ".git/nxs-kept/edits").iterdir()] == []
 
 
 def test_a_change_meanwhile_becomes_a_conflict(repo):

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitstore import NxsError
-from gitstore.memory.prime import Line, fit
+from gitstore.base.budget import Budget
+from gitstore.memory.prime import Line, fitting
 
 
 def load(repo, rows):
@@ -30,7 +31,7 @@ def test_fit_takes_each_line_that_still_fits(sizes, room):
     def next_line(after, most):
         return next((x for x in lines if x.priority > after and x.size <= most), None)
 
-    assert fit(next_line, room) == expected
+    assert fitting(next_line, Budget(room)) == expected
 
 
 def test_prime_keeps_its_budget_with_10000_memories_of_200_emoji(repo):

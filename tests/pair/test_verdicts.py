@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import pytest
+from gitstore.memory.api import Memories
 
 from gitstore.base.errors import NxsError
-from gitstore.memory.api import Memories
 from gitstore.pair import overview
 from gitstore.pair.record import drafts, verdicts
 from gitstore.pair.record.archive import archive
@@ -153,7 +153,7 @@ def test_a_later_verdict_takes_back_only_what_the_accept_wrote(desk, project):
 def test_facts_that_wait_for_the_teams_review_are_taken_back_too(desk, team):
     desk.project.git("remote", "add", "origin", team.remote)
     desk.project.ws.init(review=True)
-    assert desk.project.ws.served.under_review()
+    assert desk.project.ws.memory.document.is_reviewed()
     keys = accepted(desk)["remembered"]
     assert desk.judge("1", "reject")["taken back"] == sorted(keys) and len(keys) == 3
 

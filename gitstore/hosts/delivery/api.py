@@ -8,9 +8,10 @@ import time
 from typing import TYPE_CHECKING
 
 from gitstore.base.errors import NxsError
+from gitstore.log.folders import disposable
 from gitstore.memory.retrieval import index, paths
-from gitstore.memory.retrieval.work import MAX_TASK, Work, existing, of_text
-from gitstore.memory.review.served import Served
+from gitstore.memory.retrieval.work import MAX_TASK, existing, of_text
+from gitstore.memory.snapshot import Snapshot
 
 from .conversation import Conversation, editing, peek, remove_old
 from .events import Event
@@ -25,27 +26,27 @@ _MOST_FILES = 20
 _RESUME_WHOLE = ("claude", "codex")
 
 
-def answer(told: Served, event: Event) -> str:
+def answer(snapshot: Snapshot, event: Event) -> str:
     """The text for the agent, if any. Only prime is given without a record of the conversation."""
     if event.kind in ("start", "subagent"):
-        return _start(told, event)
+        return _start(snapshot, event)
     if not event.conversation:
         return ""
     if event.kind == "prompt":
-        return _prompt(told, event)
+        return _prompt(snapshot, event)
     if event.kind == "file":
-        return _file(told, event)
+        return _file(snapshot, event)
     if event.host == "gemini" and event.source == "auto":  # It says so before every request.
         return ""
-    with editing(told.log.repo, event.conversation) as conversation:
+    with editing(snapshot.log.repo, event.conversation) as conversation:
         _owe_prime(conversation)
     return ""
 
 
-def _start(told: Served, event: Event) -> str:
+def _start(snapshot: Snapshot, event: Event) -> str:
     from . import messages
 
-    log, primed = told.log, _prime(told, event)
+    log, primed = snapshot.log, _prime(snapshot, event)
     if not event.conversation:
         return primed.text
     try:
@@ -59,60 +60,56 @@ def _start(told: Served, event: Event) -> str:
                 and time.time() - conversation.emptied_at > _SAME_EVENT_SECONDS
             ):
                 conversation.empty()
-            return messages.at_start(told, conversation, primed)
+            return messages.at_start(snapshot, conversation, primed)
     except (NxsError, OSError) as error:
         log.warn(f"this conversation is not recorded, and may be told something twice: {error}")
         return primed.text
 
 
-def _prompt(told: Served, event: Event) -> str:
-    from gitstore.memory.retrieval.matching import BUDGET, matches
-
+def _prompt(snapshot: Snapshot, event: Event) -> str:
     from . import messages
 
-    log, prompt = told.log, event.prompt[:MAX_TASK]
+    log, prompt = snapshot.log, event.prompt[:MAX_TASK]
     if prompt.startswith("# Project memory"):  # Copilot puts a subagent's prime before its task.
-        ours = set(_prime(told, event).text.split("\n"))
+        ours = set(_prime(snapshot, event).text.split("\n"))
         prompt = "\n".join(line for line in prompt.split("\n") if line not in ours)
     with editing(log.repo, event.conversation) as conversation:
         conversation.emptied_at = 0
-        owed, budget = "", BUDGET
+        owed, budget = "", messages.PROMPT_BUDGET
         if conversation.owed_prime:
-            owed = messages.at_start(told, conversation, _prime(told, event)) + "\n"
+            owed = messages.at_start(snapshot, conversation, _prime(snapshot, event)) + "\n"
             budget = _capped(event, budget, spent=len(owed.encode()))
-        work = of_text(told.repo.root, event.cwd or told.repo.root, prompt)
-        return owed + messages.at_prompt(told, conversation, work, matches(told, work), budget)
+        work = of_text(snapshot.repo.root, event.cwd or snapshot.repo.root, prompt)
+        return owed + messages.at_prompt(snapshot, conversation, work, budget)
 
 
-def _file(told: Served, event: Event) -> str:
-    log, root = told.log, told.repo.root
+def _file(snapshot: Snapshot, event: Event) -> str:
+    log, root = snapshot.log, snapshot.repo.root
     inner = (existing(root, event.cwd or root, path) for path in dict.fromkeys(event.paths))
     files = [path for path in inner if path and os.path.isfile(os.path.join(root, path))]
     files = [*dict.fromkeys(files)][:_MOST_FILES]
     # Where nothing can be recorded nothing is said, and no index need be built for it.
-    if not files or not os.access(log.repo.private_dir, os.W_OK):
+    if not files or not os.access(disposable(log.repo), os.W_OK):
         return ""
-    linked = index.read(told, lambda db: any(paths.links(db, files, (), {})))
+    linked = index.read(snapshot, lambda db: any(paths.links(db, files, (), {})))
     if not linked and not peek(log.repo, event.conversation).owed_prime:
         return ""
-    from gitstore.memory.retrieval.matching import matches
-
     from . import messages
 
-    found = matches(told, Work([], files, []))
+    found = messages.about_files(snapshot, files)
     with editing(log.repo, event.conversation) as conversation:
         conversation.emptied_at = 0
         if conversation.owed_prime:  # Alone, since both together would pass the host's cap.
-            return messages.at_start(told, conversation, _prime(told, event))
-        return messages.at_file(told, conversation, files, found)
+            return messages.at_start(snapshot, conversation, _prime(snapshot, event))
+        return messages.at_file(snapshot, conversation, files, found)
 
 
-def _prime(told: Served, event: Event) -> "Primed":
+def _prime(snapshot: Snapshot, event: Event) -> "Primed":
     from gitstore import config
     from gitstore.workspace.prime import session_start
 
-    budget = config.load(told.repo, told.log.warn).prime_budget
-    return session_start(told, _capped(event, budget))
+    budget = config.load(snapshot.repo, snapshot.log.warn).prime_budget
+    return session_start(snapshot, _capped(event, budget))
 
 
 def _capped(event: Event, budget: int, spent: int = 0) -> int:

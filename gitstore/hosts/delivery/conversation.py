@@ -1,6 +1,6 @@
 """What one conversation has been told, so that it is told nothing twice.
 
-Each has a small file in the clone's private folder. It holds checksums, and never a prompt.
+Each has a small file in the clone's disposable folder. It holds checksums, and never a prompt.
 """
 
 import contextlib
@@ -15,6 +15,7 @@ from gitstore.base.files import read_bytes, remove
 from gitstore.base.locking import FileLock
 from gitstore.base.sharing import share
 from gitstore.git.repository import Repository
+from gitstore.log.folders import disposable
 
 _WAIT_SECONDS = 0.5
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -73,7 +74,7 @@ def remove_old(repo: Repository) -> None:
 
 
 def _folder(repo: Repository) -> str:
-    return os.path.join(repo.private_dir, "conversations")
+    return disposable(repo, "conversations")
 
 
 def _path(repo: Repository, name: str) -> str:

@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from gitstore.base.budget import Budget, size_of
 from gitstore.base.visible import visible, visible_line
 from gitstore.log import stored_entity, stored_serial
 from gitstore.memory import MODULE
-from gitstore.memory.lines import listed_line, mark_in
-from gitstore.memory.retrieval.matching import Shown, within
+from gitstore.memory.lines import listed_line, origin_in
+from gitstore.memory.retrieval.matching import BUDGET, Shown, matches, within
 from gitstore.memory.retrieval.ranking import Match
 from gitstore.memory.retrieval.staleness import doubts
 from gitstore.memory.retrieval.work import Work
-from gitstore.memory.review.served import Served
+from gitstore.memory.snapshot import Snapshot
 
 from .conversation import Conversation
 
 if TYPE_CHECKING:
     from gitstore.memory.prime import Primed
 
+PROMPT_BUDGET = BUDGET
 FILE_BUDGET = 2000
 _RULES_BUDGET = 2000
 _LATER_LINES = 3
@@ -28,15 +30,15 @@ _SINCE = "Project memory since this conversation began:\n"
 _MORE = "More did not fit; `nxm context --path FILE` lists it.\n"
 
 
-def at_start(served: Served, conversation: Conversation, primed: "Primed") -> str:
+def at_start(snapshot: Snapshot, conversation: Conversation, primed: "Primed") -> str:
     """Prime; or, where the conversation still has it, the lines that it has gained."""
     new = ""
     for line in primed.memories:
         said = (line["key"], line["introduction"])
         if not conversation.has("line", *said):
-            new += listed_line(*said, mark_in(line))
+            new += listed_line(*said, origin_in(line))
             conversation.note("line", *said)
-    _begin(served, conversation)
+    _begin(snapshot, conversation)
     again = conversation.primed
     conversation.primed, conversation.owed_prime = True, False
     if again:
@@ -44,28 +46,31 @@ def at_start(served: Served, conversation: Conversation, primed: "Primed") -> st
     return primed.text
 
 
-def at_prompt(
-    served: Served, conversation: Conversation, work: Work, found: Sequence[Match], budget: int
-) -> str:
-    _begin(served, conversation)
-    rules = _new_rules(served, conversation)
+def at_prompt(snapshot: Snapshot, conversation: Conversation, work: Work, budget: int) -> str:
+    found = matches(snapshot, work)
+    _begin(snapshot, conversation)
+    rules = _new_rules(snapshot, conversation)
     states_task = bool(found) and (len(work.terms) > 1 or bool(work.paths))
     if states_task and not conversation.had_task:
         conversation.had_task = True
     else:
         # Of the best three, not the next three: a prompt that comes twice adds nothing.
         found = [match for match in found if match.strong][:_LATER_LINES]
-    room = budget - _size(rules + _FOR_TASK)
-    lines = _tell(conversation, within(served, _untold(conversation, found), room))
+    room = budget - size_of(rules + _FOR_TASK)
+    lines = _tell(conversation, within(snapshot, _untold(conversation, found), room))
     return rules + _FOR_TASK + lines if lines else rules
 
 
+def about_files(snapshot: Snapshot, paths: list[str]) -> list[Match]:
+    return matches(snapshot, Work([], paths, []))
+
+
 def at_file(
-    served: Served, conversation: Conversation, paths: Sequence[str], found: Sequence[Match]
+    snapshot: Snapshot, conversation: Conversation, paths: Sequence[str], found: Sequence[Match]
 ) -> str:
     """Each memory has one chance for each file, so that editing it again does not page through."""
     tied_keys = [match.entry.key for match in found if match.tied]
-    entities = served.query(lambda db: [stored_entity(db, MODULE, key) for key in tied_keys])
+    entities = snapshot.query(lambda db: [stored_entity(db, MODULE, key) for key in tied_keys])
     bodies = {e.key: body for e in entities if e and isinstance(body := e.value("body"), str)}
     fresh = []
     for match in found:
@@ -80,11 +85,11 @@ def at_file(
 
     about = visible_line(paths[0][-200:]) if len(paths) == 1 else "these files"
     head = f"Project memory about {about}:\n"
-    room = FILE_BUDGET - _size(head + _MORE)
+    room = FILE_BUDGET - size_of(head + _MORE)
     tied = [match for match in fresh if match.entry.key in bodies]
-    texts = _in_full(served, conversation, tied, bodies, room)
+    texts = _in_full(snapshot, conversation, tied, bodies, room)
     untold = _untold(conversation, fresh)
-    shown = within(served, untold, room - _size(texts))
+    shown = within(snapshot, untold, room - size_of(texts))
     told = _tell(conversation, shown) + texts
     if not told:
         return ""
@@ -92,58 +97,64 @@ def at_file(
 
 
 def _in_full(
-    served: Served, conversation: Conversation, tied: list[Match], bodies: dict[str, str], room: int
+    snapshot: Snapshot,
+    conversation: Conversation,
+    tied: list[Match],
+    bodies: dict[str, str],
+    room: int,
 ) -> str:
     """The texts that fit while each of the other tied memories keeps room for its line."""
-    lines = {match.entry.key: _size(match.line()) for match in _untold(conversation, tied)}
+    lines = {match.entry.key: size_of(match.line()) for match in _untold(conversation, tied)}
     room -= sum(lines.values())
-    short = [m for m in tied if _size(bodies[m.entry.key]) <= room + lines.get(m.entry.key, 0)]
-    reasons = doubts(served, [match.entry.key for match in short])
-    texts = []
+    short = [m for m in tied if size_of(bodies[m.entry.key]) <= room + lines.get(m.entry.key, 0)]
+    reasons = doubts(snapshot, [match.entry.key for match in short])
+    texts, budget = [], Budget(room)
     for match in short:
         key, introduction = match.entry[:2]
-        marks = match.marks(reasons.get(key))
-        heading = f"{key} [{marks}]" if marks else key
+        tags = match.tags(reasons.get(key))
+        heading = f"{key} [{tags}]" if tags else key
         lead = f"{introduction}\n" if introduction and key in lines else ""
         text = f"\n### {visible_line(heading)}\n{visible(lead + bodies[key].rstrip())}\n"
-        if (cost := _size(text) - lines.get(key, 0)) <= room:
-            room -= cost
+        if budget.take(size_of(text) - lines.get(key, 0)):
             texts.append(text)
             conversation.note("text", key, bodies[key])
             conversation.note("line", key, introduction)
     return "".join(texts)
 
 
-def _begin(served: Served, conversation: Conversation) -> None:
+def _begin(snapshot: Snapshot, conversation: Conversation) -> None:
     if not conversation.begun:
-        conversation.begun, conversation.rules_as_of = True, _state(served)
-        for key, introduction, _ in _rules(served):
+        conversation.begun, conversation.rules_as_of = True, _state(snapshot)
+        for key, introduction, _ in _rules(snapshot):
             conversation.note("rule", key, introduction)
 
 
-def _new_rules(served: Served, conversation: Conversation) -> str:
+def _new_rules(snapshot: Snapshot, conversation: Conversation) -> str:
     """As many as fit. The others come with the next prompt."""
-    text, state = _NEW_RULES, _state(served)
-    for key, introduction, mark in _rules(served) if state != conversation.rules_as_of else ():
-        rule = (key, introduction)
-        if not conversation.has("rule", *rule) and not conversation.has("line", *rule):
-            line = listed_line(*rule, mark)
-            if _size(text + line) > _RULES_BUDGET and text != _NEW_RULES:
-                return text
-            text += line
-            conversation.note("line", *rule)
-    conversation.rules_as_of = state
-    return "" if text == _NEW_RULES else text
+    state = _state(snapshot)
+    new = [
+        (key, line, origin)
+        for key, line, origin in (_rules(snapshot) if state != conversation.rules_as_of else ())
+        if not conversation.has("rule", key, line) and not conversation.has("line", key, line)
+    ]
+    lines = [listed_line(*rule) for rule in new]
+    first = size_of(_NEW_RULES + "".join(lines[:1]))  # One line gets through, however long.
+    text, count = Budget(max(_RULES_BUDGET, first)).headed(_NEW_RULES, lines)
+    for key, line, _ in new[:count]:
+        conversation.note("line", key, line)
+    if count == len(new):
+        conversation.rules_as_of = state
+    return text
 
 
-def _state(served: Served) -> str:
-    return f"{served.log.tip()} {served.query(stored_serial)}"
+def _state(snapshot: Snapshot) -> str:
+    return f"{snapshot.log.tip()} {snapshot.query(stored_serial)}"
 
 
-def _rules(served: Served) -> list[tuple[str, str | None, str]]:
+def _rules(snapshot: Snapshot) -> list[tuple[str, str | None, str]]:
     from gitstore.memory import view  # Most prompts find the store as it was.
 
-    return served.read(view.VIEW, view.rule_lines)
+    return snapshot.read(view.VIEW, view.rule_lines)
 
 
 def _untold(conversation: Conversation, found: Sequence[Match]) -> list[Match]:
@@ -154,7 +165,3 @@ def _tell(conversation: Conversation, shown: Sequence[Shown]) -> str:
     for match, _ in shown:
         conversation.note("line", match.entry.key, match.entry.introduction)
     return "".join(each.line for each in shown)
-
-
-def _size(text: str) -> int:
-    return len(text.encode())

@@ -16,10 +16,10 @@ T = TypeVar("T")
 Db = sqlite3.Connection
 
 # Raise this when one of these tables changes: the cache is then rebuilt. Views have their own.
-_VERSION = 1
+_VERSION = 2
 _SCHEMA = f"""
 PRAGMA user_version = {_VERSION};
-CREATE TABLE memos (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE views (name TEXT PRIMARY KEY, serial INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE problems (path TEXT, source TEXT, problem TEXT, PRIMARY KEY (path, source));
 CREATE TABLE entities (
@@ -28,6 +28,7 @@ CREATE TABLE entities (
     module TEXT NOT NULL,
     key TEXT,
     contested INTEGER NOT NULL,
+    origin TEXT NOT NULL,
     data BLOB
 );
 CREATE INDEX entities_by_key ON entities (module, key);

@@ -13,20 +13,20 @@ _LONGEST = 1000
 _ROWS_AT_ONCE = 10
 
 
-def cached_entity(data: bytes) -> Entity:
+def cached_entity(data: bytes, origin: str = "") -> Entity:
     try:
-        return decode(data)
+        return decode(data)._replace(origin=origin) if origin else decode(data)
     except (ValueError, AttributeError) as error:
         raise CacheDamage(str(error)) from None
 
 
 def stored_entity(db: Db, module: str, key: str) -> Entity | None:
-    query = "SELECT data FROM entities WHERE module = ? AND key = ? AND data NOT NULL"
+    query = "SELECT data, origin FROM entities WHERE module = ? AND key = ? AND data NOT NULL"
     row = db.execute(query, (module, key)).fetchone()
-    return cached_entity(row[0]) if row else None
+    return cached_entity(*row) if row else None
 
 
-Row = tuple[str, str, str | None, int, bytearray | None]
+Row = tuple[str, str, str | None, int, str, bytearray | None]
 """For bool and bytes, sqlite3 would first look for an adapter, which takes a fifth of the time."""
 
 
@@ -35,17 +35,18 @@ def entity_row(
 ) -> Row:
     """`data` is the entity's encoding."""
     if entity is None or data is None:
-        return path, module, key, 0, None
-    return path, module, entity.key, len(entity.contested()), bytearray(data)
+        return path, module, key, 0, "", None
+    return path, module, entity.key, len(entity.contested()), entity.origin, bytearray(data)
 
 
 def put_rows(db: Db, rows: Iterable[Row]) -> None:
     """Several to a statement, since starting one costs as much as a row."""
     rest = iter(rows)
     while values := [*chain.from_iterable(islice(rest, _ROWS_AT_ONCE))]:
-        marks = ", ".join(["(?, ?, ?, ?, ?)"] * (len(values) // 5))
+        marks = ", ".join(["(?, ?, ?, ?, ?, ?)"] * (len(values) // 6))
         db.execute(
-            f"REPLACE INTO entities (path, module, key, contested, data) VALUES {marks}", values
+            f"REPLACE INTO entities (path, module, key, contested, origin, data) VALUES {marks}",
+            values,
         )
 
 

@@ -6,9 +6,8 @@ from gitstore.base.errors import REPAIR, NxsError, Warn
 from gitstore.git.catfile import contents
 from gitstore.git.trees import Entry, Trees
 from gitstore.log import state
-from gitstore.log.commit import read_snapshot
-from gitstore.log.entity import Entity
-from gitstore.log.erase.model import holds
+from gitstore.log.commit import read_commit_state
+from gitstore.log.entity import Entity, holds
 from gitstore.log.writer import retire_replica
 
 from . import facts, views
@@ -21,7 +20,7 @@ Files = Iterable[tuple[str, bytes | None]]
 
 def mirror(db: Db, trees: Trees, tip: str, view: View | None, warn: Warn, skip: Warn) -> None:
     """`skip` is told of each malformed entity. Only an empty cache gets `view` as well."""
-    new = read_snapshot(trees, tip).state
+    new = read_commit_state(trees, tip).state
     if not db.execute("SELECT 1 FROM entities LIMIT 1").fetchone():
         _fill(db, contents(trees, trees.diff(None, new)), view, skip)
     elif not _advance(db, contents(trees, _changes(db, trees, new)), skip):
@@ -76,7 +75,7 @@ def _checked(db: Db, path: str, data: bytes | None, skip: Warn) -> Entity | None
 def _changes(db: Db, trees: Trees, new: str | None) -> Iterable[tuple[str, Entry | None]]:
     try:
         if known := facts.mirrored_tip(db):
-            return list(trees.diff(read_snapshot(trees, known).state, new))
+            return list(trees.diff(read_commit_state(trees, known).state, new))
     except NxsError:
         pass  # The old commit is gone. Should the new one be at fault, the next line says so.
     everything = dict(trees.diff(None, new))

@@ -35,11 +35,12 @@ def catch_up(db: Db, view: View, warn: Warn) -> None:
     if serial is None:
         _create(db, view)
     # The plus keeps SQLite on the serial range, off the index that spans the whole module.
-    for path, key, data in db.execute(
-        "SELECT path, key, data FROM entities WHERE serial > ? AND +module = ? AND key NOT NULL",
+    for path, key, data, origin in db.execute(
+        "SELECT path, key, data, origin FROM entities "
+        "WHERE serial > ? AND +module = ? AND key NOT NULL",
         (serial or 0, view.module),
     ):
-        apply(db, view, path, key, None if data is None else cached_entity(data), warn)
+        apply(db, view, path, key, None if data is None else cached_entity(data, origin), warn)
     mark_current(db, view)
 
 

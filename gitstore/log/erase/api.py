@@ -1,33 +1,24 @@
 """Taking values out of the log: finding the ops, and rebuilding history without their values."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.git.commits import commits_between, is_cut
 from gitstore.log import sent
-from gitstore.log.commit import CUT, ops_in, read_snapshot
-from gitstore.log.ops import ERASURE, Op, ops_behind
-from gitstore.log.store import Log
+from gitstore.log.cache.entities import stored_entity
+from gitstore.log.commit import CUT, generation_of, ops_in, read_commit_state, records_in
+from gitstore.log.notes import Notes
+from gitstore.log.ops import ERASURE, Op, Target, ops_behind
+from gitstore.log.store import Store
 from gitstore.log.withheld import Withheld, with_values
 
 from . import cleanup
 from .copies import Copies
-from .model import Erasures, Target, generation_of, records_in
+from .model import Erasures
 from .rewrite import Rebuilt, with_records, without
 from .screening import take_out
-
-__all__ = [
-    "Erasures",
-    "Found",
-    "Target",
-    "all_ops",
-    "erase_everywhere",
-    "erase_here",
-    "find",
-    "recorded",
-    "refuse_sent",
-]
 
 
 class Found(NamedTuple):
@@ -38,20 +29,20 @@ class Found(NamedTuple):
     """The registers whose values only this clone has, even so."""
 
 
-def all_ops(log: Log) -> Iterator[Op]:
+def all_ops(log: Store) -> Iterator[Op]:
     """From git, since the cache may lack some. One that two commits hold comes twice."""
     tip = log.tip()
     return ops_in(log.trees(), commits_between(log.repo, [], tip) if tip else [])
 
 
 def find(
-    log: Log, wanted: Callable[[Op], bool], entities: Collection[tuple[str, str]] = ()
+    log: Store, wanted: Callable[[Op], bool], entities: Collection[tuple[str, str]] = ()
 ) -> list[Found]:
     """The wanted ops, oldest first. Of the `entities`, also writes that have outlived their op."""
     repo, trees, tip = log.repo, log.trees(), log.tip()
     if tip is None:
         raise log.absent()
-    unsent = sent.unsent(repo, log.memos, tip)
+    unsent = sent.unsent(repo, log.facts, tip)
     here = set(unsent.commits)
     held = {t: op for place in Withheld.both(repo) for t, op in place.ops().items()}
     is_noted = _in_sent_notes(log)
@@ -65,7 +56,7 @@ def find(
                 op = (twin.op if op.verb == "recover" else op)._replace(set={**op.set, **values})
                 found[Target.of(op)] = Found(op, is_sent or twin.is_sent)
     for module, key in entities:
-        if entity := log.entity(module, key):
+        if entity := log.peek(None, partial(stored_entity, module=module, key=key)):
             for op in filter(wanted, ops_behind(module, entity)):
                 found.setdefault(Target.of(op), Found(op, bool(unsent.above)))
     for target, op in held.items():
@@ -75,14 +66,14 @@ def find(
     return sorted(found.values(), key=lambda each: each.op.stamp)
 
 
-def recorded(log: Log) -> Erasures:
+def recorded(log: Store) -> Erasures:
     """What has been erased everywhere."""
     trees = log.trees()
-    generation = generation_of(trees, read_snapshot(trees, log.tip()).state)
+    generation = generation_of(trees, read_commit_state(trees, log.tip()).state)
     return Erasures.recorded(records_in(trees, generation))
 
 
-def erase_here(log: Log, erasures: Erasures, copies: Copies) -> list[str]:
+def erase_here(log: Store, erasures: Erasures, copies: Copies) -> list[str]:
     """Rebuild the unpushed commits. Refuses unless the ops are in no other. Takes the lock.
 
     Returns what has become of the `copies`.
@@ -93,7 +84,7 @@ def erase_here(log: Log, erasures: Erasures, copies: Copies) -> list[str]:
         all_of = Erasures([*erasures, *Erasures.of(copies.certain)])
         refuse_sent(log, find(log, lambda op: bool(all_of.taken(Target.of(op), op.set))), all_of)
         assert tip
-        above = sent.unsent(repo, log.memos, tip).above
+        above = sent.unsent(repo, log.facts, tip).above
         rebuilt = without(trees, erasures, [tip], above)
         holders = {
             commit: [op.id for op in ops_in(trees, [commit]) if erasures.registers(Target.of(op))]
@@ -103,7 +94,7 @@ def erase_here(log: Log, erasures: Erasures, copies: Copies) -> list[str]:
         return _replace(log, tip, rebuilt.moved.get(tip, tip), rebuilt, copies, is_local=True)
 
 
-def erase_everywhere(log: Log, erasures: Erasures, copies: Copies) -> list[str]:
+def erase_everywhere(log: Store, erasures: Erasures, copies: Copies) -> list[str]:
     """As `erase_here`, but in a new generation, which every sync then spreads."""
     with log.locked():
         cleanup.finish(log)
@@ -117,16 +108,16 @@ def erase_everywhere(log: Log, erasures: Erasures, copies: Copies) -> list[str]:
 
 
 def _replace(
-    log: Log, old: str, new: str, rebuilt: Rebuilt, copies: Copies, *, is_local: bool
+    log: Store, old: str, new: str, rebuilt: Rebuilt, copies: Copies, *, is_local: bool
 ) -> list[str]:
-    outside = sent.unsent(log.repo, log.memos, old).above
+    outside = sent.unsent(log.repo, log.facts, old).above
     screened = take_out(log.trees(), new, rebuilt, copies, outside, log.writer)
     cleanup.replace(log, old, screened.tip, screened.rebuilt, "erase", is_local=is_local)
     cleanup.finish(log, asked=True)
     return screened.notices
 
 
-def refuse_sent(log: Log, found: Sequence[Found], erasures: Erasures) -> None:
+def refuse_sent(log: Store, found: Sequence[Found], erasures: Erasures) -> None:
     def has_left(each: Found) -> bool:
         taken = erasures.taken(Target.of(each.op), each.op.set)
         return each.is_sent and any(name not in each.withheld for name in taken)
@@ -143,9 +134,9 @@ def refuse_sent(log: Log, found: Sequence[Found], erasures: Erasures) -> None:
     raise NxsError("conflict", f"{cause}, so nothing was erased", remedy=remedy)
 
 
-def _in_sent_notes(log: Log) -> Callable[[Op], bool]:
+def _in_sent_notes(log: Store) -> Callable[[Op], bool]:
     """A host may have taken the notes from a push whose log it refused."""
-    notes, commits = log.notes(), sent.notes(log.repo)
+    notes, commits = Notes(log), sent.notes(log.repo)
     return lambda op: any(
         line.endswith(f"[{op.id}]".encode())
         for commit in commits

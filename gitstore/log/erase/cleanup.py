@@ -9,9 +9,8 @@ import glob
 import json
 import os
 import zlib
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from gitstore.base.errors import Warn
 from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.git.commits import commits_between, is_ancestor
 from gitstore.git.objects import MissingObject
@@ -20,32 +19,17 @@ from gitstore.git.repository import Repository
 from gitstore.git.trees import Trees
 from gitstore.log import own, sent
 from gitstore.log.cache.database import Cache
-from gitstore.log.cache.facts import Memos
 from gitstore.log.entity import canonical
+from gitstore.log.folders import disposable, kept
 from gitstore.log.notes import Notes
-from gitstore.log.ops import Op
-from gitstore.log.policy import Policy
+from gitstore.log.ops import Op, Target
 from gitstore.log.refs import LOG, NOTES, TRACKING, all_fetched, journal_path, plain_copies
+from gitstore.log.store import Store
 from gitstore.log.withheld import Withheld
 
 from . import notices
-from .model import Erasures, Target
+from .model import Erasures
 from .rewrite import Rebuilt, lost_in
-
-
-class Swept(Protocol):
-    """What a sweep needs of the `Log`."""
-
-    repo: Repository
-    warn: Warn
-    cache: Cache
-    memos: Memos
-
-    @property
-    def policy(self) -> Policy: ...
-    def trees(self) -> Trees: ...
-    def notes(self) -> Notes: ...
-    def catch_up(self) -> None: ...
 
 
 class _Journal(NamedTuple):
@@ -62,7 +46,7 @@ class _Journal(NamedTuple):
 
 
 def replace(
-    log: Swept,
+    log: Store,
     old: str | None,
     new: str,
     rebuilt: Rebuilt,
@@ -88,7 +72,7 @@ def replace(
         log.trees().objects.publish(LOG, old, new, why)
 
 
-def finish(log: Swept, *, asked: bool = False) -> None:
+def finish(log: Store, *, asked: bool = False) -> None:
     """Each step can be repeated. `asked`: the user has ordered this erasure, and gets a report."""
     repo, path = log.repo, journal_path(log.repo)
     if (data := read_bytes(path)) is None:
@@ -105,41 +89,43 @@ def finish(log: Swept, *, asked: bool = False) -> None:
     remove(path)
 
 
-def _sweep(log: Swept, journal: _Journal, tip: str, asked: bool) -> None:
+def _sweep(log: Store, journal: _Journal, tip: str, asked: bool) -> None:
     repo, trees = log.repo, log.trees()
     erasures = Erasures((Target(*target), registers) for target, registers in journal.erased)
     lost = lost_in(trees, journal.holders, erasures)
-    lost += (op for place in Withheld.both(repo) for op in place.taken_by(erasures))
+    for target, op in (each for place in Withheld.both(repo) for each in place.ops().items()):
+        if taken := erasures.taken(target, op.set):
+            lost.append(op._replace(set=taken))
     commits = commits_between(repo, [], tip)
     if journal.is_local:
         unsent = commits_between(repo, sent.logs(repo), tip)
-        log.notes().restart(unsent, keep=sent.notes(repo))
+        Notes(log).restart(unsent, keep=sent.notes(repo))
     else:
-        log.notes().restart(commits)
+        Notes(log).restart(commits)
         retire_fetched(log, journal.tracking, tip)
     for ref in (LOG, NOTES, *repo.refs(TRACKING), *plain_copies(repo)):
         empty_reflog(repo, ref)
     if journal.is_local and not erasures:  # Values were withheld, which this clone may keep.
-        log.catch_up()
+        log.refresh()
         return
     own.keep_only(repo, set(commits))
     _remove_damaged(repo, lost)
 
-    alone = log.memos.started_alone()
+    alone = log.facts.started_alone()
     log.cache.wipe()
-    log.catch_up()
+    log.refresh()
     if alone:
-        log.memos.mark_started_alone()
+        log.facts.mark_started_alone()
     for fetched, twin in journal.tracking.items():
-        log.memos.mark_joined(twin)
-        log.memos.mark_twin(fetched, twin)
+        log.facts.mark_joined(twin)
+        log.facts.mark_twin(fetched, twin)
     left = log.policy.clear_files(lost, asked=asked)
     for place in Withheld.both(repo):
         place.erase(lost)
     if not asked:
         notice = journal.notice or "an erasure that was interrupted is now complete in this clone"
         notices.tell(repo, log.warn, [*notice.split("\n"), *left])
-    for derived in glob.glob(os.path.join(glob.escape(repo.private_dir), "*", "cache.sqlite")):
+    for derived in glob.glob(os.path.join(glob.escape(disposable(repo)), "*", "cache.sqlite")):
         Cache(os.path.dirname(derived), log.cache.patience).wipe()
 
 
@@ -163,9 +149,9 @@ def _drop_older_copies(repo: Repository, tip: str) -> None:
             delete_ref(repo, ref)
 
 
-def retire_fetched(log: Swept, twins: dict[str, str], tip: str) -> None:
+def retire_fetched(log: Store, twins: dict[str, str], tip: str) -> None:
     """The notes go first, since no read looks at those of a remote whose log is gone."""
-    trees, notes = log.trees(), log.notes()
+    trees, notes = log.trees(), Notes(log)
     for fetched in sorted(all_fetched(log.repo), key=lambda each: each.ref != NOTES):
         if fetched.oid in twins:
             retire(trees, fetched.tracking, fetched.oid, twins[fetched.oid])
@@ -179,7 +165,7 @@ def retire_fetched(log: Swept, twins: dict[str, str], tip: str) -> None:
 def _remove_damaged(repo: Repository, lost: list[Op]) -> None:
     """A repair sets object files aside, and part of one may still be readable."""
     values = [canonical(v) for op in lost for v in op.set.values() if isinstance(v, str)]
-    for path in glob.glob(os.path.join(glob.escape(repo.private_dir), "damaged", "*")):
+    for path in glob.glob(os.path.join(glob.escape(kept(repo, "damaged")), "*")):
         data, unpacker, readable = read_bytes(path) or b"", zlib.decompressobj(), bytearray()
         with contextlib.suppress(zlib.error):
             for start in range(0, len(data), 64):

@@ -1,37 +1,10 @@
 """Which values are erased, and what an op or an entity is without them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
-from urllib.parse import quote, unquote
+from typing import Any
 
-from gitstore.git.trees import Trees, folder_of
-from gitstore.log import state
-from gitstore.log.commit import read_snapshot
-from gitstore.log.entity import Entity, Register, join
-from gitstore.log.ops import ERASURE, ErasedBy, Op, size_of
-
-
-class Target(NamedTuple):
-    """An op that an erasure names."""
-
-    module: str
-    key: str
-    op: str
-
-    @classmethod
-    def of(cls, op: Op) -> "Target":
-        return cls(op.module, op.key, op.id)
-
-    @classmethod
-    def named_by(cls, record: str) -> "Target":
-        module, _, rest = record.partition("/")
-        key, _, op = rest.rpartition("/")
-        return cls(module, key, unquote(op))
-
-    @property
-    def record(self) -> str:
-        """The key of the entity that records the erasure."""
-        return f"{self.module}/{self.key}/{quote(self.op, safe='')}"
+from gitstore.log.entity import Entity, Register
+from gitstore.log.ops import ERASURE, Op, Target, size_of
 
 
 class Erasures:
@@ -94,42 +67,3 @@ class Erasures:
 
 def marks_for(taken: Mapping[str, Any]) -> dict[str, int]:
     return {name: size_of(value) for name, value in taken.items()}
-
-
-def generation_of(trees: Trees, tree: str | None) -> str | None:
-    """What tells a state's generation from every other. None: nothing was ever erased."""
-    return folder_of(trees.find(tree, ERASURE))
-
-
-def generation_at(trees: Trees, commit: str | None) -> str | None:
-    return generation_of(trees, read_snapshot(trees, commit).state)
-
-
-def records_in(trees: Trees, generation: str | None, beyond: str | None = None) -> list[Entity]:
-    """A generation's records, apart from those that it shares with `beyond`."""
-    changed = trees.diff(beyond, generation, f"{ERASURE}/")
-    return [record for path, entry in changed if (record := state.load(trees, path, entry))]
-
-
-def erasers(trees: Trees, generation: str | None, module: str) -> list[ErasedBy]:
-    """Each value that a module's ops have lost everywhere, with who erased it."""
-    return [
-        ErasedBy(target.key, target.op, name, write.author if write else "someone")
-        for record in records_in(trees, generation)
-        if (target := Target.named_by(record.key)).module == module
-        for name in record.registers
-        for write in [record.winner(name)]
-    ]
-
-
-def holds(entity: Entity | None, older: Entity) -> bool:
-    """Whether `entity` has all that `older` has, erased values aside."""
-    if entity is None:
-        return False
-    emptied = Erasures(
-        (Target("", entity.key, write.stamp[1]), [name])
-        for name, register in entity.registers.items()
-        for write in register.writes
-        if write.value is None
-    )
-    return join(entity, emptied.entity_without("", older)) == entity

@@ -3,12 +3,11 @@
 Any read can meet a new generation, also one in a hook or in the background that nobody hears.
 """
 
-import os
-
 from gitstore.base.errors import Warn
 from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.git.commits import one_line
 from gitstore.git.repository import Repository
+from gitstore.log.folders import kept
 
 
 def tell(repo: Repository, warn: Warn, lines: list[str]) -> None:
@@ -28,4 +27,4 @@ def clear(repo: Repository) -> None:
 
 
 def _path(repo: Repository) -> str:
-    return os.path.join(repo.private_dir, "untold")
+    return kept(repo, "untold")

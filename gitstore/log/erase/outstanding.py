@@ -1,6 +1,5 @@
 """Erasures that a remote has yet to take. Doctor names them, and each sync tries again."""
 
-import os
 from collections.abc import Iterator
 from urllib.parse import quote
 
@@ -8,9 +7,9 @@ from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.git.remotes import is_configured
 from gitstore.git.repository import Repository
 from gitstore.git.trees import Trees
+from gitstore.log.commit import generation_at, records_in
+from gitstore.log.folders import kept
 from gitstore.log.refs import LOG, NOTES, all_fetched
-
-from .model import generation_at, records_in
 
 
 def note(repo: Repository, label: str, refusal: str | None) -> None:
@@ -38,4 +37,4 @@ def everywhere(trees: Trees) -> Iterator[str]:
 
 
 def _path(repo: Repository, label: str) -> str:
-    return os.path.join(repo.private_dir, f"outstanding-{quote(label, safe='')}")
+    return kept(repo, f"outstanding-{quote(label, safe='')}")

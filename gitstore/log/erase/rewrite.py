@@ -10,13 +10,13 @@ from gitstore.git.objects import MissingObject
 from gitstore.git.rewriting import Draft, Rewrite
 from gitstore.git.trees import FOLDER, Entry, Trees
 from gitstore.log import state
-from gitstore.log.commit import ops_in, read_snapshot
+from gitstore.log.commit import generation_at, generation_of, ops_in, read_commit_state, records_in
 from gitstore.log.entity import Entity, canonical, encode, parse_json
-from gitstore.log.ops import ERASURE, Op, ops_json
+from gitstore.log.ops import ERASURE, Op, Target, ops_json
 from gitstore.log.state import join_states
 from gitstore.log.transaction import Transaction
 
-from .model import Erasures, Target, generation_at, generation_of, marks_for, records_in
+from .model import Erasures, marks_for
 
 
 class Rebuilt(NamedTuple):
@@ -44,7 +44,7 @@ def level(trees: Trees, ours: str, theirs: str) -> Rebuilt | None:
     if mine == other:
         return None
     erasures = Erasures.recorded([*records_in(trees, mine), *records_in(trees, other, mine)])
-    states = (read_snapshot(trees, commit).state for commit in (ours, theirs))
+    states = (read_commit_state(trees, commit).state for commit in (ours, theirs))
     is_newer = generation_of(trees, join_states(trees, *states)) == mine
     return without(trees, erasures, [ours, theirs] if is_newer else [theirs, ours])
 

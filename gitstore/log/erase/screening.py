@@ -3,20 +3,19 @@
 No ref moves here. The caller holds the lock.
 """
 
-import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitstore.base.text import abridged
 from gitstore.git.commits import Identity, commits_between
 from gitstore.git.trees import Trees
-from gitstore.log.commit import ops_in
-from gitstore.log.ops import Op
+from gitstore.log.commit import generation_at, ops_in, records_in
+from gitstore.log.ops import Op, Target
 from gitstore.log.transaction import Transaction
-from gitstore.log.withheld import Withheld
+from gitstore.log.withheld import hold_back
 
 from .copies import FREE_TEXT, SUMMARIES, Copies, Erased
-from .model import Erasures, Target, generation_at, records_in
+from .model import Erasures
 from .rewrite import Rebuilt, lost_in, with_records, without
 
 
@@ -56,8 +55,7 @@ def take_out(
     local = [op for op in copies.certain if Target.of(op) in here]
     public = [op for op in copies.certain if Target.of(op) not in here]
     held = [op for op in copies.suspected if Target.of(op) in here]
-    if held:
-        Withheld.suspected(trees.objects.repo).add(held)
+    notices = hold_back(trees.objects.repo, held)
     if local or held:
         step = without(trees, Erasures.of(local + held), [tip], above)
         rebuilt = rebuilt.then(step._replace(erasures=Erasures.of(local)))
@@ -66,18 +64,9 @@ def take_out(
         step = without(trees, Erasures.of(public), [tip])
         rebuilt = rebuilt.then(step)
         tip = with_records(trees, step.moved.get(tip, tip), step.erasures, by)
-    notices = [held_back(op, Withheld.suspected(trees.objects.repo)) for op in held]
     if names := [*dict.fromkeys(f"{op.module} '{op.key}'" for op in copies.certain)]:
         notices.insert(0, f"a copy of an erased text is erased too, in {abridged(names)}")
     return Screened(_fall_back(trees, tip, [*local, *public, *held], by), rebuilt, notices)
-
-
-def held_back(op: Op, place: Withheld) -> str:
-    head = f"{op.verb} {op.module} '{op.key}' may repeat an erased text, so it is held back"
-    if op.module != "memory":
-        return f"{head}; its text is in {place.path}"
-    restore = f"nxm restore {shlex.quote(op.key)} --to {op.id}"
-    return f"{head}; `nxm history` shows it, and if it is clean `{restore}` brings it back"
 
 
 def _fall_back(trees: Trees, tip: str, emptied: Sequence[Op], by: Identity) -> str:

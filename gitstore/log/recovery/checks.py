@@ -18,12 +18,11 @@ from gitstore.git.objects import STALE_LOCK_SECONDS, MissingObject, ref_lock
 from gitstore.git.repository import Repository
 from gitstore.git.trees import Trees
 from gitstore.log import state
-from gitstore.log.commit import CUT, ops_in, read_snapshot
-from gitstore.log.entity import Entity
-from gitstore.log.erase.model import holds
+from gitstore.log.commit import CUT, ops_in, read_commit_state
+from gitstore.log.entity import Entity, holds
 from gitstore.log.ops import ERASURE, Op
 from gitstore.log.refs import BRANCH, LOG, NOTES, TRACKING
-from gitstore.log.store import Log
+from gitstore.log.store import Store
 from gitstore.log.sync.admission import lacks_objects
 from gitstore.log.sync.limits import Excess, check_limits
 from gitstore.log.writer import replica_id
@@ -41,7 +40,7 @@ class Finding:
     detail: str
 
 
-def check_log(log: Log) -> Iterator[Finding]:
+def check_log(log: Store) -> Iterator[Finding]:
     """Stops at damage that would make the later checks meaningless."""
     locks = stale_locks(log.repo)
     yield _finding("locks", locks and f"stale lock {', '.join(locks)}", "none is stale")
@@ -50,7 +49,7 @@ def check_log(log: Log) -> Iterator[Finding]:
         if tip is None and not salvage.stray_commits(log, []):
             raise log.absent()
         trees = log.trees()
-        snapshot = read_snapshot(trees, tip)
+        snapshot = read_commit_state(trees, tip)
     except NxsError as error:
         if error.kind != "corrupt":
             raise
@@ -120,14 +119,14 @@ def damaged_refs(trees: Trees) -> list[str]:
     return damaged
 
 
-def is_own(log: Log) -> Callable[[Op], bool]:
+def is_own(log: Store) -> Callable[[Op], bool]:
     """A test for this clone's work. Other strays may be a fork's, never meant to be joined."""
     replica, name = replica_id(log.repo), log.writer.name
     of_project = is_of_project(log)
     return lambda op: op.replica == replica or (op.author == name and of_project(op))
 
 
-def is_of_project(log: Log) -> Callable[[Op], bool]:
+def is_of_project(log: Store) -> Callable[[Op], bool]:
     """A test for ops written on this code. A refused log's stay here until git collects them."""
     project = Project(log.repo, BRANCH)
     is_kin = functools.cache(lambda code: project.is_kin([code]))
@@ -135,7 +134,7 @@ def is_of_project(log: Log) -> Callable[[Op], bool]:
 
 
 def lost_commits(
-    log: Log, reached: list[str], tree: str | None, own: Callable[[Op], bool]
+    log: Store, reached: list[str], tree: str | None, own: Callable[[Op], bool]
 ) -> list[str]:
     """Commits outside the log, once held or with `own` ops, that have an op which `tree` lacks."""
     strays = salvage.stray_commits(log, reached)
@@ -178,7 +177,7 @@ def _beyond_limits(trees: Trees, strays: list[str], tip: str | None) -> set[str]
     return refused
 
 
-def _lost(log: Log, reached: list[str], tree: str | None) -> Finding:
+def _lost(log: Store, reached: list[str], tree: str | None) -> Finding:
     lost = lost_commits(log, reached, tree, is_own(log))
     if not lost:
         return Finding("history", "ok", "the log holds all that this clone has written")
@@ -189,11 +188,11 @@ def _lost(log: Log, reached: list[str], tree: str | None) -> Finding:
     return Finding("history", "warning", f"{detail}, {cause}; `nxs doctor --repair` joins them")
 
 
-def _cache(log: Log, tip: str, stored: Entities) -> Finding:
+def _cache(log: Store, tip: str, stored: Entities) -> Finding:
     verdict = log.cache.use(lambda db: db.execute("PRAGMA quick_check(1)").fetchone()[0])
     if verdict != "ok":
         return Finding("cache", "damage", f"SQLite reports: {verdict}")
-    if log.memos.last_tip() != tip:
+    if log.facts.last_tip() != tip:
         return Finding("cache", "ok", "the next read brings it up to date")
     return _finding(
         "cache", _difference(salvage.cached_entities(log), stored), "it matches the log"

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from gitstore.git.trees import Trees
 from gitstore.log import sent
-from gitstore.log.commit import read_snapshot
+from gitstore.log.commit import generation_of, read_commit_state, records_in
 from gitstore.log.entity import Entity
-from gitstore.log.erase.model import Erasures, Target, generation_of, records_in
+from gitstore.log.erase.model import Erasures
 from gitstore.log.erase.rewrite import Rebuilt, without
-from gitstore.log.ops import ERASURE, Op
+from gitstore.log.ops import ERASURE, Op, Target
 from gitstore.log.refs import LOG
 
 from .salvage import Survey, readable
@@ -23,7 +23,7 @@ def without_erased(
     outside = itertools.chain(cached, survey.entities_of_broken())
     records = [entity for module, entity in outside if module == ERASURE]
     for head in survey.heads:
-        records += records_in(trees, generation_of(trees, read_snapshot(trees, head).state))
+        records += records_in(trees, generation_of(trees, read_commit_state(trees, head).state))
     marked = []
     for op in itertools.chain(survey.ops(survey.commits), loose):
         records += [op.as_entity()] if op.module == ERASURE else []

@@ -16,14 +16,16 @@ from gitstore.git.plumbing import delete_ref
 from gitstore.git.repository import Repository
 from gitstore.git.trees import Trees
 from gitstore.log import state
-from gitstore.log.commit import NotALog, add_snapshot, ops_in, read_snapshot
+from gitstore.log.commit import NotALog, add_log_commit, generation_at, ops_in, read_commit_state
 from gitstore.log.entity import Entity, encode
 from gitstore.log.erase import cleanup
-from gitstore.log.erase.model import Erasures, generation_at
+from gitstore.log.erase.model import Erasures
 from gitstore.log.erase.rewrite import Rebuilt
+from gitstore.log.folders import kept
+from gitstore.log.notes import Notes
 from gitstore.log.ops import Op, ops_behind
 from gitstore.log.refs import LOG, NOTES, Fetched, all_fetched
-from gitstore.log.store import Log
+from gitstore.log.store import Store
 from gitstore.log.sync.admission import Refused, admit, lacks_objects
 from gitstore.log.writer import retire_replica
 
@@ -33,7 +35,7 @@ from .erased import without_erased
 from .salvage import Entities, Survey
 
 
-def repair_log(log: Log, *, lost_objects: bool) -> Iterator[str]:
+def repair_log(log: Store, *, lost_objects: bool) -> Iterator[str]:
     """Yields what it has done. `lost_objects`: the ref or some object is known to be damaged."""
     repo = log.repo
     for path in stale_locks(repo):
@@ -41,7 +43,7 @@ def repair_log(log: Log, *, lost_objects: bool) -> Iterator[str]:
         yield f"removed the stale lock {path}"
     tip = salvage.readable(repo, LOG)
     # With no trace of where the log stood, there is nothing to tell its commits from strangers'.
-    traced = log.memos.last_tip() or salvage.reflog(repo)
+    traced = log.facts.last_tip() or salvage.reflog(repo)
     own = is_own(log) if traced or not lost_objects else is_of_project(log)
     tips = _candidates(log, tip, lost_objects, own)
     survey = Survey(log.trees(), tips)
@@ -82,44 +84,44 @@ def repair_log(log: Log, *, lost_objects: bool) -> Iterator[str]:
         retire_replica(repo)
         extra = f", with {counted(recovered, 'op')} recovered" if recovered else ""
         yield f"set {LOG} to {new[:12]}{extra}"
-    log.memos.last_tip()  # Opens the cache, which `discard` requires.
+    log.facts.last_tip()  # Opens the cache, which `discard` requires.
     log.cache.discard()
-    log.catch_up()
+    log.refresh()
     yield "rebuilt the cache"
-    if log.notes().rebuild(commits_between(repo, [], new)):
+    if Notes(log).rebuild(commits_between(repo, [], new)):
         yield f"rebuilt the missing lines of {NOTES}"
 
 
 def _candidates(
-    log: Log, tip: str | None, lost_objects: bool, own: Callable[[Op], bool]
+    log: Store, tip: str | None, lost_objects: bool, own: Callable[[Op], bool]
 ) -> list[str]:
     repo, trees = log.repo, log.trees()
     fetched = (f.oid for f in all_fetched(repo) if f.ref != NOTES and not _is_refused(log, f))
     tips = [*filter(None, [tip]), *(oid for oid in fetched if not lacks_objects(repo, oid))]
     if lost_objects or tip is None:
-        tips += [*filter(None, [log.memos.last_tip()]), *salvage.reflog(repo)]
+        tips += [*filter(None, [log.facts.last_tip()]), *salvage.reflog(repo)]
         tips += lost_commits(log, [], None, own)
     else:
         reached = commits_between(repo, [], tip)
-        tips += lost_commits(log, reached, read_snapshot(trees, tip).state, own)
+        tips += lost_commits(log, reached, read_commit_state(trees, tip).state, own)
     return [oid for oid in dict.fromkeys(tips) if not _is_foreign(trees, oid)]
 
 
-def _is_refused(log: Log, fetched: Fetched) -> bool:
-    if log.memos.is_joined(fetched.oid):
+def _is_refused(log: Store, fetched: Fetched) -> bool:
+    if log.facts.is_joined(fetched.oid):
         return False
     try:
         admit(log.trees(), fetched, fetched.label, None)
     except NxsError as error:
         # Damage is what a repair is for, but it must not open the door to what was turned away.
-        return isinstance(error, Refused) or log.memos.refusal(fetched.oid) is not None
+        return isinstance(error, Refused) or log.facts.refusal(fetched.oid) is not None
     return False
 
 
 def _is_foreign(trees: Trees, oid: str) -> bool:
     """Whether a ref of ours has been pointed at a commit of the user's code."""
     try:
-        read_snapshot(trees, oid)
+        read_commit_state(trees, oid)
     except MissingObject:
         return False
     except NotALog:
@@ -128,7 +130,7 @@ def _is_foreign(trees: Trees, oid: str) -> bool:
 
 
 def _rebuild(
-    log: Log,
+    log: Store,
     trees: Trees,
     survey: Survey,
     cached: Iterable[tuple[str, Entity]],
@@ -140,7 +142,7 @@ def _rebuild(
     if rebuilt:
         whole, erasures = {rebuilt.moved.get(oid, oid) for oid in whole}, rebuilt.erasures
         heads = independent(log.repo, [rebuilt.moved.get(head, head) for head in heads])
-    snapshots = [read_snapshot(trees, head) for head in heads]
+    snapshots = [read_commit_state(trees, head) for head in heads]
     tree = None
     for snapshot in snapshots:
         tree = state.join_states(trees, tree, snapshot.state)
@@ -172,7 +174,7 @@ def _rebuild(
     if len(heads) == 1 and not files and not ops:
         return heads[0], 0
     clock = max([0, *(snapshot.clock or 0 for snapshot in snapshots), *(op.clock for op in ops)])
-    commit = add_snapshot(
+    commit = add_log_commit(
         trees,
         trees.update(tree, files) if files else tree,
         clock,
@@ -184,7 +186,7 @@ def _rebuild(
     return commit, len(ops)
 
 
-def _write_again(log: Log, wanted: set[str]) -> None:
+def _write_again(log: Store, wanted: set[str]) -> None:
     """Objects are named by their content, so the cache can bring back blobs and trees."""
     trees, cached = log.trees(), salvage.cached_entities(log)
     files = {state.path_of(module, e.key): trees.file(encode(e)) for module, e in cached}
@@ -207,4 +209,4 @@ def _set_aside(repo: Repository, oids: Iterable[str]) -> int:
 
 
 def _quarantine(repo: Repository) -> str:
-    return os.path.join(repo.private_dir, "damaged")
+    return kept(repo, "damaged")

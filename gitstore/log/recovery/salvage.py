@@ -18,7 +18,7 @@ from gitstore.log.commit import read_ops
 from gitstore.log.entity import Entity, decode, join
 from gitstore.log.ops import Op, decode_ops
 from gitstore.log.refs import LOG
-from gitstore.log.store import Log
+from gitstore.log.store import Store
 
 Entities = dict[tuple[str, str], Entity]
 """By module and key."""
@@ -47,7 +47,7 @@ def stored_entities(trees: Trees, tree: str | None, like: Entities) -> Entities:
     return entities
 
 
-def cached_entities(log: Log) -> Iterator[tuple[str, Entity]]:
+def cached_entities(log: Store) -> Iterator[tuple[str, Entity]]:
     """What the cache holds, whatever the ref says."""
     query = "SELECT module, data FROM entities WHERE data NOT NULL"
     for module, data in log.cache.use(lambda db: db.execute(query).fetchall()):
@@ -84,7 +84,7 @@ def reflog(repo: Repository) -> set[str]:
     return {oid.decode() for oid in re.findall(rb"(?m)^([0-9a-f]+) ", lines) if oid.strip(b"0")}
 
 
-def stray_commits(log: Log, reached: Iterable[str]) -> list[str]:
+def stray_commits(log: Store, reached: Iterable[str]) -> list[str]:
     """The log commits in the object database, apart from `reached`."""
     repo, trees = log.repo, log.trees()
     listing = ("--batch-all-objects", "--unordered", "--batch-check=%(objecttype) %(objectname)")

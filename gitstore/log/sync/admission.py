@@ -8,7 +8,7 @@ from gitstore.git.kinship import Project, fetched_beside
 from gitstore.git.remotes import default_remote
 from gitstore.git.repository import Repository
 from gitstore.git.trees import Trees
-from gitstore.log.commit import NotALog, code_of, read_snapshot
+from gitstore.log.commit import NotALog, code_of, read_commit_state
 from gitstore.log.refs import BRANCH, LOG, NOTES, Fetched
 
 from .limits import Excess, check_limits
@@ -55,7 +55,7 @@ def admit(trees: Trees, fetched: Fetched, name: str, vouch: Vouch | None) -> Non
         newest = None if ours or vouch else _FIRST_READ
         check_limits(trees, ours, fetched.oid, is_log=is_log, newest=newest)
         if is_log:
-            read_snapshot(trees, fetched.oid)
+            read_commit_state(trees, fetched.oid)
     except Excess as excess:
         raise Refused(
             "sync",

@@ -11,11 +11,12 @@ from gitstore.git.commits import is_ancestor, present
 from gitstore.log.cache.entities import contested
 from gitstore.log.erase import notices
 from gitstore.log.refs import BRANCH, LOG, NOTES
-from gitstore.log.store import Log
+from gitstore.log.store import Store
 
 from . import consent
 from .admission import Unrelated
 from .counting import count_ops, ops_between
+from .joining import join_fetched
 from .pulling import is_ours, pull, turn_with
 from .pushing import prepare, push_beside_erasure, push_refs, warn_of_notes
 from .remote import Remote
@@ -51,7 +52,7 @@ class SyncReport:
 
 
 def sync(
-    log: Log,
+    log: Store,
     remote: Remote,
     *,
     push: bool = True,
@@ -72,7 +73,7 @@ def sync(
         log.tip()
         before = set(_overruled(log))
         with log.locked():
-            log.join_fetched(quietly=True)  # The fetch may rewind a tracking ref.
+            join_fetched(log, quietly=True)  # The fetch may rewind a tracking ref.
         exchange = _Exchange(
             log, as_branch, allow_unrelated, redo, asked, time.monotonic() + deadline
         )
@@ -102,7 +103,7 @@ def sync(
 
 
 @contextlib.contextmanager
-def _retelling(log: Log) -> Iterator[None]:
+def _retelling(log: Store) -> Iterator[None]:
     for line in notices.pending(log.repo):
         log.warn(f"since the last sync, {line}")
     try:
@@ -116,7 +117,7 @@ class _Exchange:
 
     def __init__(
         self,
-        log: Log,
+        log: Store,
         as_branch: bool,
         allow_unrelated: bool,
         redo: bool,
@@ -193,7 +194,7 @@ class _Exchange:
         return {ref: outcome.reason for ref, outcome in outcomes.items() if outcome.kind == "raced"}
 
 
-def offer(log: Log, remote: Remote, tip: str, *, as_branch: bool, asked: bool) -> SyncReport:
+def offer(log: Store, remote: Remote, tip: str, *, as_branch: bool, asked: bool) -> SyncReport:
     """Push without fetching, so that nothing of the remote's comes in."""
     ref, sent = LOG, 0
     with turn_with(log, remote):
@@ -221,7 +222,7 @@ def offer(log: Log, remote: Remote, tip: str, *, as_branch: bool, asked: bool) -
     return SyncReport(remote.name, ref, 0, sent, [], [])
 
 
-def join_remote(log: Log, remote: Remote) -> None:
+def join_remote(log: Store, remote: Remote) -> None:
     """Fetch and join without counting ops, which would read the whole history of a new clone."""
     with turn_with(log, remote):
         is_first = log.tip() is None
@@ -244,9 +245,8 @@ def _ahead(remote: Remote) -> NxsError:
     )
 
 
-def _overruled(log: Log) -> list[Overruled]:
-    with log.locked():  # Under the lock, a read joins nothing.
-        entities = log.query(lambda db: list(contested(db)))
+def _overruled(log: Store) -> list[Overruled]:
+    entities = log.peek(None, lambda db: list(contested(db)), missing_ok=True)
     return [
         Overruled(module, entity.key, name, rival.stamp[1], rival.author)
         for module, entity in entities

@@ -11,20 +11,21 @@ from gitstore.base.files import read_bytes, write_atomic
 from gitstore.git.commits import roots
 from gitstore.git.repository import Repository
 from gitstore.log import sent
-from gitstore.log.store import Log
+from gitstore.log.folders import kept
+from gitstore.log.store import Store
 
 from .remote import Remote
 
 
-def require(log: Log, remote: Remote, theirs: Sequence[str]) -> None:
+def require(log: Store, remote: Remote, theirs: Sequence[str]) -> None:
     """Refuses a new URL whose logs, `theirs`, lack a history that this clone shares elsewhere."""
     repo, tip = log.repo, log.tip()
     if tip is None or remote.url in _given(repo):
         return
-    outside = sent.unsent(repo, log.memos, tip).above
+    outside = sent.unsent(repo, log.facts, tip).above
     if not outside and os.path.exists(_path(repo)):
         outside = [tip]
-    there = [log.memos.twin(commit) or commit for commit in theirs]
+    there = [log.facts.twin(commit) or commit for commit in theirs]
     if (roots(repo, outside) & roots(repo, [tip])) - roots(repo, there):
         raise NxsError(
             "sync",
@@ -34,14 +35,14 @@ def require(log: Log, remote: Remote, theirs: Sequence[str]) -> None:
         )
 
 
-def record(log: Log, remote: Remote) -> None:
+def record(log: Store, remote: Remote) -> None:
     if remote.url not in _given(log.repo):
         with log.locked():
             urls = [*_given(log.repo), remote.url]
             write_atomic(_path(log.repo), os.fsencode("\n".join(urls)), shared=True)
 
 
-def note_synced(log: Log) -> None:
+def note_synced(log: Store) -> None:
     """Before a fetch prunes the tracking refs, which may be all that shows an earlier sync."""
     if not os.path.exists(_path(log.repo)):
         with log.locked():
@@ -53,4 +54,4 @@ def _given(repo: Repository) -> list[str]:
 
 
 def _path(repo: Repository) -> str:
-    return os.path.join(repo.private_dir, "destinations")
+    return kept(repo, "destinations")

@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 
 from gitstore.git.commits import commits_between
-from gitstore.log.commit import ops_in
-from gitstore.log.erase.model import Target, generation_at
-from gitstore.log.ops import Op
-from gitstore.log.store import Log
+from gitstore.log.commit import generation_at, ops_in
+from gitstore.log.ops import Op, Target
+from gitstore.log.store import Store
 
 
-def count_ops(log: Log, tips: list[str], known: list[str]) -> int:
+def count_ops(log: Store, tips: list[str], known: list[str]) -> int:
     return sum(1 for _ in ops_between(log, tips, known))
 
 
-def ops_between(log: Log, tips: list[str], known: list[str]) -> Iterator[Op]:
+def ops_between(log: Store, tips: list[str], known: list[str]) -> Iterator[Op]:
     """A rebuilt commit is new to git, but its ops are not."""
     if set(tips) <= set(known):
         return

@@ -9,10 +9,9 @@ from gitstore.git.commits import read_commit
 from gitstore.git.listing import piped
 from gitstore.git.repository import Repository
 from gitstore.git.trees import FILE, FOLDER, MAX_DEPTH, Entry, Trees, folder_of
-from gitstore.log.commit import read_snapshot
+from gitstore.log.commit import generation_of, read_commit_state
 from gitstore.log.entity import Entity, Write, decode, join
-from gitstore.log.erase.model import Target, generation_of
-from gitstore.log.ops import ERASURE
+from gitstore.log.ops import ERASURE, Target
 from gitstore.log.state import MAX_FILE, load, module_of, path_of
 
 _MIB = 2**20
@@ -47,7 +46,7 @@ def check_limits(
         mine = read_commit(objects, ours).tree if ours else None
         _Walk(trees).folder(mine, read_commit(objects, theirs).tree, 0)
         if is_log:
-            _check_clock(read_snapshot(trees, theirs).clock or 0)
+            _check_clock(read_commit_state(trees, theirs).clock or 0)
         if is_log and ours:
             _check_nothing_vanishes(trees, ours, theirs)
     except Excess:
@@ -152,7 +151,7 @@ def _is_well_formed(trees: Trees, oid: str, entries: dict[str, Entry]) -> bool:
 
 def _check_nothing_vanishes(trees: Trees, ours: str, theirs: str) -> None:
     """A rebuilt history hides what else was done to it, so only a named value may go from one."""
-    mine, other = (read_snapshot(trees, commit).state for commit in (ours, theirs))
+    mine, other = (read_commit_state(trees, commit).state for commit in (ours, theirs))
     if not (generation_of(trees, mine) or generation_of(trees, other)):
         return
 

@@ -1,7 +1,6 @@
 """The inward half of a sync: fetch, decide whether the remote is ours, and join."""
 
 import contextlib
-import os
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote
@@ -12,11 +11,13 @@ from gitstore.git.kinship import Project
 from gitstore.git.plumbing import delete_ref
 from gitstore.git.remotes import default_remote
 from gitstore.log import sent
+from gitstore.log.folders import disposable
 from gitstore.log.refs import BRANCH, NOTES, tracking_ref
-from gitstore.log.store import Log
+from gitstore.log.store import Store
 
 from . import consent
 from .admission import Refused, Unrelated, admit, code_tips, lacks_objects, names_code
+from .joining import join
 from .remote import Outcome, Remote
 
 # Even a hook waits this many seconds for its turn, so that a fetch in the background can end.
@@ -29,13 +30,13 @@ class Pulled(NamedTuple):
     """Where the remote's refs stood. Its logs have been joined at just these commits."""
 
 
-def turn_with(log: Log, remote: Remote) -> FileLock:
+def turn_with(log: Store, remote: Remote) -> FileLock:
     """One sync at a time with each remote. Writes, and syncs with other remotes, go on."""
-    path = os.path.join(log.repo.private_dir, f"sync-{quote(remote.label, safe='')}.lock")
+    path = disposable(log.repo, f"sync-{quote(remote.label, safe='')}.lock")
     return FileLock(path, max(log.lock_timeout, _A_SHORT_SYNC), log.warn)
 
 
-def pull(log: Log, remote: Remote, *, allow_unrelated: bool = False) -> Pulled:
+def pull(log: Store, remote: Remote, *, allow_unrelated: bool = False) -> Pulled:
     """Fetch and join. The caller has its `turn_with` the remote."""
     before = remote.known()
     if before.keys() - {NOTES}:
@@ -45,9 +46,9 @@ def pull(log: Log, remote: Remote, *, allow_unrelated: bool = False) -> Pulled:
         outcome = remote.fetch(refetch=True)
     if outcome.kind != "done":
         return Pulled(outcome, {})
-    sent.settle(log.repo, remote.label)
+    sent.conclude(log.repo, remote.label)
     brought = remote.fetched()
-    new = [fetched for fetched in brought if not log.memos.is_joined(fetched.oid)]
+    new = [fetched for fetched in brought if not log.facts.is_joined(fetched.oid)]
     logs = [fetched for fetched in new if fetched.ref != NOTES]
     with _forgetting_if_refused(log, remote, before):
         for fetched in logs:
@@ -57,21 +58,21 @@ def pull(log: Log, remote: Remote, *, allow_unrelated: bool = False) -> Pulled:
         if remote.known().keys() == {NOTES} and not (allow_unrelated or is_ours(log, remote)):
             raise Unrelated(remote.name)
     for fetched in logs:
-        log.join(fetched)
+        join(log, fetched)
     for fetched in new[len(logs) :]:
         try:
             admit(log.trees(), fetched, remote.name, lambda: True)
-            log.join(fetched)
+            join(log, fetched)
         except LockBusy:
             raise
         except NxsError as error:
             log.warn(f"the git notes were not merged: {error.msg}")
             if isinstance(error, Refused):
-                log.memos.mark_refused(fetched.oid, error.msg)
+                log.facts.mark_refused(fetched.oid, error.msg)
     return Pulled(outcome, {fetched.ref: fetched.oid for fetched in brought})
 
 
-def is_ours(log: Log, remote: Remote, advertised: Mapping[str, str] | None = None) -> bool:
+def is_ours(log: Store, remote: Remote, advertised: Mapping[str, str] | None = None) -> bool:
     """Whether a remote whose log does not show it, or that has none, is this project's."""
     branches = code_tips(remote.advertised() if advertised is None else advertised)
     project = Project(log.repo, BRANCH)
@@ -87,15 +88,15 @@ def is_ours(log: Log, remote: Remote, advertised: Mapping[str, str] | None = Non
 
 
 @contextlib.contextmanager
-def _forgetting_if_refused(log: Log, remote: Remote, before: Mapping[str, str]) -> Iterator[None]:
+def _forgetting_if_refused(log: Store, remote: Remote, before: Mapping[str, str]) -> Iterator[None]:
     """No ref keeps what was turned away, so that `git gc` drops it and reads do not meet it."""
     try:
         yield
     except Refused:
         with log.locked():
             for ref, oid in remote.known().items():
-                if not log.memos.is_joined(oid):
+                if not log.facts.is_joined(oid):
                     delete_ref(log.repo, name := tracking_ref(remote.label, ref))
-                    if ref in before and log.memos.is_joined(before[ref]):
+                    if ref in before and log.facts.is_joined(before[ref]):
                         log.trees().objects.publish(name, None, before[ref], "refused")
         raise

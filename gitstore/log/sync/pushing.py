@@ -7,12 +7,16 @@ from collections.abc import Mapping
 from gitstore.base.errors import REPAIR, NxsError
 from gitstore.git.commits import is_ancestor
 from gitstore.log import sent
+from gitstore.log.commit import generation_at
 from gitstore.log.erase import outstanding
-from gitstore.log.erase.model import generation_at
+from gitstore.log.notes import Notes
 from gitstore.log.refs import BRANCH, LOG, NOTES, Fetched, journal_path, tracking_ref
-from gitstore.log.store import Log
+from gitstore.log.store import Store
 
+from .joining import join
+from .redoing import rebuild_unpushed
 from .remote import Outcome, Remote
+from .replaying import clear_standing, replay
 from .withdrawing import withhold_withdrawn
 
 # What GitHub, GitLab, Gitea, Gerrit, Azure and Bitbucket say of a commit that breaks their rules.
@@ -22,7 +26,7 @@ _REBUILT = Outcome("raced", "this clone's log was rebuilt meanwhile")
 
 
 def prepare(
-    log: Log, remote: Remote, ref: str, theirs: Mapping[str, str], *, redo: bool = False
+    log: Store, remote: Remote, ref: str, theirs: Mapping[str, str], *, redo: bool = False
 ) -> str | None:
     """The commit to push, rebuilt where that is due. None: the log was replaced meanwhile."""
     tip = log.tip()
@@ -31,13 +35,11 @@ def prepare(
     sign = (redo or ref == BRANCH) and log.repo.is_on("commit.gpgSign")
     if tip is None or not (redo or sign):
         return tip
-    from .redoing import rebuild_unpushed
-
     return rebuild_unpushed(log, tip, remote.label, theirs, anew=redo, sign=sign)
 
 
 def push_refs(
-    log: Log, remote: Remote, ref: str, tip: str, theirs: Mapping[str, str], *, joined: bool
+    log: Store, remote: Remote, ref: str, tip: str, theirs: Mapping[str, str], *, joined: bool
 ) -> dict[str, Outcome]:
     """The outcome for each ref that had to move. A refusal of the log is raised.
 
@@ -59,7 +61,7 @@ def push_refs(
     outcomes = _push(log, remote, tips, older)
     if (of_log := outcomes.get(ref, Outcome("done"))).kind == "done":
         outcomes |= _push(log, remote, later, older)
-    sent.settle(log.repo, remote.label)
+    sent.conclude(log.repo, remote.label)
     refused = {name: each.reason for name, each in outcomes.items() if each.kind == "refused"}
     if of_log.kind == "refused" and ref not in older:
         raise _refusal(remote, ref, of_log.reason)
@@ -74,11 +76,9 @@ def push_refs(
 
 
 def push_beside_erasure(
-    log: Log, remote: Remote, ref: str, theirs: Mapping[str, str]
+    log: Store, remote: Remote, ref: str, theirs: Mapping[str, str]
 ) -> tuple[Outcome, int]:
     """For a remote that has refused to have `ref` replaced. Also says how many ops it has got."""
-    from .replaying import clear_standing, replay
-
     clear_standing(log, theirs[ref])
     if (tip := withhold_withdrawn(log)) is None:
         return _REBUILT, 0
@@ -90,54 +90,54 @@ def push_beside_erasure(
         sent.announce(log.repo, remote.label, tip)
     outcome = remote.push({ref: commit}, {})[ref] if commit != theirs[ref] else Outcome("done")
     if outcome.kind == "done":
-        log.memos.mark_twin(commit, tip)
-        log.join(Fetched(remote.label, ref, commit))  # No ref may keep that history.
+        log.facts.mark_twin(commit, tip)
+        join(log, Fetched(remote.label, ref, commit))  # No ref may keep that history.
         _track(log, tracking_ref(remote.label, ref), tip)
-    sent.settle(log.repo, remote.label)
+    sent.conclude(log.repo, remote.label)
     if outcome.kind == "refused":
         raise _refusal(remote, ref, outcome.reason)
     return outcome, count if outcome.kind == "done" else 0
 
 
-def _is_still_ours(log: Log, tip: str) -> bool:
+def _is_still_ours(log: Store, tip: str) -> bool:
     now = log.tip()
     return now == tip or bool(now and is_ancestor(log.repo, tip, now))
 
 
 def _push(
-    log: Log, remote: Remote, tips: Mapping[str, str], older: Mapping[str, str]
+    log: Store, remote: Remote, tips: Mapping[str, str], older: Mapping[str, str]
 ) -> dict[str, Outcome]:
     outcomes = (
         remote.push(tips, {name: older[name] for name in tips if name in older}) if tips else {}
     )
     for name, outcome in outcomes.items():
         if outcome.kind == "done":
-            log.memos.mark_joined(tips[name])
+            log.facts.mark_joined(tips[name])
             _track(log, tracking_ref(remote.label, name), tips[name])
     return outcomes
 
 
-def warn_of_notes(log: Log, remote: Remote, reason: str) -> None:
+def warn_of_notes(log: Store, remote: Remote, reason: str) -> None:
     redo = "; `nxs sync --redo` rebuilds them" if _OVER_AN_EMAIL.search(reason) else ""
     log.warn(f"the log is synced, but {remote.name} refused {NOTES}: {reason}{redo}")
 
 
-def _older(log: Log, tip: str, theirs: Mapping[str, str]) -> dict[str, str]:
+def _older(log: Store, tip: str, theirs: Mapping[str, str]) -> dict[str, str]:
     """The remote's refs that hold erased values."""
     if not generation_at(log.trees(), tip):
         return {}
 
     def is_older(ref: str, oid: str) -> bool:
         if ref == NOTES:
-            return log.memos.refusal(oid) is None and not log.notes().is_current(oid)
-        return log.memos.twin(oid) is not None and not is_ancestor(log.repo, oid, tip)
+            return log.facts.refusal(oid) is None and not Notes(log).is_current(oid)
+        return log.facts.twin(oid) is not None and not is_ancestor(log.repo, oid, tip)
 
     return {ref: oid for ref, oid in theirs.items() if is_older(ref, oid)}
 
 
-def _notes(log: Log, theirs: Mapping[str, str]) -> str | None:
+def _notes(log: Store, theirs: Mapping[str, str]) -> str | None:
     """Our notes, if they may be pushed."""
-    unmerged = NOTES in theirs and log.memos.refusal(theirs[NOTES]) is not None
+    unmerged = NOTES in theirs and log.facts.refusal(theirs[NOTES]) is not None
     if unmerged or os.path.exists(journal_path(log.repo)):
         return None
     try:
@@ -183,9 +183,9 @@ def _for_commits(reason: str) -> str | None:
     return None
 
 
-def _track(log: Log, ref: str, new: str) -> None:
+def _track(log: Store, ref: str, new: str) -> None:
     # Git does this itself after a push where our refspecs are configured.
     with log.afterwards(f"{ref} could not be updated", "the next sync does that"), log.locked():
         old = log.repo.ref(ref)
-        if old != new and (old is None or log.memos.is_joined(old)):
+        if old != new and (old is None or log.facts.is_joined(old)):
             log.trees().objects.publish(ref, old, new, "push")

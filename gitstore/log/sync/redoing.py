@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from gitstore.git.commits import is_ancestor
 from gitstore.git.rewriting import Draft, Rewrite, by
 from gitstore.log import own
-from gitstore.log.erase.model import generation_at
+from gitstore.log.commit import generation_at
 from gitstore.log.refs import BRANCH, LOG, NOTES, all_fetched
-from gitstore.log.store import Log
+from gitstore.log.store import Store
 
 
 def rebuild_unpushed(
-    log: Log, tip: str, label: str, theirs: Mapping[str, str], *, anew: bool, sign: bool
+    log: Store, tip: str, label: str, theirs: Mapping[str, str], *, anew: bool, sign: bool
 ) -> str | None:
     """Rebuild what no remote has. `theirs` are the refs of the remote `label`.
 
@@ -20,7 +20,7 @@ def rebuild_unpushed(
     log was replaced meanwhile.
     """
     if anew:
-        vars(log).pop("writer", None)  # A long-lived process has the identity of its start.
+        log.writer = log.present_writer()
     repo, writer = log.repo, log.writer
 
     def changed(oid: str, draft: Draft) -> Draft:
@@ -46,7 +46,7 @@ def rebuild_unpushed(
             objects.flush()
             own.follow(repo, later.moved)
             objects.publish(LOG, now, new, "redo" if anew else "sign")
-            log.catch_up()
+            log.refresh()
     if anew:
         with log.locked():
             notes = repo.ref(NOTES)
@@ -56,7 +56,7 @@ def rebuild_unpushed(
     return ready
 
 
-def _pushed(log: Log, label: str, theirs: Mapping[str, str], tip: str) -> list[str]:
+def _pushed(log: Store, label: str, theirs: Mapping[str, str], tip: str) -> list[str]:
     """Another remote's tracking ref of an older generation names commits that it does not have."""
     trees = log.trees()
     others = (

@@ -10,12 +10,12 @@ from gitstore.git.commits import commits_between, read_commit
 from gitstore.git.rewriting import Rewrite
 from gitstore.git.trees import Trees
 from gitstore.log import state
-from gitstore.log.commit import add_snapshot, ops_in, read_ops, read_snapshot
+from gitstore.log.commit import add_log_commit, ops_in, read_commit_state, read_ops
+from gitstore.log.committing import committing
 from gitstore.log.entity import Entity, encode, join
 from gitstore.log.erase.api import recorded
-from gitstore.log.erase.model import Target
-from gitstore.log.ops import ERASURE, Op
-from gitstore.log.store import Log
+from gitstore.log.ops import ERASURE, Op, Target
+from gitstore.log.store import Store
 
 
 class Replayed(NamedTuple):
@@ -23,12 +23,12 @@ class Replayed(NamedTuple):
     ops: int
 
 
-def clear_standing(log: Log, theirs: str) -> None:
+def clear_standing(log: Store, theirs: str) -> None:
     """What the remote still reads of an erased op is at least forgotten there. Takes the lock."""
-    with log.write(allow_secret=True, own=False) as tx:
-        tree = read_snapshot(tx.trees, theirs).state
+    with log.locked(), committing(log, log.writer, allow_secret=True, own=False) as tx:
+        tree = read_commit_state(tx.trees, theirs).state
         for (module, key, op), registers in recorded(log):
-            there, here = _entity(tx.trees, tree, module, key), tx.get(module, key)
+            there, here = state.entity_in(tx.trees, tree, module, key), tx.get(module, key)
             standing = [
                 name
                 for name in sorted(registers)
@@ -39,7 +39,7 @@ def clear_standing(log: Log, theirs: str) -> None:
                 tx.put(module, key, "forget", dict.fromkeys(standing))
 
 
-def replay(log: Log, tip: str, theirs: str, *, sign: bool) -> Replayed:
+def replay(log: Store, tip: str, theirs: str, *, sign: bool) -> Replayed:
     """A descendant of `theirs` with the ops that only `tip` has. No ref moves."""
     repo, trees = log.repo, log.trees()
     there = {*map(Target.of, ops_in(trees, commits_between(repo, [tip], theirs)))}
@@ -55,20 +55,15 @@ def replay(log: Log, tip: str, theirs: str, *, sign: bool) -> Replayed:
     return Replayed(Rewrite(trees.objects, sign=True).run(new, [theirs]) if sign else new, count)
 
 
-def _on_top(log: Log, trees: Trees, parent: str, ops: list[Op], subject: str) -> str:
-    base = read_snapshot(trees, parent)
+def _on_top(log: Store, trees: Trees, parent: str, ops: list[Op], subject: str) -> str:
+    base = read_commit_state(trees, parent)
     changed: dict[str, Entity] = {}
     for op in ops:
         path = state.path_of(op.module, op.key)
-        before = changed.get(path) or _entity(trees, base.state, op.module, op.key)
+        before = changed.get(path) or state.entity_in(trees, base.state, op.module, op.key)
         changed[path] = join(before, op.as_entity())
     tree = trees.update(base.state, {path: trees.file(encode(e)) for path, e in changed.items()})
     clock = max(base.clock or 0, *(op.clock for op in ops))
-    return add_snapshot(
+    return add_log_commit(
         trees, tree, clock, parents=[parent], subject=subject, by=log.writer, ops=ops
     )
-
-
-def _entity(trees: Trees, tree: str | None, module: str, key: str) -> Entity | None:
-    path = state.path_of(module, key)
-    return state.load(trees, path, trees.find(tree, path))

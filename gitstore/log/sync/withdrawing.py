@@ -7,20 +7,20 @@ from gitstore.log.commit import ops_file, ops_in
 from gitstore.log.erase import cleanup
 from gitstore.log.erase.model import Erasures
 from gitstore.log.erase.rewrite import without
-from gitstore.log.store import Log
+from gitstore.log.store import Store
 from gitstore.log.withheld import Withheld
 
 # Only an op that clears a value, or an undo, withdraws one. This spares decoding a large import.
 _WITHDRAWS = re.compile(rb'(?<!"code"):null|"verb":"undo"')
 
 
-def withhold_withdrawn(log: Log) -> str | None:
+def withhold_withdrawn(log: Store) -> str | None:
     """Takes the lock. Returns the tip, which may then be pushed."""
     with log.locked():
         cleanup.finish(log)
         if (tip := log.tip()) is None:
             return None
-        trees, unsent = log.trees(), sent.unsent(log.repo, log.memos, tip)
+        trees, unsent = log.trees(), sent.unsent(log.repo, log.facts, tip)
         if not any(_WITHDRAWS.search(ops_file(trees, commit)) for commit in unsent.commits):
             return tip
         ops = sorted(ops_in(trees, unsent.commits), key=lambda op: op.stamp)

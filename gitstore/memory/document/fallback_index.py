@@ -22,7 +22,7 @@ def borrowed_lines(log: Log) -> list[tuple[str, str]]:
             lines.append((key, introduction))
         return lines
 
-    return log.query(query)
+    return log.peek(None, query)
 
 
 def _index(path: str) -> Iterator[tuple[str, str]]:

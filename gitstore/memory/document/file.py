@@ -10,6 +10,7 @@ from gitstore.base.files import write_atomic
 from gitstore.base.text import abridged
 from gitstore.base.textfile import read_capped
 from gitstore.log import Log
+from gitstore.log.folders import disposable
 
 from . import NAME
 from .text import with_lf
@@ -104,14 +105,14 @@ class Document:
                 if force:
                     self._recheck()
                 return False
-            # The memo spares a write from parsing a file that this store has produced.
-            foreign = old is None or not log.memos.is_generated(_digest(old))
+            # The note spares a write from parsing a file that this store has produced.
+            foreign = old is None or not self._is_generated(_digest(old))
             if foreign:
                 self._protect(old, force)
             digest = _digest(new)
-            may_be_staged = foreign or log.memos.is_generated(digest)
-            log.memos.mark_generated(digest)
-            write_atomic(self.path, new, staging=log.repo.private_dir)
+            may_be_staged = foreign or self._is_generated(digest)
+            self._note_generated(digest)
+            write_atomic(self.path, new, staging=disposable(log.repo))
             if may_be_staged:
                 self._recheck()
             return True
@@ -138,7 +139,7 @@ class Document:
         status = "missing" if old is None else judge(self._log, _as_text(old))
         if old and status == "behind":
             # As git has it staged, and as this store writes it if it returns to that state.
-            self._log.memos.mark_generated(_digest(_as_text(old).encode()))
+            self._note_generated(_digest(_as_text(old).encode()))
             return
         if not force and (ahead := sorted({e.key for e in committed_ahead(self._log)})):
             raise NxsError("conflict", f"{AHEAD} (keys: {abridged(ahead)})")
@@ -150,6 +151,13 @@ class Document:
             self.keep_copy(old, "was reformatted (see `nxs doctor`)")
         elif old:
             self.keep_copy(old, "was edited by hand")
+
+    def _is_generated(self, digest: str) -> bool:
+        """Whether a file with this digest was derived from the log, and so holds nothing more."""
+        return self._log.facts.get(f"generated {digest}") is not None
+
+    def _note_generated(self, digest: str) -> None:
+        self._log.facts.set(f"generated {digest}")
 
     def _recheck(self) -> None:
         remedy = "if git calls it modified, run `nxm doc --write`"

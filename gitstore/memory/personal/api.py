@@ -1,44 +1,29 @@
-"""`Workspace.personal`: the verbs of `Workspace.memory` on the user's two stores."""
-
-from __future__ import annotations
+"""The verbs of `Workspace.memory` on the user's two stores, and sharing with the team."""
 
 import builtins
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, BinaryIO
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from typing import Any
 
 from gitstore.base.errors import NxsError
-from gitstore.base.files import StrPath
-from gitstore.log import Log, Op
+from gitstore.log import Log
+from gitstore.log.ops import Op
+from gitstore.log.withheld import held_back
 from gitstore.memory import MODULE, registers, writes
-from gitstore.memory.api import Memories, each_once
-from gitstore.memory.feed import chosen, named, pick_for_undo
-from gitstore.memory.reads import lookup
-from gitstore.memory.record import Memory, PersonalMemory, memory_of
+from gitstore.memory.conflicts import Conflict
+from gitstore.memory.feed import Choice, Logged, named
+from gitstore.memory.history import Change
+from gitstore.memory.lines import PERSONAL
+from gitstore.memory.reads import Checkout, Reads, check_page, each_once, lookup
+from gitstore.memory.record import Memory, memory_of
 from gitstore.memory.refusals import refuse_case_twin
-from gitstore.memory.review.served import Served
+from gitstore.memory.snapshot import Scope, Snapshots
 from gitstore.memory.undo import Undone
+from gitstore.memory.writer import Writer
 
 from . import moves
 from .stores import Stores
-
-if TYPE_CHECKING:
-    from gitstore.importers.adopt import ImportReport
-    from gitstore.importers.run import Options, Source
-    from gitstore.log.transaction import Transaction
-    from gitstore.memory.conflicts import Conflict
-    from gitstore.memory.feed import Logged
-    from gitstore.memory.history import Change
-
-
-class OwnMemories(Memories):
-    """One of the user's stores. It has no document."""
-
-    _FLAG = " --personal"
-
-    def _transaction(self, allow_secret: bool) -> AbstractContextManager[Transaction]:
-        self._log.writer, self._log.agent = self._project.writer, self._project.agent
-        return self._log.write(allow_secret=allow_secret)
 
 
 class Personal:
@@ -46,41 +31,34 @@ class Personal:
     this project's. A key is looked for in the project's first."""
 
     def __init__(
-        self,
-        stores: Stores,
-        team: Memories,
-        told: Served,
-        project: Log,
-        cwd: str,
-        find_item: Callable[[str], tuple[str, str]],
+        self, stores: Stores, snapshots: Snapshots, team: Callable[[], Writer], checkout: Checkout
     ) -> None:
         self._stores = stores
+        self._snapshots = snapshots
         self._team = team
-        self._told = told
-        self._project = project
-        self._opened: dict[Log, OwnMemories] = {}
-        self._context = (project, cwd, find_item)
+        self._checkout = checkout
+        self._project = checkout.log
 
     def remember(
         self, text: str, *, key: str | None = None, scope: str | None = None, **options: Any
     ) -> Memory:
         key = registers.auto_key(registers.check_body(text)) if key is None else lookup(key)
         if self._find(key) is None:
-            self._refuse_case_twin(key)
+            self._refuse_case_twin(Scope.AGENT, key)
         home = None if scope is None else self._home(registers.check_scope(scope))
         with self._locked(home or self._find(key) or self._home("project")):
             found = self._find(key)
             home = home or found or self._home("project")
             # Asking for a narrower scope overrides a global memory here, and leaves it to others.
-            if found and scope == "global" and not self._holds(home, key):
-                self._refuse_move(found, home, key)
-                found.remember(text, key=key, **options)
-                memory = moves.move(found, home, key, "move", {"scope": scope})
+            if found and scope == "global" and not _holds(home, key):
+                _refuse_move(found, home, key)
+                self.writer(found).remember(text, key=key, **options)
+                memory = self._move(found, home, key, scope)
             else:
-                memory = home.remember(text, key=key, scope=scope, **options)
+                memory = self.writer(home).remember(text, key=key, scope=scope, **options)
             if self._find(key) is not home:
                 self._project.warn(f"in this project, your own '{key}' hides the global one")
-        if self._project.tip() and memory_of(self._project.entity(MODULE, key)):
+        if self._project.tip() and _holds(self._project, key):
             self._project.warn(
                 f"the team has a memory '{key}' too, and agents are told that one; "
                 "`nxm rename --personal` gives yours another key"
@@ -96,58 +74,59 @@ class Personal:
         done: builtins.list[Memory] = []
         with self._locked(home):
             groups = self._grouped(keys)
-            for store, own in groups:
+            for store, own in groups.items():
                 for key in own:
                     if home and store is not home:
-                        self._refuse_move(store, home, key)
-            for store, own in groups:
+                        _refuse_move(store, home, key)
+            for store, own in groups.items():
                 if home is None or store is home:
-                    done += store.classify_all(own, scope=scope, **filing)
+                    done += self.writer(store).classify_all(own, scope=scope, **filing)
                     continue
                 if any(filing.get(name) is not None for name in registers.OPTIONS):
-                    store.classify_all(own, **filing)
-                done += (moves.move(store, home, key, "move", {"scope": scope}) for key in own)
+                    self.writer(store).classify_all(own, **filing)
+                done += (self._move(store, home, key, scope) for key in own)
         return [*map(_own, done)]
 
     def classify(self, key: str, **filing: Any) -> Memory:
         return self.classify_all([key], **filing)[0]
 
-    def forget(self, key: str, *more: str, force: bool = False) -> None:
+    def forget(self, *keys: str, force: bool = False) -> None:
         with self._locked():
-            for store, keys in self._grouped([key, *more]):
-                store.forget(*keys, force=force)
+            for store, own in self._grouped(each_once(keys)).items():
+                self.writer(store).forget(*own, force=force)
 
     def reorder(self, keys: Sequence[str]) -> builtins.list[Memory]:
-        return [_own(m) for store, own in self._grouped(keys) for m in store.reorder(own)]
+        groups = self._grouped([keys] if isinstance(keys, str) else keys).items()
+        return [_own(memory) for store, own in groups for memory in self.writer(store).reorder(own)]
 
     def recall(self, key: str) -> Memory:
-        return _own(self._holder(key).recall(key))
+        return _own(self._reads(self.store_of(key)).recall(key))
 
     def edit(self, key: str, **options: Any) -> Memory:
-        return _own(self._holder(key).edit(key, **options))
+        return _own(self._writer_of(key).edit(lookup(key), **options))
 
     def rename(self, old: str, new: str, *, force: bool = False) -> Memory:
-        self._refuse_case_twin(lookup(new), instead_of=lookup(old))
-        return _own(self._holder(old).rename(old, new, force=force))
+        self._refuse_case_twin(Scope.AGENT, lookup(new), instead_of=lookup(old))
+        return _own(self._writer_of(old).rename(lookup(old), new, force=force))
 
     def restore(self, key: str, **options: Any) -> Memory:
-        return _own(self._holder(key).restore(key, **options))
+        return _own(self._writer_of(key).restore(lookup(key), **options))
 
     def confirm(self, key: str) -> Memory:
-        return _own(self._holder(key).confirm(key))
+        return _own(self._writer_of(key).confirm(lookup(key)))
 
     def resolve(self, key: str, **options: Any) -> Memory | None:
-        memory = self._holder(key).resolve(key, **options)
+        memory = self._writer_of(key).resolve(lookup(key), **options)
         return memory and _own(memory)
 
     def history(self, key: str) -> builtins.list[Change]:
-        return self._holder(key).history(key)
+        return self._reads(self.store_of(key)).history(key)
 
     def conflicts(self) -> builtins.list[Conflict]:
-        return [conflict for store in self._existing() for conflict in store.conflicts()]
+        return [conflict for reads in self._each() for conflict in reads.conflicts()]
 
     def index(self) -> builtins.list[Memory]:
-        return [_own(memory) for store in self._existing() for memory in store.index()]
+        return [_own(memory) for reads in self._each() for memory in reads.index()]
 
     def list(
         self,
@@ -157,15 +136,14 @@ class Personal:
         offset: int = 0,
         **filters: Any,
     ) -> builtins.list[Memory]:
-        if offset < 0 or (limit or 0) < 0:
-            raise NxsError("validation", "limit and offset count entries", remedy="give 0 or more")
-        found = [_own(m) for store in self._existing() for m in store.list(search, **filters)]
+        check_page(limit, offset)
+        found = [_own(memory) for reads in self._each() for memory in reads.list(search, **filters)]
         if not filters.get("ordered"):
             found.sort(key=lambda memory: memory.key)
         return found[offset:][:limit]
 
     def log(self, *, limit: int | None = None, **filters: Any) -> builtins.list[Logged]:
-        found = [each for store in self._existing() for each in store.log(limit=limit, **filters)]
+        found = [each for reads in self._each() for each in reads.log(limit=limit, **filters)]
         return sorted(found, key=lambda each: each.time, reverse=True)[:limit]
 
     def undo(
@@ -180,126 +158,60 @@ class Personal:
         force: bool = False,
     ) -> Undone:
         """All changes here are the user's own, under whichever name."""
-        given = [ops] if isinstance(ops, str) else [*ops]
-        pick = pick_for_undo(self._project, given, since, author, agent)
-        everywhere = self._everywhere()
-        with moves.locked(store.store for store in everywhere):
+        choice = Choice.of(self._project.repo, ops, since, author, agent)
+        everywhere = {log: self.writer(log) for log in self._stores.of_all_projects()}
+        with moves.locked(everywhere):
             stores = self._existing()
-            for op in given:
-                if not any(named(store.store, op) for store in stores):
+            for op in choice.given:
+                if not any(named(store, op) for store in stores):
                     remedy = "`nxm log --personal` lists them"
                     raise NxsError("not_found", f"no op '{op}'", remedy=remedy)
-            picked: dict[Memories, builtins.list[Op]] = {
-                store: chosen(store.store, own, pick)
+            picked = {
+                everywhere[store]: choice._replace(given=own).among(store)
                 for store in stores
-                if (own := [op for op in given if named(store.store, op)]) or not given
+                if (own := [op for op in choice.given if named(store, op)]) or not choice.given
             }
-            parts = moves.undo_together(picked, everywhere, dry_run, force).values()
+            parts = moves.undo_together(picked, [*everywhere.values()], dry_run, force).values()
         undone, left = [e for p in parts for e in p.undone], [e for p in parts for e in p.left]
         return Undone(dry_run, undone, left, " ".join(p.op for p in parts if p.op) or None)
 
-    def undo_shares(self, ops: Sequence[Op], *, dry_run: bool, force: bool) -> Undone:
-        """Undo ops of the team's. What one of them has shared becomes personal again."""
-        everywhere = self._everywhere()
-        with self._project.locked(), moves.locked(store.store for store in everywhere):
-            parts = moves.undo_together({self._team: ops}, everywhere, dry_run, force)
-        done = parts.pop(self._team)
-        for each in (each for part in parts.values() for each in part.undone if not dry_run):
-            self._project.warn(f"'{each.key}' is one of your personal memories again")
-        return done
-
-    def import_from(self, source: StrPath | BinaryIO | None = None, **options: Any) -> ImportReport:
-        from gitstore.importers.run import Options, read_source
-
-        how = Options(**options)
-        found = read_source(self._project, self._context[1], source, how)
-        self.take_in(found, how)
-        return found.report
-
-    def take_in(self, found: Source, how: Options) -> None:
-        """Each memory is compared with the store that its scope puts it in."""
-        from gitstore.importers.adopt import decide
-        from gitstore.importers.run import import_into
-
-        report, before = found.report, len(found.report.keys)
-        wide = found.take(lambda candidate: candidate.values.get("scope") == "global")
-        for reading, scope in ((found.reading, "project"), (wide, "global")):
-            fitting = (s for s in self._existing() if self._is_global(s) == (scope == "global"))
-            store = next(fitting, None)
-            if store is None and (how.dry_run or not reading.candidates):
-                decide(None, reading, report, how.overwrite)
+    def undo_for_team(self, choice: Choice, *, anyone: bool, dry_run: bool, force: bool) -> Undone:
+        """An undo in the team's store. What a chosen op has shared becomes personal again."""
+        team, project = self._team(), self._project
+        with nullcontext() if dry_run else project.locked():
+            ops = fitting = choice.among(project)
+            if not (anyone or choice.given or choice.wanted.author):
+                ops = [*filter(choice.wanted._replace(author=project.writer.name).takes, fitting)]
+            if any(map(moves.is_move, ops)):
+                done = self._undo_shares(team, ops, dry_run, force)
             else:
-                store = self._home(scope)
-                import_into(store.store, store.writing, reading, report, how)
-        report.personal += report.keys[before:]
+                done = team.undo(ops, dry_run=dry_run, force=force)
+        return replace(done, others=len(fitting) - len(ops))
 
     def share(self, key: str, *, allow_secret: bool = False, force: bool = False) -> Memory:
         """Hand a memory to the team. A global one also stays, for the user's other projects."""
-        key = self._holder(key).recall(key).key
-        self._project.join_fetched()
+        key, team = self.recall(key).key, self._team()
         with self._project.locked():
-            self._refuse_case_twin(key, among=Served(self._project))
+            self._refuse_case_twin(Scope.TEAM, key)
             with self._locked():
-                store = self._holder(key)
+                store = self.store_of(key)
                 options: dict[str, Any] = {"allow_secret": allow_secret, "force": force}
-                stays = self._is_global(store)
-                return moves.move(store, self._team, key, "share", stays=stays, **options)
-
-    def store_of(self, key: str) -> Log:
-        return self._holder(key).store
+                stays = self._stores.is_global(store)
+                return moves.move(self.writer(store), team, key, "share", stays=stays, **options)
 
     def places(self) -> builtins.list[str]:
         """The folders of the stores that exist. Each is a repository that can have a remote."""
         return [log.repo.root for log in self._stores.existing()]
 
-    def _locked(self, also: OwnMemories | None = None) -> AbstractContextManager[None]:
-        return moves.locked(store.store for store in (*self._existing(), also) if store)
-
-    def _refuse_case_twin(
-        self, key: str, *, instead_of: str | None = None, among: Served | None = None
-    ) -> None:
-        if self._project.tip():
-            refuse_case_twin(among or self._told, key, instead_of=instead_of)
-
-    def _refuse_move(self, source: OwnMemories, home: OwnMemories, key: str) -> None:
-        """Before anything is written."""
-        held = memory_of(home.store.entity(MODULE, key))
-        moves.refuse_other_text(held, source.recall(key).body, "move")
-        writes.refuse_contested(source.store.entity(MODULE, key))
-
-    def _everywhere(self) -> builtins.list[OwnMemories]:
-        return [*map(self._on, self._stores.of_all_projects())]
-
-    def _is_global(self, store: OwnMemories) -> bool:
-        return self._stores.is_global(store.store)
-
-    def _holds(self, store: OwnMemories, key: str) -> bool:
-        return memory_of(store.store.entity(MODULE, key)) is not None
-
-    def _existing(self) -> builtins.list[OwnMemories]:
-        return [self._on(log) for log in self._stores.existing() if log.tip()]
-
-    def _home(self, scope: str) -> OwnMemories:
-        return self._on(self._stores.made(everywhere=scope == "global"))
-
-    def _on(self, log: Log) -> OwnMemories:
-        if log not in self._opened:
-            served = Served(log)
-            self._opened[log] = OwnMemories(served, served, *self._context)
-        return self._opened[log]
-
-    def _find(self, key: str) -> OwnMemories | None:
-        return next((store for store in self._existing() if self._holds(store, key)), None)
-
-    def _holder(self, key: str) -> OwnMemories:
+    def store_of(self, key: str) -> Log:
         """The store that has the memory, or else has had it last."""
         key = lookup(key)
         if store := self._find(key):
             return store
         had = {}
         for store in self._existing():
-            text = (entity := store.store.entity(MODULE, key)) and entity.winner("body")
-            if text or store.store.held_back(MODULE, key):
+            text = (entity := store.entity(MODULE, key)) and entity.winner("body")
+            if text or held_back(store.repo, MODULE, key):
                 had[store] = text.stamp if text else (0, "")
         if had:
             return max(had, key=had.__getitem__)
@@ -307,16 +219,72 @@ class Personal:
             "not_found", f"no personal memory '{key}'", "`nxm memories --personal` lists the keys"
         )
 
-    def _grouped(
-        self, keys: Iterable[str]
-    ) -> builtins.list[tuple[OwnMemories, builtins.list[str]]]:
+    def store_for(self, scope: str, *, make: bool) -> Log | None:
+        """The store in which memories of that scope belong."""
+        if make:
+            return self._home(scope)
+        is_global = scope == "global"
+        return next((s for s in self._existing() if self._stores.is_global(s) == is_global), None)
+
+    def writer(self, store: Log) -> Writer:
+        return Writer(Snapshots(store).take(Scope.LOG), self._checkout)
+
+    def _undo_shares(self, team: Writer, ops: Sequence[Op], dry_run: bool, force: bool) -> Undone:
+        logs = self._stores.of_all_projects()
+        with moves.locked(logs):
+            parts = moves.undo_together({team: ops}, [*map(self.writer, logs)], dry_run, force)
+        done = parts.pop(team)
+        for each in (each for part in parts.values() for each in part.undone if not dry_run):
+            self._project.warn(f"'{each.key}' is one of your personal memories again")
+        return done
+
+    def _move(self, source: Log, home: Log, key: str, scope: str | None) -> Memory:
+        return moves.move(self.writer(source), self.writer(home), key, "move", {"scope": scope})
+
+    def _locked(self, also: Log | None = None) -> AbstractContextManager[None]:
+        return moves.locked(filter(None, [*self._existing(), also]))
+
+    def _refuse_case_twin(self, scope: Scope, key: str, instead_of: str | None = None) -> None:
+        refuse_case_twin(self._snapshots.take(scope), key, instead_of=instead_of)
+
+    def _existing(self) -> builtins.list[Log]:
+        return [log for log in self._stores.existing() if log.tip()]
+
+    def _home(self, scope: str) -> Log:
+        return self._stores.made(everywhere=scope == "global")
+
+    def _find(self, key: str) -> Log | None:
+        return next((store for store in self._existing() if _holds(store, key)), None)
+
+    def _reads(self, store: Log) -> Reads:
+        return Reads(Snapshots(store), self._checkout)
+
+    def _each(self) -> builtins.list[Reads]:
+        return [*map(self._reads, self._existing())]
+
+    def _writer_of(self, key: str) -> Writer:
+        return self.writer(self.store_of(key))
+
+    def _grouped(self, keys: Iterable[str]) -> dict[Log, builtins.list[str]]:
         """Refuses an unknown key before any store is written."""
         groups: dict[Log, builtins.list[str]] = {}
-        for key in [keys] if isinstance(keys, str) else keys:
-            store = self._holder(key)
-            groups.setdefault(store.store, []).append(store.recall(key).key)
-        return [(self._on(log), own) for log, own in groups.items()]
+        for key in keys:
+            groups.setdefault(self.store_of(key), []).append(self.recall(key).key)
+        return groups
+
+
+def _holds(store: Log, key: str) -> bool:
+    return memory_of(store.entity(MODULE, key)) is not None
+
+
+def _refuse_move(source: Log, home: Log, key: str) -> None:
+    """Before anything is written."""
+    entity = source.entity(MODULE, key)
+    moves.refuse_other_text(
+        memory_of(home.entity(MODULE, key)), entity and entity.value("body"), "move"
+    )
+    writes.refuse_contested(entity)
 
 
 def _own(memory: Memory) -> Memory:
-    return PersonalMemory(**vars(memory))
+    return replace(memory, origin=PERSONAL)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.log import Log
+from gitstore.log.folders import disposable, kept
 
 
 class Marks(NamedTuple):
@@ -30,7 +31,7 @@ class Owners:
     def __init__(self, project: Log, root: str) -> None:
         self._project = project
         self._root = root
-        self._memo = os.path.join(project.repo.private_dir, "project.json")
+        self._memo = kept(project.repo, "project.json")
 
     def store(self, marks: Marks) -> str | None:
         return next(filter(None, map(self._named_by, [*marks.logs, marks.place])), None)
@@ -91,7 +92,7 @@ class Owners:
 
         repo, tip = self._project.repo, self._project.tip()
         # An erasure or a new signature may have rebuilt the first commit since.
-        earlier = (read_bytes(os.path.join(repo.private_dir, "project")) or b"").decode("latin-1")
+        earlier = (read_bytes(disposable(repo, "project")) or b"").decode("latin-1")
         code = [] if repo.cut_commits() else sorted(roots(repo, ["--first-parent", "HEAD"]))
         found = [*logs, *sorted(roots(repo, [tip] if tip else [])), *earlier.split()]
         logs = [mark for mark in dict.fromkeys(found) if mark.isalnum() and mark not in code]

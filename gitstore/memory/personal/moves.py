@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
 from gitstore.base.errors import NxsError
-from gitstore.log import Log, Op
+from gitstore.log import Log
+from gitstore.log.ops import Op
 from gitstore.memory import MODULE, suspects, writes
-from gitstore.memory.api import Memories
 from gitstore.memory.record import Memory, memory_of
 from gitstore.memory.undo import Left, Undone, undo
+from gitstore.memory.writer import Writer
 
 MOVES = ("move", "share")
 
@@ -27,8 +28,8 @@ def locked(logs: Iterable[Log]) -> Iterator[None]:
 
 
 def move(
-    source: Memories,
-    target: Memories,
+    source: Writer,
+    target: Writer,
     key: str,
     verb: str,
     changed: Mapping[str, object] = {},
@@ -42,8 +43,8 @@ def move(
         entity = writes.active(leaving, key)
         refuse_other_text(memory_of(arriving.get(MODULE, key)), entity.value("body"), verb)
         draft = arriving.draft(MODULE, key, verb, entity.values())
-        past = target.store.history(MODULE, [key])[key]
-        if reason := suspects.held_back(target.store, arriving, draft, past)[1]:
+        past = target.log.history(MODULE, [key])[key]
+        if reason := suspects.held_back(target.log, arriving, draft, past)[1]:
             raise NxsError("conflict", reason)
         leaving.clock = arriving.clock = max(leaving.clock, arriving.clock)
         writes.copy(arriving, entity, key, verb, changed)
@@ -67,8 +68,8 @@ def is_move(op: Op) -> bool:
 
 
 def undo_together(
-    chosen: Mapping[Memories, Sequence[Op]], others: Sequence[Memories], dry_run: bool, force: bool
-) -> dict[Memories, Undone]:
+    chosen: Mapping[Writer, Sequence[Op]], others: Sequence[Writer], dry_run: bool, force: bool
+) -> dict[Writer, Undone]:
     """Half of a move is undone only with its other half, which one of `others` may have.
 
     The caller holds all locks.
@@ -80,13 +81,13 @@ def undo_together(
         for op in filter(is_move, own)
         for other in others
         if other is not store
-        for half in other.store.history(MODULE, [op.key])[op.key]
+        for half in other.log.history(MODULE, [op.key])[op.key]
         if (half.verb, half.clock) == (op.verb, op.clock)
     ]
     for _, (other, half) in halves:
         ops.setdefault(other, []).append(half)
-    left: dict[Memories, list[Left]] = {store: [] for store in ops}
-    plans = {store: undo(store.store, own, None) for store, own in ops.items() if halves}
+    left: dict[Writer, list[Left]] = {store: [] for store in ops}
+    plans = {store: undo(store.log, own, None) for store, own in ops.items() if halves}
     for pair in halves:
         stuck = [each for store, op in pair for each in plans[store].left if each.key == op.key]
         for store, op in pair if stuck else ():
@@ -98,7 +99,7 @@ def undo_together(
     with ExitStack() as stack:
         for store in sorted(ops, key=returning.__contains__):
             tx = None if dry_run else stack.enter_context(store.writing(True, force=True))
-            done[store] = undo(store.store, ops[store], tx)
+            done[store] = undo(store.log, ops[store], tx)
             done[store].left.extend(dict.fromkeys(left[store]))
             if tx and not force:
                 store.refuse_changed_rules(tx)

@@ -44,13 +44,14 @@ class Stores:
             log.close()
 
     def _opened(self, paths: list[str | None] | list[str]) -> list[Log]:
-        return [self._log(p) for p in paths if p and os.path.isdir(os.path.join(p, ".git", "nxs"))]
+        return [
+            self._log(p) for p in paths if p and os.path.isdir(os.path.join(p, ".git", "objects"))
+        ]
 
     def _log(self, path: str) -> Log:
         if path not in self._logs:
-            git_dir, project = os.path.join(path, ".git"), self._project
-            repo = Repository(path, git_dir, git_dir)
-            self._logs[path] = Log(repo, warn=project.warn, policy_for=project.policy_for)
+            git_dir = os.path.join(path, ".git")
+            self._logs[path] = self._project.beside(Repository(path, git_dir, git_dir))
         return self._logs[path]
 
     def _repository(self, path: str) -> Log:
@@ -84,15 +85,17 @@ class Stores:
 
     def _share_of(self, inherited: str, spare: str, place: str) -> str:
         """The first project to ask keeps the store. Any other gets a copy of it as it was then."""
+        from gitstore.log.committing import clock_of, start_from
+
         log = self._log(os.path.join(_root(), "projects", inherited))
         note = os.path.join(log.repo.git_dir, "nxs-inherited")
         with log.locked():
             clock, _, heir = (read_bytes(note) or b"").decode("latin-1").partition(" ")
             if not clock.isdecimal():
-                write_atomic(note, f"{log.clock()} {place}".encode())
+                write_atomic(note, f"{clock_of(log)} {place}".encode())
             if heir in ("", place):
                 return inherited
-            self._repository(os.path.join(_root(), "projects", spare)).start_from(log, int(clock))
+            start_from(self._repository(os.path.join(_root(), "projects", spare)), log, int(clock))
         return spare
 
 

@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
+from gitstore.base.errors import NxsError
 from gitstore.base.jsonform import json_form
+from gitstore.base.text import normal
+from gitstore.git.repository import Repository
 from gitstore.memory.lines import PENDING, PERSONAL
 from gitstore.memory.prime import check_budget
-from gitstore.memory.review.served import Served
+from gitstore.memory.snapshot import Snapshot
+from gitstore.memory.staleness import from_root
 
 from .matching import BUDGET, matches, trimmed, within
-from .work import Work
+from .work import MAX_TASK, Work, of_text
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,31 @@ class Context:
         return {"memories": json_form(self.memories), "omitted": self.omitted}
 
 
-def context_for(served: Served, work: Work, budget: int | None) -> Context:
+def described(
+    repo: Repository, cwd: str, task: str | None, paths: list[str], item: str | None, more: str
+) -> Work:
+    """What a user has asked about. `more` is the text of the board item."""
+    task = normal("" if task is None else task, "the task")
+    if (size := len(task.encode())) > MAX_TASK:
+        raise NxsError(
+            "validation",
+            f"the task is {size} bytes long and the limit is {MAX_TASK}",
+            remedy="give the part that matters",
+        )
+    if not (task.strip() or any(paths) or item):
+        raise NxsError(
+            "validation", "there is nothing to look for", remedy="give a task, --path or --item"
+        )
+    work = of_text(repo.root, cwd, f"{task}\n{more}")
+    given = [from_root(repo, cwd, path) for path in paths if path]
+    return work._replace(paths=[*dict.fromkeys(given + work.paths)], item=item)
+
+
+def context_for(snapshot: Snapshot, work: Work, budget: int | None) -> Context:
     budget = BUDGET if budget is None else budget
     check_budget(budget)
-    found = matches(served, work, thorough=True)
-    shown = within(served, found, budget)
+    found = matches(snapshot, work, thorough=True)
+    shown = within(snapshot, found, budget)
     if len(shown) < len(found):
         shown = trimmed(shown, budget - len(_left_out(len(found))))
     omitted = len(found) - len(shown)
@@ -53,8 +77,8 @@ def context_for(served: Served, work: Work, budget: int | None) -> Context:
             m.why,
             bool(doubt),
             doubt,
-            m.entry.mark == PENDING,
-            m.entry.mark == PERSONAL,
+            m.entry.origin == PENDING,
+            m.entry.origin == PERSONAL,
         )
         for m, doubt in shown
     ]

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from gitstore.base.errors import NxsError
 from gitstore.log import Db, Entity, View
 from gitstore.memory import MODULE
-from gitstore.memory.review.served import Served
+from gitstore.memory.snapshot import Snapshot
 
 from .words import indexed, paths_in
 
@@ -23,10 +23,10 @@ _MOST_OCCURRENCES = 4000
 _TOKENIZER = "tokenize = \"porter unicode61 remove_diacritics 0 categories 'L* N* M* Co'\""
 # A word counts most in the key. Weights this low let a repeated word go on counting for a while.
 _SCORE = "-bm25(search_text, 2, 1, 0.5, 1)"
-_FIELDS = "search_keys.key, search_keys.introduction, category, updated, items, mark"
+_FIELDS = "search_keys.key, search_keys.introduction, category, updated, items, origin"
 _SCHEMA = (
     "CREATE TABLE search_keys "
-    "(id INTEGER PRIMARY KEY, key UNIQUE, introduction, category, updated, items, mark)",
+    "(id INTEGER PRIMARY KEY, key UNIQUE, introduction, category, updated, items, origin)",
     f"CREATE VIRTUAL TABLE search_text USING fts5 (key, introduction, body, paths, {_TOKENIZER})",
     # `kind` is about, applies, or named in the text. `name` is the path's last part.
     "CREATE TABLE search_paths (id, kind, path, name, PRIMARY KEY (id, kind, path)) WITHOUT ROWID",
@@ -43,7 +43,7 @@ class Entry(NamedTuple):
     category: str
     updated: str
     items: str
-    mark: str
+    origin: str
 
 
 class Terms(NamedTuple):
@@ -65,7 +65,9 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
     values = sound_values(entity)[0] if entity else {}
     if memory := memory_of(entity, values):
         items = ",".join(items_of(memory))
-        entry = Entry(key, memory.introduction, memory.category, memory.updated, items, memory.mark)
+        entry = Entry(
+            key, memory.introduction, memory.category, memory.updated, items, memory.origin
+        )
         insert = "INSERT INTO search_keys VALUES (NULL, ?, ?, ?, ?, ?, ?)"
         number = db.execute(insert, entry).lastrowid
         line, about = memory.introduction or "", [*values.get("about", ())]
@@ -86,12 +88,12 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
     return []  # The memory view reports what has to be skipped.
 
 
-_VIEW = View("search", MODULE, 4, _SCHEMA, _update)
+_VIEW = View("search", MODULE, 5, _SCHEMA, _update)
 
 
-def read(served: Served, query: Callable[[Db], T]) -> T:
+def read(snapshot: Snapshot, query: Callable[[Db], T]) -> T:
     try:
-        return served.read(_VIEW, query)
+        return snapshot.read(_VIEW, query)
     except NxsError:
         if is_available():
             raise

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitstore.base.budget import Budget
 from gitstore.log import Db
-from gitstore.memory.review.served import Served
+from gitstore.memory.snapshot import Snapshot
 
 from . import index
 from .ranking import Match, fitting, rank
+from .staleness import doubts
 from .work import Work
 
 BUDGET = 6000
@@ -24,7 +26,7 @@ class Shown(NamedTuple):
         return self.match.line(self.doubt)
 
 
-def matches(served: Served, work: Work, *, thorough: bool = False) -> list[Match]:
+def matches(snapshot: Snapshot, work: Work, *, thorough: bool = False) -> list[Match]:
     """Best first. Only a `thorough` search lists even the weakest, and follows renames, for which
     git is asked about every tied path that is not there."""
 
@@ -33,25 +35,18 @@ def matches(served: Served, work: Work, *, thorough: bool = False) -> list[Match
         if thorough and work.paths:
             from gitstore.memory.staleness import present_names
 
-            renamed = present_names(served.repo, index.paths_of_kind(db, "about"))
+            renamed = present_names(snapshot.repo, index.paths_of_kind(db, "about"))
         return rank(db, work, renamed, -1 if thorough else _ENOUGH)
 
-    return index.read(served, query)
+    return index.read(snapshot, query)
 
 
-def within(served: Served, found: Sequence[Match], room: int) -> list[Shown]:
+def within(snapshot: Snapshot, found: Sequence[Match], room: int) -> list[Shown]:
     """The lines that fit, with their marks. Git is asked only about those."""
-    from .staleness import doubts
-
     chosen = fitting(found, room)
-    reasons = doubts(served, [match.entry.key for match in chosen])
+    reasons = doubts(snapshot, [match.entry.key for match in chosen])
     return trimmed([Shown(match, reasons.get(match.entry.key)) for match in chosen], room)
 
 
 def trimmed(shown: list[Shown], room: int) -> list[Shown]:
-    kept = []
-    for each in shown:
-        if (size := len(each.line.encode())) <= room:
-            kept.append(each)
-            room -= size
-    return kept
+    return Budget(room).fill(shown, lambda each: each.line)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from gitstore.base.budget import Budget, size_of
 from gitstore.log import Db
 from gitstore.memory import RULES
 from gitstore.memory.lines import listed_line
@@ -27,16 +28,16 @@ class Match(NamedTuple):
     tied: bool = False
     strong: bool = False
 
-    def marks(self, doubt: str | None) -> str:
-        marks = ["rule"] if self.entry.category == RULES else []
-        if self.entry.mark:
-            marks.append(self.entry.mark)
+    def tags(self, doubt: str | None) -> str:
+        tags = ["rule"] if self.entry.category == RULES else []
+        if self.entry.origin:
+            tags.append(self.entry.origin)
         if doubt:
-            marks.append(f"stale: {doubt}")
-        return "; ".join(marks)
+            tags.append(f"stale: {doubt}")
+        return "; ".join(tags)
 
     def line(self, doubt: str | None = None) -> str:
-        return listed_line(self.entry.key, self.entry.introduction, self.marks(doubt))
+        return listed_line(self.entry.key, self.entry.introduction, self.tags(doubt))
 
 
 def rank(db: Db, work: Work, renamed: Mapping[str, str], most: int) -> list[Match]:
@@ -69,7 +70,7 @@ def fitting(matches: Sequence[Match], room: int) -> list[Match]:
     """
     # No line is shorter than 10 bytes, and one far down the list would never get its turn.
     matches = matches[: max(200, room // 10)]
-    sizes = [len(match.line().encode()) for match in matches]
+    sizes = [size_of(match.line()) for match in matches]
     dates = sorted(match.entry.updated for match in matches)
     newness = {date: place / len(dates) for place, date in enumerate(dates)}
 
@@ -80,11 +81,9 @@ def fitting(matches: Sequence[Match], room: int) -> list[Match]:
         gain = 1 + _NEWEST_GAINS * newness[match.entry.updated]
         return float(match.score * gain / sizes[at] ** _LENGTH_COSTS)
 
-    chosen = []
-    for at in sorted(range(len(matches)), key=claim, reverse=True):
-        if sizes[at] <= room:
-            chosen.append(at)
-            room -= sizes[at]
+    chosen = Budget(room).fill(
+        sorted(range(len(matches)), key=claim, reverse=True), sizes.__getitem__
+    )
     return [matches[at] for at in sorted(chosen)]
 
 

@@ -8,7 +8,7 @@ from gitstore.base.errors import NxsError
 from gitstore.log import Db, stored_entity
 from gitstore.memory import MODULE
 from gitstore.memory.record import Memory, memory_of
-from gitstore.memory.review.served import Served
+from gitstore.memory.snapshot import Snapshot
 
 from . import index
 from .paths import TIED, links
@@ -24,7 +24,7 @@ class Hit(NamedTuple):
     """One line of the text, around a word that matched."""
 
 
-def search(served: Served, text: str, limit: int) -> list[Hit]:
+def search(snapshot: Snapshot, text: str, limit: int) -> list[Hit]:
     """Those tied to a path in `text`, then those with all the words, or else with any."""
     if limit < 0:
         raise NxsError("validation", "limit counts entries", remedy="give 0 or more")
@@ -43,7 +43,7 @@ def search(served: Served, text: str, limit: int) -> list[Hit]:
         entities = (stored_entity(db, MODULE, key) for key in [*dict.fromkeys(keys)][:limit])
         return [Hit(m, _snippet(m, terms)) for m in map(memory_of, entities) if m]
 
-    return index.read(served, query)
+    return index.read(snapshot, query)
 
 
 def _first_finds(db: Db, words: list[str], limit: int) -> tuple[list[str], list[str]]:

@@ -7,7 +7,7 @@ from gitstore.base.text import abridged
 from gitstore.git.repository import Repository
 from gitstore.log import Db, stored_entity
 from gitstore.memory import MODULE
-from gitstore.memory.review.served import Served
+from gitstore.memory.snapshot import Snapshot
 
 from . import index
 
@@ -15,7 +15,7 @@ _COMMITS_SEARCHED = 2000
 _MOST_PATHS = 500
 
 
-def doubts(served: Served, keys: Collection[str]) -> dict[str, str]:
+def doubts(snapshot: Snapshot, keys: Collection[str]) -> dict[str, str]:
     """The reason for each of these memories that has one.
 
     Nearly every file that a text names changes some day, so for those only its removal counts.
@@ -30,8 +30,8 @@ def doubts(served: Served, keys: Collection[str]) -> dict[str, str]:
                 tied[key] = e.value("about")
         return named, tied
 
-    named, tied = index.read(served, query) if keys else ({}, {})
-    gone = _removed(served.repo, {path for paths in named.values() for path in paths})
+    named, tied = index.read(snapshot, query) if keys else ({}, {})
+    gone = _removed(snapshot.repo, {path for paths in named.values() for path in paths})
     reasons = {}
     for key, paths in named.items():
         if lost := [path for path in paths if path in gone]:
@@ -39,7 +39,7 @@ def doubts(served: Served, keys: Collection[str]) -> dict[str, str]:
     if tied:
         from gitstore.memory.staleness import find_stale
 
-        reasons |= {stale.key: stale.reason for stale in find_stale(served.log, tied)}
+        reasons |= {stale.key: stale.reason for stale in find_stale(snapshot.log, tied)}
     return reasons
 
 

@@ -4,9 +4,6 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gitstore.base.errors import NxsError
-from gitstore.git.repository import Repository
-
 from .words import paths_in, telling_terms
 
 MAX_TASK = 1024 * 1024
@@ -20,29 +17,6 @@ class Work(NamedTuple):
     loose_paths: list[str]
     """From the task's text, and in no place here: perhaps only the end of a path."""
     item: str | None = None
-
-
-def described(
-    repo: Repository, cwd: str, task: str | None, paths: list[str], item: str | None, more: str
-) -> Work:
-    """What a user has asked about. `more` is the text of the board item."""
-    from gitstore.base.text import normal
-    from gitstore.memory.staleness import from_root
-
-    task = normal("" if task is None else task, "the task")
-    if (size := len(task.encode())) > MAX_TASK:
-        raise NxsError(
-            "validation",
-            f"the task is {size} bytes long and the limit is {MAX_TASK}",
-            remedy="give the part that matters",
-        )
-    if not (task.strip() or any(paths) or item):
-        raise NxsError(
-            "validation", "there is nothing to look for", remedy="give a task, --path or --item"
-        )
-    work = of_text(repo.root, cwd, f"{task}\n{more}")
-    given = [from_root(repo, cwd, path) for path in paths if path]
-    return work._replace(paths=[*dict.fromkeys(given + work.paths)], item=item)
 
 
 def of_text(root: str, cwd: str, text: str) -> Work:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from gitstore.base.errors import NxsError
 from gitstore.base.files import read_bytes, write_atomic
 from gitstore.git.repository import Repository
+from gitstore.log.folders import disposable
 
 RECORDS = ".nxs/approved.json"
 
@@ -26,7 +27,7 @@ class Approval(NamedTuple):
 
 def approval(repo: Repository) -> Approval | None:
     """None where review is off."""
-    memo = os.path.join(repo.private_dir, "default-branch.json")
+    memo = disposable(repo, "default-branch.json")
     try:
         known = json.loads(read_bytes(memo) or b"")
         fresh = known["fingerprint"] == _fingerprint(repo, known["refs"])
@@ -36,7 +37,7 @@ def approval(repo: Repository) -> Approval | None:
     if fresh:
         return found
     known = _ask_git(repo)
-    if os.path.isdir(repo.private_dir):
+    if os.path.isdir(disposable(repo)):
         with contextlib.suppress(OSError):  # On a read-only disk, git is asked each time.
             write_atomic(memo, json.dumps(known).encode(), shared=True)
     return _approval(repo, known)

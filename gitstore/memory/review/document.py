@@ -15,6 +15,7 @@ from gitstore.memory.document.file import Document, DocumentCheck
 
 from .branch import RECORDS, approval
 
+_IN_SYNC = "document in sync at"
 _MISSTATES = (
     f"{NAME} does not show what {RECORDS} would approve, so a reviewer would be misled; "
     f"take your own changes to them back with `git restore {RECORDS} {NAME}`, "
@@ -53,12 +54,12 @@ class ReviewedDocument(Document):
         found = [os.lstat(path) for path in paths if os.path.lexists(path)]
         files = [(each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in found]
         basis = repr((log.tip(), approval(log.repo), files))
-        if known := log.memos.verdict(basis):
-            return known
+        if log.facts.get(_IN_SYNC) == basis:
+            return "in_sync"
         status = self.check().status
         # A file that has just changed could change again within the same tick of its clock.
         if status == "in_sync" and all(time.time() - each.st_ctime > 2 for each in found):
-            log.memos.set_verdict(basis, status)
+            log.facts.set(_IN_SYNC, basis)
         return status
 
     def write(self, *, force: bool = True) -> bool:

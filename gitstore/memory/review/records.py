@@ -10,7 +10,8 @@ from typing import Any
 
 from gitstore.base.errors import NxsError
 from gitstore.base.visible import visible
-from gitstore.log import Entity, ErasedBy, Register, Write, decode, encode
+from gitstore.log import Entity, Register, Write, decode, encode
+from gitstore.log.cache.changes import ErasedBy
 from gitstore.memory.document.text import Entry, render
 from gitstore.memory.record import items_of, memory_of, new_key, position, sound_values
 from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED, TEXTS

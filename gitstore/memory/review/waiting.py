@@ -10,7 +10,7 @@ from gitstore.base.secrets import kind_in
 from gitstore.log import Db, Entity, decode, in_brief
 
 from . import records
-from .overlay import approved_record
+from .approved import approved_record
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gitstore.base.errors import NxsError, as_refusal
 from gitstore.base.secrets import screen
 from gitstore.memory import MODULE, registers
-from gitstore.memory.record import Memory, PersonalMemory
+from gitstore.memory.record import Memory
 from gitstore.memory.review.document import ReviewedDocument
 from gitstore.pair.outcome import Exit, Fields, Refusal
 from gitstore.pair.rules.facts import Fact
@@ -130,7 +130,7 @@ def _is_new(workspace: Workspace, unit: str, fact: Fact, others: Sequence[Fact])
         if any(_mark(other)[0] == key and other.text != fact.text for other in others):
             raise Refusal(Exit.STATE, "another fact there has the same key")
         found = _memory(workspace, key)
-        if isinstance(found, PersonalMemory):
+        if found and found.personal:
             raise Refusal(Exit.STATE, "one of your personal memories has that key")
         if found and found.body != fact.text:
             raise Refusal(Exit.STATE, "a memory with that key says something else")

@@ -4,8 +4,10 @@ from collections.abc import Collection, Sequence
 
 from gitstore.base.errors import NxsError
 from gitstore.base.text import abridged, normal
-from gitstore.log import Log, Op
+from gitstore.log import Log
 from gitstore.log.erase.api import Found, find
+from gitstore.log.ops import Op
+from gitstore.log.withheld import held_back
 from gitstore.memory import MODULE
 from gitstore.memory.history import ops_of, pick
 from gitstore.memory.record import missing
@@ -19,7 +21,7 @@ _SHORTEST = 6
 def of_memory(log: Log, key: str, ops: Sequence[str]) -> list[Found]:
     """The ops that have set a memory's text or introduction, also under its earlier keys."""
     key = normal(key, "the key")
-    if log.entity(MODULE, key) is None and not log.held_back(MODULE, key):
+    if log.entity(MODULE, key) is None and not held_back(log.repo, MODULE, key):
         raise missing(key)
     own = {(MODULE, op.key, op.id) for op in ops_of(log, key)}  # Also from before a rename.
     entities = {(MODULE, key), *(name[:2] for name in own)}

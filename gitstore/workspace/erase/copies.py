@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gitstore.log import Log, Op
-from gitstore.log.erase.api import Erasures, Found, Target, find
+from gitstore.log import Log
+from gitstore.log.erase.api import Found, find
 from gitstore.log.erase.copies import SUMMARIES, Copies, Erased, texts_of
+from gitstore.log.erase.model import Erasures
+from gitstore.log.ops import Op, Target
 from gitstore.memory import MODULE
 from gitstore.memory.history import ops_of
 from gitstore.memory.personal.moves import MOVES

@@ -10,8 +10,10 @@ from gitstore.base.textfile import decode
 from gitstore.base.userdirs import cache_folder
 from gitstore.git.plumbing import empty_reflog
 from gitstore.git.repository import Repository
-from gitstore.log import Log, Op
+from gitstore.log import Log
 from gitstore.log.erase.copies import texts_of
+from gitstore.log.folders import disposable, kept
+from gitstore.log.ops import Op
 from gitstore.memory.document import NAME
 from gitstore.memory.document.file import Document
 from gitstore.memory.editing import forget_digests
@@ -36,17 +38,16 @@ def clear(log: Log, lost: list[Op], asked: bool) -> list[str]:
     for ref in repo.refs("refs/remotes/"):
         if ref.endswith(f"/{PROPOSAL}"):  # Proposals that a later one has replaced.
             empty_reflog(repo, ref)
-    remove(os.path.join(repo.private_dir, f"{NAME}.tmp"))
+    remove(disposable(repo, f"{NAME}.tmp"))
     for path in _files(cache_folder(repo.common_dir)):  # The page, and the personal index.
         remove(path)
     for path in _files(repo.common_dir, "nxs-overwritten"):
         if texts.are_in(data := read_bytes(path) or b""):
             write_atomic(path, texts.struck_from(data), shared=True)
-    for folder in {repo.common_dir, *(tree.git_dir for tree in work_trees(repo))}:
-        for path in _files(folder, "nxs", "edits"):
-            if not path.endswith(".base"):
-                _clear_draft(log, texts, path)
-                forget_digests(path, (text for op in lost for text in texts_of(op).values()))
+    for path in _files(kept(repo, "edits")):
+        if not path.endswith(".base"):
+            _clear_draft(log, texts, path)
+            forget_digests(path, (text for op in lost for text in texts_of(op).values()))
     if not asked:
         with log.afterwards("other places were not searched for the text", "see `nxs guide erase`"):
             return Remains.of_this_clone(log, texts).lines()

@@ -11,7 +11,8 @@ from gitstore.git.objects import MissingObject
 from gitstore.git.repository import Repository
 from gitstore.git.versions import branches_with
 from gitstore.log import Log
-from gitstore.log.erase.api import Erasures, all_ops
+from gitstore.log.erase.api import all_ops
+from gitstore.log.erase.model import Erasures
 from gitstore.log.refs import BRANCH
 from gitstore.memory.document import NAME
 from gitstore.memory.review import records

@@ -9,20 +9,28 @@ from gitstore.base.errors import NxsError
 from gitstore.base.secrets import masked
 from gitstore.base.text import first_line
 from gitstore.git.remotes import remote_names
+from gitstore.git.transfer import Progress
 from gitstore.git.versions import has_commit
-from gitstore.log import Log, Op
+from gitstore.log import Log
 from gitstore.log.erase import api as erasing
 from gitstore.log.erase import outstanding
-from gitstore.log.erase.api import Erasures, Found, Target
+from gitstore.log.erase.api import Found
 from gitstore.log.erase.copies import Copies, texts_of
-from gitstore.log.sync.api import join_remote
+from gitstore.log.erase.model import Erasures
+from gitstore.log.ops import Op, Target
+from gitstore.log.sync.api import join_remote, sync
 from gitstore.log.sync.remote import Remote
+from gitstore.log.withheld import held_back
 from gitstore.memory import MODULE
+from gitstore.memory.document.file import Document
 from gitstore.memory.history import ops_of
+from gitstore.memory.lines import PERSONAL
 from gitstore.memory.registers import TEXTS
+from gitstore.memory.review.approved import approved_records
 from gitstore.memory.review.branch import approval
-from gitstore.memory.review.overlay import approved_records
+from gitstore.memory.snapshot import Snapshot
 from gitstore.workspace.publish import BRANCH as PROPOSAL
+from gitstore.workspace.sync import Peer, sync_clone
 
 from . import choice
 from .copies import LeftBehind, in_store, left_behind
@@ -42,9 +50,11 @@ class Request:
     ids: Sequence[str]
     everywhere: bool
     dry_run: bool
+    timeout: float | None
+    progress: Progress | None
 
 
-class Stores(NamedTuple):
+class Reach(NamedTuple):
     """`log` is the one that the command names. `personal` are the user's, of all projects."""
 
     log: Log
@@ -52,15 +62,20 @@ class Stores(NamedTuple):
     personal: list[Log]
 
 
+def is_only_personal(seen: Snapshot, key: str) -> bool:
+    """Whether the team's log has never had a key that the user has."""
+    log, entity = seen.log, seen.entity(key)
+    is_teams = log.entity(MODULE, key) or held_back(log.repo, MODULE, key)
+    return not is_teams and entity is not None and entity.origin == PERSONAL
+
+
 def erase(
-    stores: Stores,
-    request: Request,
-    confirm: Callable[[Erased], bool],
-    remote: Remote | None,
-    sync: Callable[[], object],
+    reach: Reach, request: Request, confirm: Callable[[Erased], bool], document: Document
 ) -> Erased:
-    """`remote` gets a new generation by way of `sync`. A dry run uses no network."""
-    log, everywhere = stores.log, request.everywhere
+    """With `everywhere`, the default remote gets a new generation. A dry run uses no network."""
+    log, everywhere = reach.log, request.everywhere
+    peer = Peer(None, request.timeout, request.progress)
+    remote = Remote(log.repo, *peer) if everywhere and remote_names(log.repo) else None
     _check(request)
     if remote and not request.dry_run:
         _fetch(log, remote)
@@ -70,12 +85,10 @@ def erase(
     if not everywhere:
         erasing.refuse_sent(log, _with_approved(log, [f for f, _ in chosen]), Erasures.of(lost))
     copies = in_store(log, lost, everywhere)
-    others = [
-        other for other in (*stores.personal, stores.team) if other is not log and other.tip()
-    ]
+    others = [other for other in (*reach.personal, reach.team) if other is not log and other.tip()]
     behind = [*left_behind(others, lost, whole=not request.ops)]
     # What the team has got is the team's, and only an erasure there may take it.
-    reached = [b for b in behind if not b.is_sent or (everywhere and b.log is not stores.team)]
+    reached = [b for b in behind if not b.is_sent or (everywhere and b.log is not reach.team)]
     texts, going = Texts(log, lost), [*lost, *copies.certain]
     plan = Erased(
         False,
@@ -88,30 +101,33 @@ def erase(
         return plan
     for part in reached:  # First, since only the named ops lead to these.
         _erase(
-            stores, part.log, part.lost, in_store(part.log, part.lost, part.is_sent), part.is_sent
+            reach, part.log, part.lost, in_store(part.log, part.lost, part.is_sent), part.is_sent
         )
     if lost:
-        _erase(stores, log, lost, copies, everywhere)
+        _erase(reach, log, lost, copies, everywhere)
     remains = replace(plan.remains, files=files_with(log.repo, texts))
     done = replace(plan, done=True, remains=remains, remote=remote.name if remote else None)
-    elsewhere = [_in_other_store(b, stores, b in reached) for b in behind if b.is_sent]
+    elsewhere = [_in_other_store(b, reach, b in reached) for b in behind if b.is_sent]
     if remote:
         try:
-            sync()
+            if log is reach.team:
+                sync_clone(log, document, peer, push=True, asked=False)
+            else:
+                sync(log, remote)
             _refuse_outstanding(log, remote)
         except NxsError as error:
-            for line in _advice(stores, done, None, elsewhere):
+            for line in _advice(reach, done, None, elsewhere):
                 log.warn(line)
             cause = f"it is erased in this clone, but not yet on {remote.name}: {error.cause}"
             raise NxsError(error.kind, cause, remedy=error.remedy) from error
-    return replace(done, advice=_advice(stores, done, remote, elsewhere))
+    return replace(done, advice=_advice(reach, done, remote, elsewhere))
 
 
-def _erase(stores: Stores, log: Log, lost: list[Op], copies: Copies, everywhere: bool) -> None:
+def _erase(reach: Reach, log: Log, lost: list[Op], copies: Copies, everywhere: bool) -> None:
     step = erasing.erase_everywhere if everywhere else erasing.erase_here
     for notice in step(log, Erasures.of(lost), copies):
         log.warn(notice)
-    if log is not stores.team:
+    if log is not reach.team:
         clear_personal(log)
 
 
@@ -129,12 +145,12 @@ def _refuse_outstanding(log: Log, remote: Remote) -> None:
             raise NxsError("sync", f"{refusal} Until then, other changes go on syncing")
 
 
-def _in_other_store(part: LeftBehind, stores: Stores, is_erased: bool) -> str:
+def _in_other_store(part: LeftBehind, reach: Reach, is_erased: bool) -> str:
     if is_erased:
         command = f"nxs -C {shlex.quote(part.log.repo.root)} sync"
         return f"a personal store's remote has it until you run `{command}`"
     owner, flag = (
-        ("the team", "") if part.log is stores.team else ("a personal store", " --personal")
+        ("the team", "") if part.log is reach.team else ("a personal store", " --personal")
     )
     command = f"nxm erase {shlex.quote(part.lost[-1].key)}{flag} --everywhere"
     return f"{owner} has a copy that has been pushed, which `{command}` erases"
@@ -195,13 +211,13 @@ def _forgotten(log: Log, lost: list[Op]) -> list[str]:
     return [op.key for op in lost if op.module == MODULE and op.set.get("body") and is_current(op)]
 
 
-def _advice(stores: Stores, done: Erased, remote: Remote | None, elsewhere: list[str]) -> list[str]:
-    log, flag = stores.log, "" if stores.log is stores.team else " --personal"
+def _advice(reach: Reach, done: Erased, remote: Remote | None, elsewhere: list[str]) -> list[str]:
+    log, flag = reach.log, "" if reach.log is reach.team else " --personal"
     lines = ["if it was a credential, revoke it: whoever has read it still has it"]
     lines += [*done.remains.lines(), *elsewhere]
     if remote:
         lines += _on_remotes(log, remote)
-    if not flag or any(op.store == stores.team.repo.root for op in done.ops):
+    if not flag or any(op.store == reach.team.repo.root for op in done.ops):
         lines.append(f"git keeps the old objects in this clone until you run `{GC}`")
     for key in done.forgotten:
         if any(isinstance(op.set.get("body"), str) for op in ops_of(log, key)):

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from gitstore.base.secrets import credentials_in
 from gitstore.base.unicode import normalized
-from gitstore.log import Log, Op
+from gitstore.log import Log
 from gitstore.log.erase.copies import LONG_LINE, MARK, TELLING, texts_of
+from gitstore.log.ops import Op
 
 
 class Texts:

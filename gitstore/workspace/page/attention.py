@@ -11,11 +11,11 @@ from gitstore.base.jsonform import json_line
 from gitstore.git.repository import Repository
 from gitstore.log import Db
 from gitstore.memory import view
-from gitstore.memory.api import Memories
+from gitstore.memory.reads import Reads
 from gitstore.memory.record import Memory
 from gitstore.memory.registers import UNSORTED
 from gitstore.memory.retrieval import index, likeness
-from gitstore.memory.review.served import Served
+from gitstore.memory.snapshot import Snapshot
 from gitstore.memory.staleness import StalePath
 
 MOST_SHOWN = 50
@@ -39,7 +39,7 @@ class Concern(NamedTuple):
     cases: list[Case]
 
 
-def concerns(served: Served, store: Memories, memories: Sequence[Memory]) -> list[Concern]:
+def concerns(snapshot: Snapshot, store: Reads, memories: Sequence[Memory]) -> list[Concern]:
     unsorted = [m for m in memories if m.category == UNSORTED]
     bare = [m for m in memories if m.introduction is None]
     found = [
@@ -50,9 +50,9 @@ def concerns(served: Served, store: Memories, memories: Sequence[Memory]) -> lis
             "review", "Waiting for review", "No merge has approved these yet.", _waiting(store)
         ),
         _concern(
-            "stale", "Stale", "The code that they describe has changed.", [*_stale(served, store)]
+            "stale", "Stale", "The code that they describe has changed.", [*_stale(snapshot, store)]
         ),
-        _repeats(served, memories),
+        _repeats(snapshot, memories),
         _concern(
             "no introduction",
             "No introduction",
@@ -74,7 +74,7 @@ def _concern(name: str, title: str, why: str, cases: list[Case]) -> Concern:
     return Concern(name, title, why, [*keys], cases[:MOST_SHOWN])
 
 
-def _conflicts(store: Memories) -> Iterator[Case]:
+def _conflicts(store: Reads) -> Iterator[Case]:
     for conflict in store.conflicts():
         resolve = f"nxm resolve {quote(conflict.key)}"
         for dispute in conflict.registers:
@@ -85,18 +85,18 @@ def _conflicts(store: Memories) -> Iterator[Case]:
                 yield Case([conflict.key], what, _diff(rival.value, winner.value), commands)
 
 
-def _waiting(store: Memories) -> list[Case]:
+def _waiting(store: Reads) -> list[Case]:
     return [
         Case([w.key], f"{w.change} by {', '.join(w.authors)}", w.diff, ["nxm doc --publish"])
         for w in store.review()
     ]
 
 
-def _stale(served: Served, store: Memories) -> Iterator[Case]:
-    recorded = served.read(view.VIEW, lambda db: view.extra(db, "about"))
+def _stale(snapshot: Snapshot, store: Reads) -> Iterator[Case]:
+    recorded = snapshot.read(view.VIEW, lambda db: view.extra(db, "about"))
     for number, stale in enumerate(store.stale()):
         paths = stale.paths if number < MOST_SHOWN else []
-        diff = "\n".join(_change(served.repo, p, recorded[stale.key][p.path]) for p in paths)
+        diff = "\n".join(_change(snapshot.repo, p, recorded[stale.key][p.path]) for p in paths)
         commands = [f"nxm {verb} {quote(stale.key)}" for verb in ("edit", "confirm")]
         yield Case([stale.key], stale.reason, diff.strip("\n"), commands)
 
@@ -113,7 +113,7 @@ def _change(repo: Repository, path: StalePath, recorded: str) -> str:
     return "\n".join(lines)
 
 
-def _repeats(served: Served, memories: Sequence[Memory]) -> Concern:
+def _repeats(snapshot: Snapshot, memories: Sequence[Memory]) -> Concern:
     def query(db: Db) -> list[tuple[str, ...]]:
         bodies = {memory.key: memory.body for memory in memories}
         firsts = (
@@ -123,7 +123,7 @@ def _repeats(served: Served, memories: Sequence[Memory]) -> Concern:
         return [*dict.fromkeys(tuple(sorted((key, other))) for key, other in firsts if other)]
 
     by_key = {memory.key: memory for memory in memories}
-    pairs = index.read(served, query) if index.is_available() else []
+    pairs = index.read(snapshot, query) if index.is_available() else []
     cases = [
         Case(
             [a, b],

@@ -8,12 +8,13 @@ from gitstore.board.item import STATUSES, Item
 from gitstore.chat.api import Chat
 from gitstore.chat.message import Message
 from gitstore.memory import view
-from gitstore.memory.api import Memories
 from gitstore.memory.feed import Logged
 from gitstore.memory.prime import Primed
+from gitstore.memory.reads import Reads
 from gitstore.memory.record import EXTRAS, Memory, items_of
-from gitstore.memory.review.served import Served
+from gitstore.memory.snapshot import Snapshot
 from gitstore.workspace.board import Board
+from gitstore.workspace.prime import session_start
 
 from .attention import Concern, concerns
 
@@ -40,15 +41,14 @@ class Contents(NamedTuple):
     threads: list[list[Message]]
 
 
-def gather(
-    served: Served, store: Memories, board: Board, chat: Chat, primed: Primed, budget: int
-) -> Contents:
-    memories = served.read(view.VIEW, lambda db: [*view.select(db, "ORDER BY position")])
-    found = concerns(served, store, memories)
-    has_log = served.log.tip() is not None
+def gather(snapshot: Snapshot, store: Reads, board: Board, chat: Chat, budget: int) -> Contents:
+    memories = snapshot.read(view.VIEW, lambda db: [*view.select(db, "ORDER BY position")])
+    primed = session_start(snapshot, budget)
+    found = concerns(snapshot, store, memories)
+    has_log = snapshot.log.tip() is not None
     return Contents(
-        project=os.path.basename(served.repo.root),
-        cards=_cards(served, memories, primed, found),
+        project=os.path.basename(snapshot.repo.root),
+        cards=_cards(snapshot, memories, primed, found),
         primed=primed,
         budget=budget,
         concerns=found,
@@ -59,9 +59,9 @@ def gather(
 
 
 def _cards(
-    served: Served, memories: Sequence[Memory], primed: Primed, found: Sequence[Concern]
+    snapshot: Snapshot, memories: Sequence[Memory], primed: Primed, found: Sequence[Concern]
 ) -> list[Card]:
-    extras = served.read(view.VIEW, lambda db: {name: view.extra(db, name) for name in EXTRAS})
+    extras = snapshot.read(view.VIEW, lambda db: {name: view.extra(db, name) for name in EXTRAS})
     shown = {line["key"] for line in primed.memories}
     flagged = {concern.name: {*concern.keys} for concern in found}
     return [

@@ -92,7 +92,7 @@ def _as_data(card: Card) -> dict[str, Any]:
         "category": memory.category,
         "by": visible_line(f"{memory.author}, {memory.updated[:10]}"),
         "read": card.read,
-        "mark": memory.mark,
+        "mark": memory.origin,
         "flags": card.flags,
         "refs": memory.refs,
         "places": [visible_line(f"{name} {p}") for name, all_ in card.extras.items() for p in all_],

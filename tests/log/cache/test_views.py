@@ -11,11 +11,11 @@ def keys_view(version, column):
 
 def test_another_version_of_a_view_rebuilds_its_tables_and_no_others(repo):
     repo.remember("a")
-    repo.ws.log.memos.mark_joined("a commit")
+    repo.ws.log.facts.mark_joined("a commit")
     for version, column in ((1, "key"), (2, "name"), (1, "key")):
         rows = repo.ws.log.read(
             keys_view(version, column),
             lambda db, column=column: db.execute(f"SELECT {column} FROM seen").fetchall(),
         )
         assert rows == [("a",)]
-    assert repo.ws.log.memos.is_joined("a commit")
+    assert repo.ws.log.facts.is_joined("a commit")

@@ -161,9 +161,9 @@ def test_copies_drafts_the_index_and_other_work_trees_are_cleared(repo, tmp_path
     repo.write(DOC, repo.doc.replace("\n", "\r\n") + "A note by hand.\r\n")
     repo.remember("other")
     repo.git("add", DOC)
-    repo.write(".git/nxs/edits/db.md", f"{LEAK}\nand more".encode("utf-16"))
-    repo.write(".git/nxs/edits/pasted.md", "log in with\xa0" + SECRET)
-    innocent = repo.write(".git/nxs/edits/other.md", "The staging database is slow.")
+    repo.write(".git/nxs-kept/edits/db.md", f"{LEAK}\nand more".encode("utf-16"))
+    repo.write(".git/nxs-kept/edits/pasted.md", "log in with\xa0" + SECRET)
+    innocent = repo.write(".git/nxs-kept/edits/other.md", "The staging database is slow.")
     repo.write(DOC, repo.doc + "Another note.\n")
 
     repo.ws.erase("db")
@@ -172,7 +172,7 @@ def test_copies_drafts_the_index_and_other_work_trees_are_cleared(repo, tmp_path
     assert SECRET not in repo.git("show", f":{DOC}") + (tmp_path / "side" / DOC).read_text()
     copies = "".join(path.read_text() for path in (repo / ".git/nxs-overwritten").iterdir())
     assert "A note by hand." in copies and "Another note." in copies and "[erased]" in copies
-    assert [*(repo / ".git/nxs/edits").iterdir()] == [innocent]
+    assert [*(repo / ".git/nxs-kept/edits").iterdir()] == [innocent]
 
 
 def test_a_committed_document_is_named_and_is_no_source_for_the_text(repo):

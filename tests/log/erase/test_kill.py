@@ -89,6 +89,6 @@ def carry_on(team, clone, kind):
     assert team.remote.tip == clone.tip and clone.bodies() == bodies
     if IN_DEPTH:
         assert [f for f in clone.ws.doctor().findings if f.level != "ok"] == []
-    assert not os.path.exists(clone / ".git/nxs/erasing.json")
+    assert not os.path.exists(clone / ".git/nxs-kept/erasing.json")
     clone.ws.close()
     return "old" if is_old else "new"

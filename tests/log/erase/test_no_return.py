@@ -105,7 +105,7 @@ class World:
 
     def check(self, clone):
         """What a clone withholds stays in it. Only a person can tell whether that is clean."""
-        withheld = "".join(path.read_text() for path in clone.path.glob(".git/nxs-withheld/*"))
+        withheld = "".join(path.read_text() for path in clone.path.glob(".git/nxs-kept/withheld/*"))
         if self.erased:
             assert traces(self.team.remote, *self.erased) == []
             assert not {"objects", DOC} & {*traces(clone, *self.erased)}

@@ -64,7 +64,7 @@ def test_pending_writes_stay_the_clones_own_and_an_erased_one_hides_nothing(revi
 
     assert alice.bodies() == {key: f"text of {key}" for key in ("rule", "pending", "unsynced")}
     assert bob.bodies().keys() == {"rule", "bobs"}
-    own = (alice / ".git/nxs/own-commits").read_text().split()
+    own = (alice / ".git/nxs-kept/own-commits").read_text().split()
     assert len(own) == 5 and set(own) <= set(alice.git("rev-list", "refs/nxs/log").split())
     assert traces(alice) == traces(bob) == []
 

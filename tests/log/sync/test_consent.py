@@ -36,7 +36,7 @@ def test_a_push_sends_nothing_to_a_new_url_until_it_is_synced_by_hand(team, repo
 def test_no_other_command_sends_it_there_even_without_a_record_of_earlier_urls(team, repo):
     repo.remember("k")
     repo.ws.sync()
-    (repo / ".git/nxs/destinations").unlink()
+    (repo / ".git/nxs-kept/destinations").unlink()
     public = bare(team, "public.git")
     repo.git("remote", "set-url", "origin", public.path)
     repo.ws.sync(push=False)

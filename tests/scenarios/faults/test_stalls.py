@@ -189,5 +189,5 @@ def test_reads_share_one_patience_and_get_past_a_locked_cache(repo, monkeypatch,
         assert 0 < sum(pauses) <= 0.25
     repo.remember("later")
     assert len(ws.memory.list()) == 2
-    ws.log.memos.mark_joined("a commit")
-    assert repo.ws.log.memos.is_joined("a commit"), "it has gone back to the shared file"
+    ws.log.facts.mark_joined("a commit")
+    assert repo.ws.log.facts.is_joined("a commit"), "it has gone back to the shared file"

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from gitstore.base.errors import NxsError, Warn
 from gitstore.git.repository import Repository
-from gitstore.log import Changes, Db, Entity, Log, Write, decode, encode
+from gitstore.log import Db, Entity, Log, Write, decode, encode
+from gitstore.log.cache.changes import Changes
 from gitstore.memory.document.text import parse
 from gitstore.memory.lines import PENDING
 from gitstore.memory.registers import DEFAULTS
@@ -38,7 +39,7 @@ def update(
         keys |= _replace_approved(db, records.without_erased(merged, changes.erased()))
     for key in keys:
         approved, logged = approved_record(db, key), changes.entity(key)
-        yield key, _served(db, key, approved, logged)
+        yield key, _as_read(db, key, approved, logged)
         db.execute("DELETE FROM waiting WHERE key = ?", (key,))
         proposed = records.as_approved(logged) if logged else None
         if proposed and records.changed_registers(approved, proposed):
@@ -74,22 +75,25 @@ def _replace_approved(db: Db, new: records.Records) -> set[str]:
     return changed
 
 
-def _served(db: Db, key: str, approved: Entity | None, logged: Entity | None) -> Entity | None:
+def _as_read(db: Db, key: str, approved: Entity | None, logged: Entity | None) -> Entity | None:
     """The approved record, under each own write that wins in the log and is newer than it."""
     writes = {name: r.writes[0] for name, r in approved.registers.items()} if approved else {}
     rows = db.execute("SELECT digest, clock, op FROM own_writes WHERE key = ?", (key,))
     own = {digest: (clock, op) for digest, clock, op in rows}
     if logged is None or not own:
         return approved
+    origin = ""
     for name in logged.registers:
         write, held = logged.winner(name), writes.get(name)
         if write is None or _digest(name, write) not in own:
             continue
         was = held.value if held else DEFAULTS.get(name)
         if write.value != was and (held is None or write.stamp > held.stamp):
-            writes[name] = write._replace(replica=PENDING)
+            writes[name] = write
+            origin = PENDING
     # Not the log's `born`, which a peer could move.
-    return records.single(key, approved.born if approved else min(own.values()), writes)
+    born = approved.born if approved else min(own.values())
+    return records.single(key, born, writes)._replace(origin=origin)
 
 
 def _digest(register: str, write: Write) -> bytes:

@@ -1,0 +1,56 @@
+"""Filling the cache of a snapshot that is more than the log, one changed key at a time."""
+
+from collections.abc import Iterable, Sequence
+
+from gitstore.log import Db, Entity, Log, decode, encode, stored_entity, stored_keys
+from gitstore.log.cache.changes import Changes, changes_for
+from gitstore.log.cache.database import Cache
+
+from . import MODULE
+from .lines import PERSONAL
+from .record import memory_of
+from .review import approved as review
+from .review.branch import Approval
+from .review.records import single
+
+
+def update(
+    cache: Cache, db: Db, basis: str, log: Log, approval: Approval | None, personal: Sequence[Log]
+) -> None:
+    with changes_for(cache, db, log.trees(), MODULE, basis, own_ops=bool(approval)) as changes:
+        if changes.fresh:
+            db.execute("CREATE TABLE personal (key PRIMARY KEY, record) WITHOUT ROWID")
+        if personal and changes.new_basis:
+            changes.keys.update(_replace_personal(db, personal))
+        for key, entity in _of_team(db, changes, log, approval):
+            own = db.execute("SELECT record FROM personal WHERE key = ?", (key,)).fetchone()
+            if own and not memory_of(entity):
+                entity = decode(own[0])._replace(origin=PERSONAL)
+            changes.put(db, key, entity)
+
+
+def _of_team(
+    db: Db, changes: Changes, log: Log, approval: Approval | None
+) -> Iterable[tuple[str, Entity | None]]:
+    if approval:
+        return review.update(db, changes, log, approval)
+    return ((key, changes.entity(key)) for key in changes.keys)
+
+
+def _replace_personal(db: Db, logs: Sequence[Log]) -> set[str]:
+    """Returns the keys that have changed. Of two stores with one key, the first counts."""
+    held = {*db.execute("SELECT key, record FROM personal")}
+    wanted = {key: record for log in reversed(logs) for key, record in log.query(_records).items()}
+    db.execute("DELETE FROM personal")
+    db.executemany("INSERT INTO personal VALUES (?, ?)", wanted.items())
+    return {key for key, _ in held ^ {*wanted.items()}}
+
+
+def _records(db: Db) -> dict[str, bytes]:
+    """Without rivals: a personal conflict is not the team's."""
+    records = {}
+    for key in stored_keys(db, MODULE):
+        if (entity := stored_entity(db, MODULE, key)) and memory_of(entity):
+            winners = {name: r.writes[0] for name, r in entity.registers.items() if r.writes}
+            records[key] = encode(single(key, entity.born, winners))
+    return records
