@@ -19,6 +19,7 @@ def _shared_options(command: F) -> F:
     for option in (
         timeout_option,
         click.option("--dry-run", is_flag=True, help="Only show what would go."),
+        click.option("--force", is_flag=True, help="From an agent host: also if it is a rule."),
         click.option("--yes", is_flag=True, help="Do not ask first."),
         click.option(
             "--everywhere",

@@ -70,6 +70,8 @@ def import_for_team(
         raise team.log.absent()
     found = _read(checkout, source, options)
     private = found.private_keys(team.log.repo) if personal else set()
+    if personal and found.reading.kind not in ("document", "export"):  # Those are the team's.
+        private |= personal.only_own() & found.reading.candidates.keys()
     own = found.take(lambda candidate: candidate.key in private)
     _import_into(team, found.reading, found.report, options)
     if personal and private:

@@ -1,7 +1,7 @@
 """Values that stay in this clone: the log, which is pushed, has a null in their place or no op."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
@@ -50,14 +50,13 @@ class Withheld(NamedTuple):
             held[Target.of(op)] = op._replace(set={**earlier, **op.set}, erased=None)
         self._write(held.values())
 
-    def erase(self, lost: Iterable[Op]) -> None:
-        """Drop these values, under whichever op they are kept."""
-        texts = {value for op in lost for value in op.set.values() if isinstance(value, str)}
-        kept = (
-            op._replace(set={name: v for name, v in op.set.items() if v not in texts})
+    def drop(self, is_gone: Callable[[Op, str], bool]) -> None:
+        """Forget the values of the registers that `is_gone` picks."""
+        rests = (
+            op._replace(set={name: v for name, v in op.set.items() if not is_gone(op, name)})
             for op in self.ops().values()
         )
-        self._write(op for op in kept if op.set)
+        self._write(op for op in rests if op.set)
 
     def filled_in(self, ops: list[Op]) -> list[Op]:
         """The ops as they were written, as far as their values are here."""

@@ -8,6 +8,7 @@ from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 
 from . import MODULE, RULES, view
+from .lines import PERSONAL
 from .reads import recall_from
 from .record import memory_of, sound_values
 from .registers import DEFAULTS, REGISTERS
@@ -61,6 +62,13 @@ def refuse_case_twin(snapshot: Snapshot, key: str, *, instead_of: str | None = N
                 remedy=f"to correct that one use its key, {shlex.quote(twin)}; "
                 "for another fact choose another key",
             )
+
+
+def refuse_hiding(snapshot: Snapshot, key: str) -> None:
+    """Under a key that both have, agents are told the team's memory."""
+    if (entity := snapshot.entity(key)) and entity.origin == PERSONAL:
+        remedy = "use another key, or first give yours another with `nxm rename`"
+        raise NxsError("conflict", f"you have a personal memory '{key}'", remedy=remedy)
 
 
 def refuse_unapproved_copy(snapshot: Snapshot, key: str) -> None:

@@ -7,12 +7,22 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
-from gitstore.log import Entity, Log, Stamp, Write, join, same, stored_serial, stored_with
+from gitstore.log import (
+    MAX_CLOCK,
+    Entity,
+    Log,
+    Stamp,
+    Write,
+    join,
+    same,
+    stored_serial,
+    stored_with,
+)
 from gitstore.log.ops import Op
 
 from . import MODULE
 from .record import renamed
-from .registers import RENAMED
+from .registers import RENAMED, TEXTS
 
 _CURSOR = "renames followed up to"
 
@@ -35,9 +45,9 @@ def follow_renames(log: Log, *, is_first: bool) -> None:
 
 def _following(log: Log, old: Entity) -> Iterator[Op]:
     link, key = old.winner(RENAMED), renamed(old.values(), "to")
-    tombstones = old.registers["body"].writes if "body" in old.registers else ()
-    if not (link and key and any(write.stamp == link.stamp for write in tombstones)):
+    if not (link and key and "body" in old.registers):
         return
+    is_reused = all(write.stamp != link.stamp for write in old.registers["body"].writes)
     new, mark = log.entity(MODULE, key), f"+{link.stamp[1]}"
     renames = {write.stamp for write in old.registers[RENAMED].writes}
 
@@ -52,7 +62,10 @@ def _following(log: Log, old: Entity) -> Iterator[Op]:
         (name, write)
         for name, register in sorted(old.registers.items())
         for write in filter(is_by_hand, register.writes)
-        if new and name != RENAMED and not _is_there(new, name, write, link, mark, later)
+        if new
+        and name != RENAMED
+        and not (is_reused and name in TEXTS)
+        and not _is_there(new, name, write, link, mark, later)
     ]
     if not doubtful:
         return
@@ -73,9 +86,12 @@ def _following(log: Log, old: Entity) -> Iterator[Op]:
             return write.stamp in by_stamp[link.stamp].seen.get(name, {}).values()
         return name in (copy.erased or ()) or same(write.value, copy.set.get(name))
 
+    # What was written after the key got a new text may be meant for that.
+    reuses = (op.stamp for op in past[old.key] if link.stamp in op.seen.get("body", {}).values())
+    end = min(reuses, default=link.stamp) if is_reused else (MAX_CLOCK, "")
     missed: dict[Stamp, dict[str, Write]] = {}
     for name, write in doubtful:
-        if write.stamp in by_stamp and not was_copied(name, write):
+        if write.stamp in by_stamp and write.stamp < end and not was_copied(name, write):
             missed.setdefault(write.stamp, {})[name] = write
     for stamp, writes in sorted(missed.items()):
         seen = {}
@@ -97,7 +113,7 @@ def _following(log: Log, old: Entity) -> Iterator[Op]:
             credit=op.credit or (op.author, op.time),
             erased={n: size for n, size in (op.erased or {}).items() if n in writes} or None,
         )
-    if missed:
+    if missed and not is_reused:
         names = {name for writes in missed.values() for name in writes}
         yield from _closing(old, by_stamp[link.stamp], sorted(names), mark)
 

@@ -121,6 +121,7 @@ class Writer:
         new = registers.check_key(new)
         screen("the key", new)
         refusals.refuse_unapproved_copy(self._team, old)
+        refusals.refuse_hiding(self._seen, new)
         with self.writing(True, force) as tx:  # The log has the text already.
             refusals.refuse_case_twin(self._seen, new, instead_of=old)
             writes.rename(self.log, tx, old, new)
@@ -162,6 +163,7 @@ class Writer:
         from .history import restore
 
         with self.writing(True, force) as tx:  # The log has the text already.
+            refusals.refuse_case_twin(self._seen, key)
             return restore(self.log, tx, key, to)
 
     def resolve(self, key: str, *, keep: str | None = None, force: bool = False) -> Memory | None:

@@ -146,6 +146,7 @@ class Workspace:
         everywhere: bool = False,
         personal: bool = False,
         dry_run: bool = False,
+        force: bool = False,
         confirm: Callable[[Erased], bool] = lambda plan: True,
         timeout: float | None = None,
         progress: Progress | None = None,
@@ -157,7 +158,7 @@ class Workspace:
         from .erase.steps import Reach, Request, erase, is_only_personal
 
         ops, ids = ([given] if isinstance(given, str) else [*given] for given in (ops, ids))
-        request = Request(key, ops, ids, everywhere, dry_run, timeout, progress)
+        request = Request(key, ops, ids, everywhere, dry_run, force, timeout, progress)
         if key is not None and not personal and self.log.tip():
             personal = is_only_personal(self.snapshots.take(Scope.AGENT), key)
         log = self.personal.store_of(key or "") if personal else self.log
@@ -205,7 +206,7 @@ class Workspace:
         """Check the store and its set-up. With `repair`, join whatever survives of damage."""
         from .doctor import diagnose
 
-        return diagnose(self.log, self.memory.document, repair)
+        return diagnose(self.log, self.memory.document, self._stores.existing(), repair)
 
     def close(self) -> None:
         """Release the cache and the repository. The next call opens them again."""

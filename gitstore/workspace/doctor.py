@@ -36,7 +36,7 @@ class Diagnosis:
     repaired: list[str]
 
 
-def diagnose(log: Log, target: ReviewedDocument, repair: bool) -> Diagnosis:
+def diagnose(log: Log, target: ReviewedDocument, personal: list[Log], repair: bool) -> Diagnosis:
     log.join_fetched()
     log.close()  # Pygit2 may remember an object that has since been damaged.
     with log.locked():
@@ -70,7 +70,7 @@ def diagnose(log: Log, target: ReviewedDocument, repair: bool) -> Diagnosis:
             log.catch_up(module.view)
         findings += [Finding("entities", "warning", text) for text in in_brief(log.query(problems))]
         findings += [Finding("erasure", "warning", t) for t in outstanding.everywhere(log.trees())]
-        findings += stored_secrets(log)
+        findings += stored_secrets(log, personal)
         findings.append(_document(target))
     return Diagnosis(all(finding.level != "damage" for finding in findings), findings, repaired)
 

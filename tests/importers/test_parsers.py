@@ -141,7 +141,7 @@ def test_no_repeated_mark_makes_a_parser_hang():
     """Each input has 30,000 marks, on which a quadratic parser runs out of the generous time."""
     script = r"""
 from gitstore.memory.document import text as document
-from gitstore.memory.importers import claude, frontmatter, sections
+from gitstore.importers import claude, frontmatter, sections
 for mark in ["[", "[a](", "{", '"', "`", " ", "#", " #", "\n", "```\n", "<!-- begin -->\n",
              "<a-b>\n", "<!-- end a -->\n", "'", "\\", "<!--",
              "\n---\n### `a`\n", "\n### `a`\n", "\n---\n### `a`\n\n````text nxs-verbatim\n"]:

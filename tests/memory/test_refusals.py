@@ -116,3 +116,22 @@ def test_init_changes_a_setting_and_keeps_the_comments(repo):
     config.write_text("document = { update = 'write' }\n")
     with pytest.raises(NxsError, match="by hand"):
         repo.init(pull_requests=True)
+
+
+def test_an_agent_erases_or_narrows_a_rule_only_with_force(repo):
+    repo.remember("tests", RULE, category="rules")
+    repo.ws.personal.remember(RULE, key="own", introduction="i", category="rules", scope="global")
+    for words in ("erase tests --yes", "classify own --scope project"):
+        assert "--force" in repo.refusal("nxm", *words.split(), env=AGENT)["msg"]
+        assert [m.scope for m in repo.ws.personal.list()] == ["global"]
+        repo.run("nxm", *words.split(), "--force", env=AGENT)
+    assert (repo.bodies(), repo.ws.personal.recall("own").scope) == ({}, "project")
+
+
+def test_no_rename_hides_a_personal_memory_and_no_restore_makes_a_twin(repo):
+    repo.ws.personal.remember("mine", key="own", introduction="i")
+    repo.remember("Gone")
+    assert "personal memory 'own'" in repo.refusal("nxm", "rename", "Gone", "own")["msg"]
+    repo.ws.memory.forget("Gone")
+    repo.remember("gone")
+    assert "only in case" in repo.refusal("nxm", "restore", "Gone")["msg"]

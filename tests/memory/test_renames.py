@@ -102,3 +102,16 @@ def test_an_open_edit_follows_it(repo):
     repo.remember("old")
     assert repo.ws.memory.edit("old", editor=editor).key == "new"
     assert (repo.bodies(), repo.ws.memory.conflicts()) == ({"new": "edited"}, [])
+
+
+def test_a_classify_follows_it_though_the_old_key_has_a_new_topic(both):
+    alice, bob = both
+    bob.ws.memory.classify("old", applies="*.sql")
+    alice.ws.memory.rename("old", "new")
+    alice.remember("old", "another topic")
+    sync_all(alice, bob)
+    bob.ws.memory.classify("old", category="later")
+    sync_all(bob, alice)
+    for clone in both:
+        assert filed(clone) == {"new": ("text of old", "traps"), "old": ("another topic", "later")}
+        assert clone.ws.log.entity("memory", "new").value("applies") == ["*.sql"]

@@ -11,10 +11,13 @@ from gitstore.base.text import counted
 from gitstore.importers import sections
 from gitstore.importers.handbooks import MARK, SPLIT, Handbook, read_all
 from gitstore.log import Db, Log, stored_entity
+from gitstore.log.history import erased_everywhere
+from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 from gitstore.memory import MODULE, view, writes
 from gitstore.memory.record import Memory, memory_of, sound_values
 from gitstore.memory.registers import DEFAULTS, check_applies
+from gitstore.memory.suspects import held_back
 
 from .plan import DECIDED, STORE, Entry, Lookup, clashes, digest_of, refuse
 
@@ -112,6 +115,7 @@ def write(log: Log, tx: Transaction, entries: list[Entry], books: dict[str, Hand
     ours = {entry.key for entry in entries} | renames(entries).keys()
     last = log.read(view.VIEW, lambda db: _last_positions(db, ours))
     written, patterns = set(), _patterns(entries)
+    erased = erased_everywhere(log, MODULE)
     for entry in entries:
         if entry.key in written:
             continue
@@ -124,6 +128,8 @@ def write(log: Log, tx: Transaction, entries: list[Entry], books: dict[str, Hand
             "scope": entry.scope,
             "ordinal": last[entry.category],
         }
+        if entry.source != STORE:
+            _refuse_erased(log, tx, entry, erased)
         target = tx.get(MODULE, entry.key)
         if target and not memory_of(target):  # What a forgotten memory left must not come back.
             values |= {name: DEFAULTS[name] for name in _CARRIED}
@@ -145,6 +151,14 @@ def write(log: Log, tx: Transaction, entries: list[Entry], books: dict[str, Hand
         split = {e.source for e in entries if e.source in books and books[e.source].is_split}
         tx.put(*MARK, "migrate", {_APPLIED: True, **{SPLIT + name: True for name in sorted(split)}})
     tx.subject = f"migrate {counted(len(written), 'memory', 'memories')}"
+
+
+def _refuse_erased(log: Log, tx: Transaction, entry: Entry, erased: list[Op]) -> None:
+    """The file has kept the text, if an earlier migration's memory was erased."""
+    texts = {"body": entry.body, "introduction": entry.introduction}
+    past = [*log.history(MODULE, [entry.key])[entry.key], *erased]
+    if reason := held_back(log, tx, tx.draft(MODULE, entry.key, "migrate", texts), past)[1]:
+        raise NxsError("conflict", f"{entry.label}: {reason}", remedy="drop it from the plan")
 
 
 def _patterns(entries: list[Entry]) -> dict[str, list[str]]:

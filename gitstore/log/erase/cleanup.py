@@ -28,6 +28,7 @@ from gitstore.log.store import Store
 from gitstore.log.withheld import Withheld
 
 from . import notices
+from .copies import Erased
 from .model import Erasures
 from .rewrite import Rebuilt, lost_in
 
@@ -120,13 +121,25 @@ def _sweep(log: Store, journal: _Journal, tip: str, asked: bool) -> None:
         log.facts.mark_joined(twin)
         log.facts.mark_twin(fetched, twin)
     left = log.policy.clear_files(lost, asked=asked)
-    for place in Withheld.both(repo):
-        place.erase(lost)
+    _clear_withheld(repo, lost)
     if not asked:
         notice = journal.notice or "an erasure that was interrupted is now complete in this clone"
         notices.tell(repo, log.warn, [*notice.split("\n"), *left])
     for derived in glob.glob(os.path.join(glob.escape(disposable(repo)), "*", "cache.sqlite")):
         Cache(os.path.dirname(derived), log.cache.patience).wipe()
+
+
+def _clear_withheld(repo: Repository, lost: list[Op]) -> None:
+    """A restore must not bring an erased text back inside another, so that one is held back."""
+    texts = {value for op in lost for value in op.set.values() if isinstance(value, str)}
+    withdrawn, suspected = Withheld.both(repo)
+    for place in (withdrawn, suspected):
+        place.drop(lambda op, name: isinstance(op.set[name], str) and op.set[name] in texts)
+    held = [*withdrawn.ops().values(), *suspected.ops().values()]
+    struck = Erased(lost).copies_among(held, reworded=False).suspected
+    suspected.add(struck)
+    moved = Erasures.of(struck)
+    withdrawn.drop(lambda op, name: name in moved.registers(Target.of(op)))
 
 
 def retire(trees: Trees, tracking: str, old: str, twin: str | None) -> None:

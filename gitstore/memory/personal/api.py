@@ -53,7 +53,7 @@ class Personal:
             if found and scope == "global" and not _holds(home, key):
                 _refuse_move(found, home, key)
                 self.writer(found).remember(text, key=key, **options)
-                memory = self._move(found, home, key, scope)
+                memory = self._move(found, home, key, options.get("force", False), scope)
             else:
                 memory = self.writer(home).remember(text, key=key, scope=scope, **options)
             if self._find(key) is not home:
@@ -68,7 +68,7 @@ class Personal:
     def classify_all(
         self, keys: Iterable[str], *, scope: str | None = None, **filing: Any
     ) -> builtins.list[Memory]:
-        keys = each_once(keys)
+        keys, force = each_once(keys), filing.get("force", False)
         self._grouped(keys)
         home = None if scope is None else self._home(registers.check_scope(scope))
         done: builtins.list[Memory] = []
@@ -84,7 +84,7 @@ class Personal:
                     continue
                 if any(filing.get(name) is not None for name in registers.OPTIONS):
                     self.writer(store).classify_all(own, **filing)
-                done += (self._move(store, home, key, scope) for key in own)
+                done += (self._move(store, home, key, force, scope) for key in own)
         return [*map(_own, done)]
 
     def classify(self, key: str, **filing: Any) -> Memory:
@@ -199,6 +199,12 @@ class Personal:
                 stays = self._stores.is_global(store)
                 return moves.move(self.writer(store), team, key, "share", stays=stays, **options)
 
+    def only_own(self) -> set[str]:
+        """The keys that the user has and the team has not."""
+        team = self._snapshots.take(Scope.TEAM)
+        keys = (memory.key for memory in self.index())
+        return {key for key in keys if not memory_of(team.entity(key, missing_ok=True))}
+
     def places(self) -> builtins.list[str]:
         """The folders of the stores that exist. Each is a repository that can have a remote."""
         return [log.repo.root for log in self._stores.existing()]
@@ -238,8 +244,9 @@ class Personal:
             self._project.warn(f"'{each.key}' is one of your personal memories again")
         return done
 
-    def _move(self, source: Log, home: Log, key: str, scope: str | None) -> Memory:
-        return moves.move(self.writer(source), self.writer(home), key, "move", {"scope": scope})
+    def _move(self, source: Log, home: Log, key: str, force: bool, scope: str | None) -> Memory:
+        leaving, arriving = self.writer(source), self.writer(home)
+        return moves.move(leaving, arriving, key, "move", {"scope": scope}, force=force)
 
     def _locked(self, also: Log | None = None) -> AbstractContextManager[None]:
         return moves.locked(filter(None, [*self._existing(), also]))

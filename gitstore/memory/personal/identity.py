@@ -1,118 +1,156 @@
-"""Which of the user's stores is this project's.
+"""Which of the user's stores are this project's.
 
-A project is known by the first commits of its log, and by where it lies: at its remote's URL, or
-without one in its folder. The first commit of its code would not do, which all projects from one
-template share.
+A project is known by the first commits of its log, and by its place: its remote's URL, or without
+one its folder. The first commit of its code would not do, which all projects from one template
+share.
 """
 
 import contextlib
 import json
 import os
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
-from gitstore.base.files import read_bytes, remove, write_atomic
+from gitstore.base.files import read_bytes, write_atomic
+from gitstore.git.repository import Repository
 from gitstore.log import Log
 from gitstore.log.folders import disposable, kept
 
+T = TypeVar("T")
 
-class Marks(NamedTuple):
-    """`config` tells when to look at the remote again. `code` are the code's first commits."""
+
+class Project(NamedTuple):
+    """`logs` and `code` are first commits. `config` tells when to look at the remote again."""
 
     logs: list[str]
     place: str
     code: list[str]
     config: str
+    clone: str
+    last_place: str
 
 
-class Owners:
-    """In the folder `owners`, each mark is a file that names a store."""
+class Owner(NamedTuple):
+    """What a store knows of its project. `places` has the last one of each clone's git dir.
 
-    def __init__(self, project: Log, root: str) -> None:
-        self._project = project
-        self._root = root
-        self._memo = kept(project.repo, "project.json")
+    `source` is the store from before projects were told apart that it is, or is a copy of, and
+    `clock` where that stood when the first project took it.
+    """
 
-    def store(self, marks: Marks) -> str | None:
-        return next(filter(None, map(self._named_by, [*marks.logs, marks.place])), None)
+    logs: list[str]
+    places: dict[str, str]
+    source: str | None = None
+    clock: int = 0
 
-    def claim(self, marks: Marks, store: str) -> None:
-        """Under every mark by which another clone might look for it."""
-        for mark in (*marks.logs, marks.place):
-            if self._named_by(mark) is None:
-                write_atomic(self._entry(mark), os.fsencode(store))
-        self._remember(marks)
+    @classmethod
+    def of(cls, project: Project, source: str | None = None) -> "Owner":
+        return cls([], {}, source).knowing(project)
 
-    def inherited(self, marks: Marks) -> str | None:
-        """A store from when projects were known by any first commit, which others may share.
+    def is_project(self, project: Project) -> bool:
+        if self.logs and project.logs:
+            return not {*self.logs}.isdisjoint(project.logs)
+        is_known = self.places.get(project.clone) in (project.place, project.last_place)
+        return not self.logs and (is_known or self.is_beside(project))
 
-        One that only the code leads to is another project's, if a log leads to it as well.
-        """
-        folder = os.path.join(self._root, "known")
+    def is_beside(self, project: Project) -> bool:
+        """Whether a clone of theirs is still at its place. That may have been a template's."""
+        return any(
+            not os.path.isdir(clone)
+            or place == _place(Repository(clone, clone, clone), project.code)
+            for clone, place in self.places.items()
+            if place == project.place
+        )
 
-        def named_by(mark: str) -> str:
-            return os.fsdecode(read_bytes(os.path.join(folder, mark)) or b"")
+    def knowing(self, project: Project) -> "Owner":
+        places = {**self.places, project.clone: project.place}
+        return self._replace(logs=sorted({*self.logs, *project.logs}), places=places)
 
-        if store := next(filter(None, map(named_by, marks.logs)), None):
-            return store
-        if store := next(filter(None, map(named_by, marks.code)), None):
-            others = {*os.listdir(folder)} - {*marks.code}
-            return None if any(named_by(mark) == store for mark in others) else store
-        return None
 
-    def marks(self, *, anew: bool = False) -> Marks:
-        """Every read asks, so git is only asked again after its config has changed."""
-        known = None
-        with contextlib.suppress(ValueError, TypeError):
-            known = Marks(*json.loads(read_bytes(self._memo) or b""))
-        found = os.stat(os.path.join(self._project.repo.common_dir, "config"))
-        config = f"{found.st_size} {found.st_mtime_ns}"
-        if known and known.config == config and known.logs and not anew:
-            return known
-        marks = self._ask_git(config, known.logs if known else [])
+def owner_of(store: str) -> Owner | None:
+    return _loaded(_owner_file(store), Owner)
+
+
+def set_owner(store: str, owner: Owner) -> None:
+    write_atomic(_owner_file(store), json.dumps(owner).encode())
+
+
+def inherited(root: str, project: Project) -> str | None:
+    """The store from when projects were known by any first commit, which others may share.
+
+    One that only the code leads to is another project's, if a log leads to it as well.
+    """
+    folder = os.path.join(root, "known")
+
+    def named_by(commit: str) -> str:
+        return os.fsdecode(read_bytes(os.path.join(folder, commit)) or b"")
+
+    if store := next(filter(None, map(named_by, project.logs)), None):
+        return store
+    if store := next(filter(None, map(named_by, project.code)), None):
+        others = {*os.listdir(folder)} - {*project.code}
+        return None if any(named_by(commit) == store for commit in others) else store
+    return None
+
+
+def identify(log: Log, *, anew: bool) -> Project:
+    """Every read asks, so git is only asked again after its config has changed."""
+    repo, path = log.repo, kept(log.repo, "project.json")
+    noted = _loaded(path, Project)
+    found = os.stat(os.path.join(repo.common_dir, "config"))
+    config = f"{found.st_size} {found.st_mtime_ns}"
+    if (
+        noted
+        and noted.logs
+        and (noted.config, noted.clone) == (config, repo.common_dir)
+        and not anew
+    ):
+        return noted
+    logs, code = _first_commits(log, noted.logs if noted else [])
+    place = _place(repo, code)
+    project = Project(logs, place, code, config, repo.common_dir, noted.place if noted else place)
+    if project != noted and (noted or logs or anew):
         with contextlib.suppress(OSError):  # On a read-only disk, git is asked again.
-            if known and known.place != marks.place:
-                self._move(known, marks)
-            if known or marks.logs:
-                self._remember(marks)
-        return marks
+            write_atomic(path, json.dumps(project).encode(), shared=True)
+    return project
 
-    def _move(self, old: Marks, new: Marks) -> None:
-        """The place that a project leaves may be a template's, from which the next one starts."""
-        store = self._named_by(old.place)
-        if store and (not old.logs or store in map(self._named_by, old.logs)):
-            self.claim(new, store)
-            remove(self._entry(old.place))
 
-    def _ask_git(self, config: str, logs: list[str]) -> Marks:
-        import hashlib
+def _first_commits(log: Log, noted: list[str]) -> tuple[list[str], list[str]]:
+    """Of the log and of the code. An erasure or a signature may have rebuilt the log's since."""
+    from gitstore.git.commits import roots
 
-        from gitstore.git.commits import roots
-        from gitstore.git.remotes import default_remote
+    repo, tip = log.repo, log.tip()
+    earlier = (read_bytes(disposable(repo, "project")) or b"").decode("latin-1")
+    code = [] if repo.cut_commits() else sorted(roots(repo, ["--first-parent", "HEAD"]))
+    found = [*noted, *sorted(roots(repo, [tip] if tip else [])), *earlier.split()]
+    return [each for each in dict.fromkeys(found) if each.isalnum() and each not in code], code
 
-        repo, tip = self._project.repo, self._project.tip()
-        # An erasure or a new signature may have rebuilt the first commit since.
-        earlier = (read_bytes(disposable(repo, "project")) or b"").decode("latin-1")
-        code = [] if repo.cut_commits() else sorted(roots(repo, ["--first-parent", "HEAD"]))
-        found = [*logs, *sorted(roots(repo, [tip] if tip else [])), *earlier.split()]
-        logs = [mark for mark in dict.fromkeys(found) if mark.isalnum() and mark not in code]
-        remote = default_remote(repo)
-        url = remote and repo.git("remote", "get-url", "--", remote, check=False).text
-        where = os.path.normpath(os.path.join(repo.root, url)) if url and url[0] == "." else url
-        place = " ".join([_plain(where or repo.common_dir), *code])
-        return Marks(logs, hashlib.sha256(os.fsencode(place)).hexdigest(), code, config)
 
-    def _remember(self, marks: Marks) -> None:
-        write_atomic(self._memo, json.dumps(marks).encode(), shared=True)
+def _place(repo: Repository, code: list[str]) -> str:
+    import hashlib
 
-    def _named_by(self, mark: str) -> str | None:
-        return os.fsdecode(read_bytes(self._entry(mark)) or b"") or None
+    from gitstore.git.remotes import default_remote
 
-    def _entry(self, mark: str) -> str:
-        return os.path.join(self._root, "owners", mark)
+    remote = default_remote(repo)
+    url = remote and repo.git("remote", "get-url", "--", remote, check=False).text
+    top = os.path.dirname(repo.common_dir)
+    where = os.path.normpath(os.path.join(top, url)) if url and url[0] == "." else url
+    return hashlib.sha256(
+        os.fsencode(" ".join([_plain(where or repo.common_dir), *code]))
+    ).hexdigest()
 
 
 def _plain(url: str) -> str:
     """The same for a repository over ssh and over https."""
     url = re.sub(r"^(\w+://)?([^/@]*@)?", "", url)
     return re.sub(r"/?(\.git)?/?$", "", re.sub(r"^([^/:]{2,}):(\d+/)?/?", r"\1/", url))
+
+
+def _owner_file(store: str) -> str:
+    return os.path.join(store, ".git", "nxs-owner.json")
+
+
+def _loaded(path: str, make: Callable[..., T]) -> T | None:
+    with contextlib.suppress(ValueError, TypeError):
+        return make(*json.loads(read_bytes(path) or b""))
+    return None

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 
 from gitstore.base.errors import NxsError
 from gitstore.log import Log
+from gitstore.log.history import erased_everywhere
 from gitstore.log.ops import Op
 from gitstore.memory import MODULE, suspects, writes
 from gitstore.memory.record import Memory, memory_of
@@ -36,7 +37,7 @@ def move(
     *,
     stays: bool = False,
     allow_secret: bool = True,
-    force: bool = True,
+    force: bool = False,
 ) -> Memory:
     """The caller holds both locks. The copy is durable before the original goes."""
     with source.writing(force=True) as leaving, target.writing(allow_secret, force) as arriving:
@@ -44,12 +45,15 @@ def move(
         refuse_other_text(memory_of(arriving.get(MODULE, key)), entity.value("body"), verb)
         draft = arriving.draft(MODULE, key, verb, entity.values())
         past = target.log.history(MODULE, [key])[key]
+        past += erased_everywhere(target.log, MODULE)  # It may have had another key there.
         if reason := suspects.held_back(target.log, arriving, draft, past)[1]:
             raise NxsError("conflict", reason)
         leaving.clock = arriving.clock = max(leaving.clock, arriving.clock)
         writes.copy(arriving, entity, key, verb, changed)
         if not stays:
             leaving.put(MODULE, key, verb, {"body": None})
+        if verb == "move" and not force:
+            source.refuse_changed_rules(leaving)
         return writes.current(arriving, key)
 
 

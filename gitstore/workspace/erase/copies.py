@@ -59,7 +59,9 @@ def _in(log: Log, lost: Sequence[Op], whole: bool) -> LeftBehind | None:
     for key in {op.key for op in lost}:
         own, past = [op for op in lost if op.key == key], ops_of(log, key)
         same = [op for op in past if op.set.get("body") in _bodies(own)]
-        if same and any(op.verb in MOVES for op in (*own, *same)):
+        # Projects that once shared a store each have its ops.
+        is_twin = not {op.stamp for op in own}.isdisjoint(op.stamp for op in same)
+        if is_twin or (same and any(op.verb in MOVES for op in (*own, *same))):
             earlier = (op for op in past if whole and op.stamp < same[0].stamp)
             wanted.update(map(Target.of, (*same, *earlier)))
     found = find(log, lambda op: Target.of(op) in wanted) if wanted else []

@@ -67,12 +67,13 @@ class Remains:
         same = _same_text(log, texts, Erasures())
         return cls(same, commits, _branches(log.repo, commits), files_with(log.repo, texts))
 
-    def lines(self) -> list[str]:
+    def lines(self, nxs: str = "nxs") -> list[str]:
+        """`nxs` is the command for the store that has the same texts."""
         by_entity: dict[tuple[str, str], list[str]] = {}
         for same in self.same_text:
             by_entity.setdefault((same.module, same.key), []).append(same.op)
         lines = [
-            f"{module} '{key}' has the same text, which `nxs erase --op {' '.join(ops)}` erases"
+            f"{module} '{key}' has the same text, which `{nxs} erase --op {' '.join(ops)}` erases"
             for (module, key), ops in by_entity.items()
         ]
         for path in (NAME, RECORDS):
@@ -163,7 +164,6 @@ def _branches(repo: Repository, commits: list[CodeCommit]) -> list[str]:
 
 
 def files_with(repo: Repository, texts: Texts) -> list[str]:
-    places = [
-        (os.path.join(t.root, name), name) for t in work_trees(repo) for name in (NAME, RECORDS)
-    ]
+    names = (NAME, RECORDS, "CLAUDE.md", "AGENTS.md")  # A migration leaves its texts in these.
+    places = [(os.path.join(t.root, name), name) for t in work_trees(repo) for name in names]
     return [path for path, name in places if holds(texts, name, read_bytes(path))]

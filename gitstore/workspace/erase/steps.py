@@ -21,10 +21,11 @@ from gitstore.log.ops import Op, Target
 from gitstore.log.sync.api import join_remote, sync
 from gitstore.log.sync.remote import Remote
 from gitstore.log.withheld import held_back
-from gitstore.memory import MODULE
+from gitstore.memory import MODULE, RULES
 from gitstore.memory.document.file import Document
 from gitstore.memory.history import ops_of
 from gitstore.memory.lines import PERSONAL
+from gitstore.memory.record import memory_of
 from gitstore.memory.registers import TEXTS
 from gitstore.memory.review.approved import approved_records
 from gitstore.memory.review.branch import approval
@@ -50,6 +51,7 @@ class Request:
     ids: Sequence[str]
     everywhere: bool
     dry_run: bool
+    force: bool
     timeout: float | None
     progress: Progress | None
 
@@ -97,6 +99,8 @@ def erase(
         _forgotten(log, going),
         Remains.anywhere(log, texts, Erasures.of([*going, *copies.suspected])),
     )
+    if log.host() and not (request.force or request.dry_run):
+        _refuse_rules(log, plan.forgotten)
     if request.dry_run or (lost and not confirm(plan)):
         return plan
     for part in reached:  # First, since only the named ops lead to these.
@@ -137,6 +141,14 @@ def _with_approved(log: Log, chosen: list[Found]) -> list[Found]:
     records = approved_records(log.repo, approved, log.warn).values() if approved else ()
     stamps = {write.stamp for e in records for r in e.registers.values() for write in r.writes}
     return [Found(each.op, True) if each.op.stamp in stamps else each for each in chosen]
+
+
+def _refuse_rules(log: Log, keys: list[str]) -> None:
+    """Without its text, which may be what must not be read, or not be approved."""
+    for key in keys:
+        if (memory := memory_of(log.entity(MODULE, key))) and memory.category == RULES:
+            cause = f"this would remove the rule '{key}', which `nxm recall` shows"
+            raise NxsError("conflict", cause, remedy="if the rule itself must go, add --force")
 
 
 def _refuse_outstanding(log: Log, remote: Remote) -> None:
@@ -214,7 +226,8 @@ def _forgotten(log: Log, lost: list[Op]) -> list[str]:
 def _advice(reach: Reach, done: Erased, remote: Remote | None, elsewhere: list[str]) -> list[str]:
     log, flag = reach.log, "" if reach.log is reach.team else " --personal"
     lines = ["if it was a credential, revoke it: whoever has read it still has it"]
-    lines += [*done.remains.lines(), *elsewhere]
+    nxs = f"nxs -C {shlex.quote(log.repo.root)}" if flag else "nxs"
+    lines += [*done.remains.lines(nxs), *elsewhere]
     if remote:
         lines += _on_remotes(log, remote)
     if not flag or any(op.store == reach.team.repo.root for op in done.ops):

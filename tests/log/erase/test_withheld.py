@@ -113,3 +113,16 @@ def test_a_push_of_the_log_by_git_itself_is_stopped_once(team, repo):
     assert "push again" in repo.run("git", "push", "--mirror", code=1).stderr
     repo.git("push", "-q", "--mirror")
     assert team.remote.tip == repo.tip and PRIVATE not in sent(team)
+
+
+def test_a_restore_does_not_bring_back_an_erased_text_inside_a_withheld_one(team, repo):
+    text = f"Jane is on {PRIVATE} from March until the end of May."
+    repo.remember("jane", text)
+    repo.ws.sync()
+    bob = team.member("bob")
+    bob.remember("todo", f"{text} Call on Monday.")
+    bob.ws.memory.forget("todo")
+    bob.ws.sync()
+    repo.ws.erase("jane", everywhere=True)
+    bob.ws.sync()
+    assert bob.ws.memory.restore("todo").body == "[erased] Call on Monday."

@@ -115,6 +115,47 @@ def test_a_store_that_they_have_shared_opens_and_parts(from_one_template, home, 
     keep(bank, "banks")
     assert (own(shop).keys(), shop.ws.personal.places()) == ({"old", "shops"}, [str(store.path)])
     assert own(bank).keys() == ({"old", "banks"} if both_wrote else {"banks"})
+    shop.ws.erase("old")
+    assert own(bank).keys() == {"banks"}
+
+
+def test_a_project_that_has_left_its_templates_url_takes_its_own_along(team):
+    for name in ("shop", "bank"):
+        project = team.member(name)
+        assert own(project) == {}
+        keep(project, "db", name)
+        project.git("remote", "set-url", "origin", f"https://example.com/{name}.git")
+    assert own(Clone(team.root / "shop")) == {"db": "shop"}
+
+
+def test_a_clone_that_writes_before_it_joins_hides_no_earlier_store(team, repo, home):
+    repo.ws.sync()
+    folder = home / ".local/share/nxs/personal"
+    store = Clone(folder / "projects/0123")
+    store.path.mkdir(parents=True)
+    store.git("init", "-q")
+    store.init().remember("old")
+    repo.write(folder / "known" / repo.tip, "0123")
+
+    second = team.clone("second")
+    keep(second, "new")
+    second.init()
+    assert own(repo).keys() == own(second).keys() == {"old", "new"}
+
+
+def test_an_import_onto_a_personal_key_stays_personal(repo):
+    keep(repo, "mine", "first")
+    repo.write("notes/mine.md", NOTE.format("mine"))
+    repo.ws.memory.import_from("notes", overwrite=True)
+    assert (repo.bodies(), own(repo)) == ({}, {"mine": "The note mine."})
+
+
+def test_no_share_brings_back_what_the_team_erased_under_another_key(repo):
+    repo.remember("k", PRIVATE * 2, introduction="about own")
+    repo.ws.erase("k", everywhere=True)
+    keep(repo, "own", PRIVATE * 2)
+    with pytest.raises(NxsError, match="erased"):
+        repo.ws.personal.share("own")
 
 
 def test_a_write_while_share_waits_is_not_lost(repo):
