@@ -19,19 +19,19 @@ PATH = ".nxs/config.toml"
 MIN_BUDGET = 256
 
 _WORDS = {"document.update": ("write", "commit"), "sync.ref": ("nxs", "branch")}
-_DEFAULTS = {"document.update": "write", "prime.budget": 9216, "sync.ref": "nxs"}
-# Not written into a new file, since the first release warns of a setting that it does not know.
-_LATER_DEFAULTS = {"review.required": False}
-_KNOWN = _DEFAULTS | _LATER_DEFAULTS
-_CREATED = [(*dotted.partition(".")[::2], value) for dotted, value in _DEFAULTS.items()]
-_AS_CREATED = "\n".join(f"[{s}]\n{name} = {json.dumps(value)}\n" for s, name, value in _CREATED)
+_DEFAULTS = {
+    "document.update": "write",
+    "prime.budget": 9216,
+    "sync.ref": "nxs",
+    "review.required": False,
+}
 
 
 class Config:
     """A setting is checked where it is used, so that a later release's value stops nothing else."""
 
     def __init__(self, values: dict[str, Any]) -> None:
-        self._values = _KNOWN | values
+        self._values = _DEFAULTS | values
 
     @property
     def document_update(self) -> str:
@@ -56,7 +56,7 @@ class Config:
         return bool(self._get("review.required"))
 
     def check(self) -> None:
-        for name in _KNOWN:
+        for name in _DEFAULTS:
             self._get(name)
 
     def _get(self, name: str) -> Any:
@@ -78,7 +78,7 @@ def of_text(text: str | None, warn: Warn = lambda warning: None) -> Config:
             warn(f"{PATH}: '{section}' stands outside any [section] and is ignored")
             continue
         for name, value in table.items():
-            if f"{section}.{name}" in _KNOWN:
+            if f"{section}.{name}" in _DEFAULTS:
                 values[f"{section}.{name}"] = value
             else:
                 warn(f"{PATH}: this version has no setting {section}.{name}; it is ignored")
@@ -97,7 +97,7 @@ def save(repo: Repository, changes: dict[str, Any]) -> bool:
         if (
             before is None
             or not isinstance(table, dict)
-            or table.get(name, _KNOWN[dotted]) != value
+            or table.get(name, _DEFAULTS[dotted]) != value
         ):
             text = _with(text, section, name, tomli_w.dumps({name: checked(dotted, value)}))
             tables[section] = (table if isinstance(table, dict) else {}) | {name: value}
@@ -143,9 +143,7 @@ def _text(repo: Repository) -> str | None:
 def _tables(text: str | None) -> dict[str, Any]:
     if text is None:
         return {}
-    if text == _AS_CREATED:  # Importing the parser takes a twentieth of a session start.
-        return {section: {name: value} for section, name, value in _CREATED}
-    import tomllib
+    import tomllib  # Most reads need no setting.
 
     try:
         return tomllib.loads(text)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from gitstore.base.errors import NxsError
-from gitstore.git.commits import is_ancestor, present
+from gitstore.git.commits import is_ancestor
 from gitstore.log.cache.entities import contested
 from gitstore.log.erase import notices
 from gitstore.log.refs import BRANCH, LOG, NOTES
@@ -202,13 +202,11 @@ def offer(log: Store, remote: Remote, tip: str, *, as_branch: bool, asked: bool)
             theirs = destination.advertised()
             logs = _logs(theirs)
             ref = BRANCH if as_branch or BRANCH in theirs else LOG
-            # A log that this clone lacks is refused below, and for the better reason.
-            if not asked and len(present(log.repo, logs)) == len({*logs}):
-                consent.require(log, destination, logs)
             if not logs or not all(is_ancestor(log.repo, oid, tip) for oid in logs):
                 ours = is_ours(log, destination, theirs)
                 if logs or not ours:
                     raise _ahead(remote) if ours else Unrelated(destination.name)
+            consent.require(log, destination, logs)
             if (ready := prepare(log, destination, ref, theirs)) is None:
                 raise remote.failure("push to", "the log was rebuilt meanwhile", "let that end")
             tip = ready
