@@ -10,12 +10,13 @@ import sys
 import threading
 from contextlib import closing
 
-from gitstore.base.errors import NxsError, as_refusal
+from gitstore.base.errors import NxsError
 from gitstore.base.visible import visible
 from gitstore.git.repository import Repository
 from gitstore.hosts.delivery import api as delivery
 from gitstore.hosts.delivery import events
 from gitstore.hosts.delivery.events import KINDS
+from gitstore.hosts.known import as_refusal
 from gitstore.memory.personal.stores import Stores
 from gitstore.memory.personal.told import Told
 from gitstore.workspace.opening import open_log

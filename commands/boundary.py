@@ -7,8 +7,9 @@ from typing import Any
 
 import click
 
-from gitstore.base.errors import NxsError, as_refusal
+from gitstore.base.errors import NxsError
 from gitstore.base.jsonform import json_line
+from gitstore.hosts.known import as_refusal
 
 from . import output
 

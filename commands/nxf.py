@@ -210,8 +210,6 @@ def import_(path: str, **options: Any) -> None:
         f"{'would import' if receipt.dry_run else 'imported'} {counted(len(receipt.ids), 'item')}"
     )
     lines = [done]
-    if receipt.amended:
-        lines.append(f"  completed from an earlier import: {abridged(receipt.amended)}")
     for cause, ids in receipt.deferred.items():
         lines.append(f"  {len(ids)} deferred, as beads has them {cause}: {abridged(ids)}")
     lines += [f"  skipped {skip['id']}: {skip['reason']}" for skip in receipt.skipped]

@@ -14,9 +14,9 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from gitstore import NxsError, Workspace
-from gitstore.base.errors import as_refusal
 from gitstore.base.jsonform import json_line
 from gitstore.base.visible import visible
+from gitstore.hosts.known import as_refusal, needs_structured_content
 from gitstore.workspace.prime import session_start
 
 from ..output import warn
@@ -81,8 +81,7 @@ class Service:
         result = await anyio.to_thread.run_sync(
             self.answer, params.name, params.arguments or {}, client or "mcp", limiter=self._queue
         )
-        if client.startswith("gemini-cli"):
-            # Without this it makes the first block the structured content, and refuses an array.
+        if needs_structured_content(client):
             # Other hosts do not get it, since they would show it in place of the blocks.
             result.structured_content = {"ok": not result.is_error}
         return result

@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gitstore import NxsError, Workspace
-from gitstore.memory.lines import listed_line
-from gitstore.memory.record import forgotten_as_json
+from gitstore.memory.record import Memory, forgotten_as_json
 from gitstore.memory.registers import FILING, OPTIONS, text_schema, texts_schema
 
 if TYPE_CHECKING:
@@ -32,7 +31,7 @@ _TOOL_FOR = {
     "nxf next": "flow_next",
 }
 _ARGUMENT_FOR = {"path": "paths"}
-_NEAR_MATCHES = 5
+_ALL = 2**31 - 1
 _TYPES = {"string": str, "integer": int, "boolean": bool}
 
 
@@ -119,24 +118,22 @@ def _remember(workspace: Workspace, personal: bool = False, **fields: Any) -> ob
     return _store(workspace, personal).remember(**fields)
 
 
-def _search(workspace: Workspace, query: str, **filters: Any) -> Answer:
-    exact = workspace.memory.list(query, **filters, with_personal=True)
-    if exact or filters.get("offset") or not query.strip():
-        return Answer(exact, [])
-    return Answer(exact, _near_matches(workspace, query, filters))
-
-
-def _near_matches(workspace: Workspace, query: str, filters: Mapping[str, Any]) -> list[str]:
-    near = [hit.memory for hit in workspace.memory.search(query, limit=10 * _NEAR_MATCHES)]
-    if narrowing := {
-        name: filters[name] for name in ("category", "scope", "about") if name in filters
-    }:
-        allowed = {memory.key for memory in workspace.memory.list(**narrowing, with_personal=True)}
-        near = [memory for memory in near if memory.key in allowed]
-    lines = "".join(
-        listed_line(m.key, m.introduction, m.mark) for m in near[:_NEAR_MATCHES]
-    ).rstrip()
-    return [f"No memory holds that exact text. These have its words:\n{lines}"] if near else []
+def _search(
+    workspace: Workspace, query: str, limit: int = 10, offset: int = 0, **filters: Any
+) -> list[Memory]:
+    if min(limit, offset) < 0:
+        name = "limit" if limit < 0 else "offset"
+        raise NxsError("validation", f"{name} counts entries", remedy="give 0 or more")
+    end = min(offset + limit, _ALL)
+    hits = workspace.memory.search(query, limit=_ALL if filters else end)
+    found = [hit.memory for hit in hits]
+    if filters:
+        listed = workspace.memory.list(**filters, with_personal=True)
+        places = {memory.key: place for place, memory in enumerate(listed)}
+        found = [memory for memory in found if memory.key in places]
+        if filters.get("ordered"):
+            found.sort(key=lambda memory: places[memory.key])
+    return found[offset:end]
 
 
 def _show(workspace: Workspace, key: str) -> Answer:
@@ -175,7 +172,7 @@ _FILTERS: dict[str, Schema] = {
     "category": {"type": "string"},
     "scope": _SCOPE,
     "about": text_schema("Only what is known about this file or folder."),
-    "ordered": {"type": "boolean", "description": "In reading order instead of by key."},
+    "ordered": {"type": "boolean", "description": "In reading order."},
     **_PAGE,
 }
 
@@ -188,8 +185,8 @@ TOOLS = {
         read_only=True,
     ),
     "memory_search": Tool(
-        "List the memories whose key or text holds the query, in any case, or else near matches.",
-        {"query": text_schema("A word, or an exact phrase.")},
+        "Find memories by words in any order, best match first. 10 by default.",
+        {"query": text_schema("Words, or the path of a file.")},
         _FILTERS,
         _search,
         read_only=True,

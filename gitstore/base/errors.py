@@ -1,7 +1,6 @@
 """The one exception that the library raises on purpose, and how warnings travel."""
 
 import errno
-import os
 from collections.abc import Callable
 from typing import Literal
 
@@ -67,13 +66,6 @@ def as_refusal(error: Exception) -> NxsError:
 
 
 def _remedy_for(error: OSError) -> str:
-    forbidden = error.errno in (errno.EROFS, errno.EPERM, errno.EACCES)
-    if forbidden and any(name.startswith(("CODEX_SANDBOX", "CODEX_THREAD")) for name in os.environ):
-        return (
-            "Codex's sandbox makes .git read-only. After `nxs setup codex`, `nxm remember` runs "
-            "outside it if it stands alone, with its texts in single quotes and no pipe, variable "
-            "or `cd`. Otherwise use the MCP tools, or ask to run the command outside the sandbox"
-        )
     if error.errno == errno.EROFS:
         return "run the command where that place can be written, and outside any agent's sandbox"
     return "check the path, its permissions and the free disk space, then try again"

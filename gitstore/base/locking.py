@@ -148,12 +148,4 @@ def _signature(descriptor: int) -> str:
 
 
 def _holder(descriptor: int) -> str:
-    if signed := _signature(descriptor).partition(" ")[2]:
-        return signed
-    # An older nxs does not sign. Linux knows all the same.
-    inode = f":{os.fstat(descriptor).st_ino}"
-    with contextlib.suppress(OSError), open("/proc/locks") as locks:
-        for fields in map(str.split, locks):
-            if fields[1] == "FLOCK" and fields[5].endswith(inode):
-                return f"process {fields[4]}"
-    return "another process"
+    return _signature(descriptor).partition(" ")[2] or "another process"

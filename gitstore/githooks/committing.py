@@ -29,7 +29,7 @@ def pre_commit(log: Log, document: ReviewedDocument, check: bool) -> str | None:
     check = check or repo.setting("nxs.check") == "true"
     left_out = _is_left_out(repo)
     if not check:
-        if left_out and not repo.is_on("nxs.joinPartialCommits"):
+        if left_out:
             return None
         document.write(force=False)
         # The pre-commit framework has set unstaged changes aside as a patch. Were the document

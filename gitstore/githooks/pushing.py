@@ -42,11 +42,10 @@ def pre_push(log: Log, name: str | None, pushed_refs: str, as_branch: bool) -> S
     remote = Remote(log.repo, name, _TIMEOUT_SECONDS)
     if remote.target == default_remote(log.repo):
         return sync(log, remote, as_branch=as_branch, deadline=_DEADLINE_SECONDS)
-    everywhere = log.repo.is_on("nxs.sendEverywhere")
-    if not remote.is_chosen() and not everywhere:
+    if not remote.is_chosen():
         return None  # A deploy target or a public mirror must not get the log unasked.
     # A push to a contributor's fork must not carry the fork's memories into the team's.
-    return offer(log, remote, tip, as_branch=as_branch, asked=everywhere)
+    return offer(log, remote, tip, as_branch=as_branch, asked=False)
 
 
 def _outer_git_arguments() -> list[str]:

@@ -14,7 +14,7 @@ from gitstore.memory.record import sound_values
 from gitstore.memory.registers import DEFAULTS
 from gitstore.memory.suspects import held_back
 
-from .keys import settle
+from .keys import reuse_keys
 from .source import Candidate, Reading, Remark, origins
 
 Progress = Callable[[int, int], None]
@@ -61,7 +61,7 @@ def decide(
     Without `log`, the store has yet to be made.
     """
     if log:
-        settle(log, reading)
+        reuse_keys(log, reading)
     offered = reading.candidates
 
     def compare(db: Db) -> tuple[set[str], dict[str, dict[str, Any]]]:

@@ -15,7 +15,7 @@ from gitstore.memory.registers import MAX_BODY
 from . import claude, frontmatter, rules, tools
 from .frontmatter import Page
 from .keys import typeable
-from .source import APPLIES_LINE, Reading
+from .source import Reading
 from .tools import CLAUDE, CLINE, CURSOR, MARKDOWN, Tool
 
 # In UTF-16 and with CRLF, a file of this size may still be one memory.
@@ -174,12 +174,9 @@ def _keys(folder: _Folder, name: str, page: Page, stems: Counter[str], whole: bo
 
 
 def _offer_rule(reading: Reading, folder: _Folder, name: str, page: Page, keys: _Keys) -> None:
-    body = page.body
-    if name.lower().endswith(CURSOR.suffixes) and body and (globs := page.items("globs")):
-        body += APPLIES_LINE + globs
     filing, notes = rules.filed(folder.tool, page, folder.owner)
     line, notes = page.text("description"), page.problems + notes
-    reading.offer(name, keys.key, body, line, filing=filing, notes=notes, others=keys[1:])
+    reading.offer(name, keys.key, page.body, line, filing=filing, notes=notes, others=keys[1:])
 
 
 def _text(reading: Reading, folder: _Folder, name: str, named: bool = False) -> str | None:

@@ -43,16 +43,6 @@ class Page(NamedTuple):
         text = ",".join(line for line in bare if not _BLOCK_MARK.fullmatch(line)).strip(",")
         return [*_items(text)]
 
-    def items(self, name: str) -> str:
-        """A list as a rule's text quotes it, which must not change from release to release."""
-        lines = [_unquoted(line.removeprefix("- ").strip()) for line in self.fields.get(name, [])]
-        text = ",".join(line for line in lines if not _BLOCK_MARK.fullmatch(line)).strip(",")
-        if text.startswith("[") and text.endswith("]"):
-            text = text[1:-1]
-        # A comma between braces belongs to its glob.
-        items = (_unquoted(item.strip()) for item in re.findall(r"(?:\{[^{}]*+\}|[^,])++", text))
-        return ", ".join(filter(None, items))
-
 
 def parse(text: str) -> Page:
     """Split a file with LF line ends. Without a block of fields, all of it is the body."""

@@ -2,18 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 
 from gitstore.log import Db, Log, Op, stored_entity
 from gitstore.memory import MODULE
 
-from .source import APPLIES_LINE, Candidate, Reading, origins
+from .source import Candidate, Reading, origins
 
 # What is drawn as an emoji or not at all, though Unicode counts it as a letter or a mark.
 _PICTURED = re.compile(
     "[^\0-\x7f]\ufe0f|[\u2139\u034f\u115f\u1160\u3164\uffa0\u180b-\u180f\u20d0-\u20ff"
     "\ufe00-\ufe0f\U000e0100-\U000e01ef]"
 )
+_PATTERNS_LINE = re.compile(r"\n\nApplies to: .*")
 
 
 def typeable(name: str, keep: str = "._") -> str:
@@ -35,16 +37,20 @@ def slug(title: str) -> str:
     return typeable(re.sub(r"\]\([^()]*+\)", "", title[:400]), keep="").lower()[:80].strip("-")
 
 
-def free(key: str, is_taken: Callable[[str], object]) -> str:
-    """`key`, or else the first of key-2, key-3 and so on that is not taken."""
-    found, number = key, 1
-    while is_taken(found):
-        number += 1
-        found = f"{key}-{number}"
-    return found
+def free(stem: str, is_taken: Callable[[str], object], tried: Counter[str] | None = None) -> str:
+    """`stem`, or else the first of stem-2, stem-3 and so on that is not taken.
+
+    `tried` keeps how far each stem is numbered, so that many equal stems do not start over.
+    """
+    tried = Counter() if tried is None else tried
+    while True:
+        tried[stem] += 1
+        key = stem if tried[stem] == 1 else f"{stem}-{tried[stem]}"
+        if not is_taken(key):
+            return key
 
 
-def settle(log: Log, reading: Reading) -> None:
+def reuse_keys(log: Log, reading: Reading) -> None:
     """Move each candidate to the key that an earlier import gave it, and off another tool's."""
     movable = [c for c in reading.candidates.values() if c.aliases or c.namesakes]
 
@@ -63,15 +69,26 @@ def settle(log: Log, reading: Reading) -> None:
     if movable:
         unsure, known = log.query(look, missing_ok=True)
         if known:
-            reading.candidates = _settled(reading, unsure, log.history(MODULE, known))
+            reading.candidates = _placed(reading, unsure, log.history(MODULE, known))
 
 
-def _rule_in(text: str) -> str:
-    rule, line, patterns = text.rpartition(APPLIES_LINE)
-    return rule if line and "\n" not in patterns else text
+def _stored_form(candidate: Candidate, ops: Iterable[Op], *, is_copy: bool) -> str | None:
+    """The candidate's text as these ops wrote it, which may be with its patterns on a last line.
+
+    That line must still be true, unless the candidate is another tool's copy of the rule.
+    """
+    body, applies = candidate.values["body"], candidate.values.get("applies")
+    for op in ops:
+        text = op.set.get("body")
+        if not isinstance(text, str) or not text.startswith(body):
+            continue
+        same_patterns = is_copy or op.set.get("applies", applies) == applies
+        if text == body or (same_patterns and _PATTERNS_LINE.fullmatch(text, len(body))):
+            return text
+    return None
 
 
-def _settled(
+def _placed(
     reading: Reading, unsure: list[Candidate], past: dict[str, list[Op]]
 ) -> dict[str, Candidate]:
     chosen: dict[str, str] = {}
@@ -88,13 +105,13 @@ def _settled(
         return bool(found) and reading.origin(candidate) not in found
 
     for c in unsure:
-        options = (c.key, *c.aliases, *c.namesakes)
-        body = c.values["body"]
-        if is_foreign(c, c.key):  # Teams that use several tools keep a copy of each rule for each.
-            texts = (op.set.get("body") for op in past[c.key])
-            copies = (t for t in texts if isinstance(t, str) and _rule_in(t) == _rule_in(body))
-            body = c.values["body"] = next(copies, body)
-        take(c, [k for k in options if any(op.set.get("body") == body for op in past.get(k, ()))])
+        for key in (c.key, *c.aliases, *c.namesakes):
+            # Teams that use several tools keep a copy of each rule for each.
+            text = _stored_form(c, past.get(key, ()), is_copy=is_foreign(c, key))
+            if text is not None and key not in taken:
+                take(c, [key])
+                c.values["body"] = text
+                break
     for c in unsure:
         imported = (
             key

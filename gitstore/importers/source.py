@@ -26,8 +26,6 @@ Kind = Literal[
     "mulch",
     "server-memory",
 ]
-APPLIES_LINE = "\n\nApplies to: "
-"""Ends the text of a rule of Cursor, as it does where a clone on the first release imports it."""
 ON_REQUEST = "on-request"
 """The category of a rule that its tool loads only when a person or the model asks for it."""
 # Their ops name the kind, so that one tool's text never follows up another's under the same key.

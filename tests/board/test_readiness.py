@@ -153,10 +153,8 @@ def test_the_newest_line_of_an_id_wins_and_each_lost_field_is_named(repo):
     assert receipt.skipped[0] == {"id": "a", "reason": "line 2 is an older copy of line 1"}
 
 
-def test_a_second_import_completes_only_items_that_nobody_has_touched(repo):
-    imported(repo, issue("a"), issue("b"))
-    repo.ws.board.update("b", priority="P0")
-    receipt = imported(repo, issue("a", status="deferred"), issue("b", status="deferred"))
-    assert (receipt.ids, receipt.amended, ready(repo)) == ([], ["a"], ["b"])
-    repo.ws.board.undefer("a")
-    assert repo.ws.board.import_from("export").amended == []
+def test_a_second_import_leaves_the_items_as_they_are(repo):
+    imported(repo, issue("a"))
+    receipt = imported(repo, issue("a", status="deferred"))
+    assert (receipt.ids, receipt.deferred, ready(repo)) == ([], {}, ["a"])
+    assert "on the board already" in receipt.skipped[0]["reason"]

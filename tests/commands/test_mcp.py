@@ -34,7 +34,7 @@ MEMORY_CALLS = [
     ("memory_classify", {"key": "k", "refs": ""}, ["nxm", "classify", "k", "--refs", ""]),
     ("memory_reorder", {"keys": ["k"]}, ["nxm", "reorder", "k"]),
     ("memory_list", {"limit": 1, "offset": 1}, ["nxm", "memories", "--limit=1", "--offset=1"]),
-    ("memory_search", {"query": "GRÖSSE", "scope": None}, ["nxm", "memories", "GRÖSSE"]),
+    ("memory_search", {"query": "GRÖSSE", "scope": None}, ["nxm", "search", "GRÖSSE"]),
     ("memory_context", {"task": "größe"}, ["nxm", "context", "größe"]),
     ("memory_close", {"key": "k"}, ["nxm", "forget", "k"]),
 ]
@@ -50,7 +50,7 @@ MEMORY_REFUSALS = [
     ("memory_classify", {"key": "k"}, ["nxm", "classify", "k"]),
     ("memory_reorder", {"keys": ["k", "k"]}, ["nxm", "reorder", "k", "k"]),
     ("memory_list", {"scope": "all"}, ["nxm", "memories", "--scope", "all"]),
-    ("memory_search", {"query": "a", "limit": -1}, ["nxm", "memories", "a", "--limit=-1"]),
+    ("memory_search", {"query": "a", "limit": -1}, ["nxm", "search", "a", "--limit=-1"]),
     ("memory_close", {"key": "k"}, ["nxm", "forget", "k"]),
 ]
 
@@ -146,7 +146,22 @@ def test_a_memory_is_shown_though_its_staleness_cannot_be_told(project, monkeypa
     assert (memory.key, "git has failed" in remark) == ("k", True)
 
 
-def test_near_matches_staleness_and_warnings_come_in_a_second_block(project):
+def test_search_ranks_as_the_command_does_within_its_filters(project):
+    project.remember("best", "Release the deploy, and deploy the release")
+    project.remember("also", "A deploy follows each release, " + "and so on " * 9, category="rules")
+    project.remember("other", "Nothing of the kind", category="rules")
+
+    def found(**more):
+        answer = tools.call(project.ws, "memory_search", {"query": "releases deploy", **more})
+        return [memory.key for memory in answer.result]
+
+    assert found() == [m["key"] for m in project.json("nxm", "search", "releases deploy")]
+    assert (found(), found(ordered=True)) == (["best", "also"], ["also", "best"])
+    assert found(category="rules", limit=1) == found(offset=1) == ["also"]
+    assert found(scope="item") == []
+
+
+def test_staleness_and_warnings_come_in_a_second_block(project):
     project.write("deploy.sh", "1")
     project.remember("deploys", "Deploys go out from the release branch", about="deploy.sh")
     project.write("deploy.sh", "2")
@@ -155,10 +170,6 @@ def test_near_matches_staleness_and_warnings_come_in_a_second_block(project):
         return [content.text for content in (await client.call_tool(tool, arguments)).content]
 
     async def script(client):
-        exact, near = await blocks(client, "memory_search", query="deploy release")
-        assert (exact, "- **deploys**: about deploys" in near) == ("[]", True)
-        assert await blocks(client, "memory_search", query="deploy release", scope="item") == ["[]"]
-        assert len(await blocks(client, "memory_search", query="release branch")) == 1
         assert "deploy.sh has changed" in (await blocks(client, "memory_show", key="deploys"))[1]
         assert "did you mean deploys" in (await blocks(client, "memory_show", key="deploy"))[1]
         _, warning = await blocks(client, "memory_classify", key="deploys", refs=["7k3q"])

@@ -22,12 +22,6 @@ def test_a_commit_of_named_paths_holds_those_alone(repo):
     repo.git("commit", "-q", "-m", "x", DOC)
     assert_settled(repo, "k", "more")
 
-    repo.git("config", "nxs.joinPartialCommits", "true")
-    repo.remember("last")
-    repo.write("README", "two")
-    repo.git("commit", "-q", "-m", "x", "README")
-    assert_settled(repo, "k", "more", "last")
-
 
 def test_a_commit_of_named_paths_leaves_what_is_staged(hooked):
     hooked.git("rm", "-q", "--cached", DOC)

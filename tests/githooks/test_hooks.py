@@ -184,16 +184,17 @@ def test_a_dry_run_syncs_nothing_and_a_push_of_our_refs_works(team, hooked):
 
 def test_a_push_to_another_remote_sends_the_log_and_takes_nothing_in(team, hooked):
     hooked.git("init", "-q", "--bare", "../fork.git")
-    hooked.git("config", "nxs.sendEverywhere", "true")
+    hooked.git("remote", "add", "fork", "../fork.git")
+    hooked.ws.sync("fork")
     hooked.remember("k")
-    hooked.git("push", "-q", "../fork.git", "main")
+    hooked.git("push", "-q", "fork", "main")
     assert Clone(team.root / "fork.git").tip == hooked.tip != team.remote.tip
     stranger = team.member("stranger")
     stranger.remember("planted")
     stranger.ws.sync("../fork.git")
     hooked.commit()
     hooked.remember("more")
-    assert "if you trust them" in hooked.run("git", "push", "-q", "../fork.git", "main").stderr
+    assert "if you trust them" in hooked.run("git", "push", "-q", "fork", "main").stderr
     assert set(hooked.bodies()) == {"k", "more"}
 
 

@@ -101,6 +101,48 @@ def test_the_users_own_hook_and_server_are_neither_doubled_nor_removed(project):
     assert files(project) == before
 
 
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_hook_with_another_fallback_is_ours_to_replace_and_remove(project, host):
+    repo, bare = project.ws.log.repo, files(project)
+    setup.install(repo, host, pull=True)
+    current, path = files(project), project / HOSTS[host].start.file
+    other = "nxs prime 2>/dev/null || sh .nxs/index.sh"
+    other = other if len(HOSTS[host].scripts) == 1 else f"({other})"
+    earlier = path.read_text().replace("sh .nxs/index.sh", other)
+
+    path.write_text(earlier)
+    assert not setup.check(repo, host).ok
+    setup.install(repo, host, pull=True)
+    assert files(project) == current
+
+    path.write_text(earlier)
+    setup.remove(repo, host)
+    assert files(project) == bare
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"timeout": 10', '"timeout": 30'), ("nxs-hook", "uv run nxs-hook"), ("true", "true; date")],
+)
+def test_an_edited_hook_stays_as_it_is(project, old, new):
+    setup.install(project.ws.log.repo, "claude")
+    path = project / ".claude/settings.json"
+    path.write_text(path.read_text().replace(old, new))
+    assert not setup.install(project.ws.log.repo, "claude").changed
+
+
+def test_a_script_is_replaced_by_its_first_line_but_a_narrowed_rule_is_not(project):
+    setup.install(project.ws.log.repo, "codex")
+    script, rule = project / ".nxs/index.sh", project / ".codex/rules/nxs.rules"
+    written = script.read_text()
+    script.write_text(written + "echo more\n")
+    rule.write_text(rule.read_text().replace('"forget", ', ""))
+    setup.install(project.ws.log.repo, "codex")
+    assert (script.read_text(), "forget" in rule.read_text()) == (written, False)
+    script.write_text("echo mine\n")
+    assert not setup.install(project.ws.log.repo, "codex").changed
+
+
 def test_files_that_were_empty_are_empty_again_after_removal(project):
     for name in USERS_FILES:
         project.write(name, "")
@@ -227,7 +269,7 @@ def test_a_project_from_nexus_flow_gets_each_part_once_and_no_hook_fails(project
     project.remember("fact")
     project.ws.board.create("some work")
     project.ws.chat.send("a word", to="alice")
-    for ours in ([], [HOSTS["claude"].released_start.value], [HOSTS["claude"].start.value]):
+    for ours in ([], [HOSTS["claude"].pulling_start.value], [HOSTS["claude"].start.value]):
         project.write(name, json.dumps({"hooks": {"SessionStart": [theirs, *ours]}}))
         assert not ours or not setup.check(repo, "claude").ok
         setup.install(repo, "claude")

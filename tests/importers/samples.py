@@ -36,7 +36,7 @@ CURSOR = {
 CURSOR_MEMORIES = {
     "blank": (None, "Name things well."),
     "plain": (None, "Avoid globals."),
-    "type-script": ("No implicit any", "Declare every type.\n\nApplies to: **/*.{ts,tsx}, *.mts"),
+    "type-script": ("No implicit any", "Declare every type."),
 }
 BEADS_ISSUES = (
     '{"_schema":"beads-jsonl/1"}\n'

@@ -173,3 +173,19 @@ def test_init_names_folders_of_notes_and_only_ones_own_settings_move_the_default
 )
 def test_a_key_can_be_typed(heading, key):
     assert slug(heading) == key
+
+
+def test_a_stored_rule_with_its_patterns_on_a_last_line_is_not_doubled(project):
+    text = "Freeze the clock.\n\nApplies to: tests/**"
+    rule = project.write(".cursor/rules/clock.mdc", f"---\nglobs: tests/**\n---\n{text}")
+    project.ws.memory.import_from(".cursor/rules")
+    rule.write_text("---\nglobs: tests/**\n---\nFreeze the clock.")
+    project.write(".claude/rules/clock.md", "---\npaths: tests/**\n---\nFreeze the clock.")
+
+    for folder in (".cursor/rules", ".claude/rules"):
+        report = project.ws.memory.import_from(folder)
+        assert (report.keys, report.skipped, project.bodies()) == ([], [], {"clock": text})
+
+    rule.write_text("---\nglobs: src/**\n---\nFreeze the clock.")
+    project.ws.memory.import_from(".cursor/rules")
+    assert project.bodies() == {"clock": "Freeze the clock."}

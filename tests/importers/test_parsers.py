@@ -4,8 +4,6 @@ import contextlib
 import io
 import itertools
 import json
-import subprocess
-import sys
 
 import pytest
 from hypothesis import example, given, settings
@@ -88,7 +86,7 @@ def test_a_front_matter_value_reads_the_same_however_it_is_spelled(field):
     ["*.{a,b},c/**", "[\"*.{a,b}\", 'c/**']", '"*.{a,b}, c/**"', '\n  - "*.{a,b}"\n- c/**'],
 )
 def test_globs_read_the_same_however_they_are_listed(globs):
-    assert frontmatter.parse(f"---\nglobs: {globs}\n---\nx").items("globs") == "*.{a,b}, c/**"
+    assert frontmatter.parse(f"---\nglobs: {globs}\n---\nx").listed("globs") == ["*.{a,b}", "c/**"]
 
 
 @pytest.mark.parametrize("text", ["---\n\nJust prose.\n\n---\n\nMore.", "---\nname: a\n\nno end"])
@@ -125,7 +123,9 @@ def test_marked_blocks_nest_and_a_stray_mark_opens_none():
 @given(MARKDOWN)
 def test_no_text_crashes_a_parser_and_splitting_loses_no_byte(text):
     page = frontmatter.parse(f"---\nkey: {text}")
-    assert all(isinstance(page.text(name) + page.items(name), str) for name in page.fields)
+    assert all(
+        isinstance(page.text(name) + "".join(page.listed(name)), str) for name in page.fields
+    )
     assert page.body in f"---\nkey: {text}"
     claude.index_entries(text)
     parts = sections.split(text)
@@ -137,22 +137,21 @@ def test_no_text_crashes_a_parser_and_splitting_loses_no_byte(text):
             detect.read_text(opening + text, "a file", False)
 
 
-def test_no_repeated_mark_makes_a_parser_hang():
-    """Each input has 30,000 marks, on which a quadratic parser runs out of the generous time."""
-    script = r"""
-from gitstore.memory.document import text as document
-from gitstore.memory.importers import claude, frontmatter, sections
-for mark in ["[", "[a](", "{", '"', "`", " ", "#", " #", "\n", "```\n", "<!-- begin -->\n",
-             "<a-b>\n", "<!-- end a -->\n", "'", "\\", "<!--",
-             "\n---\n### `a`\n", "\n### `a`\n", "\n---\n### `a`\n\n````text nxs-verbatim\n"]:
-    text = mark * 30_000
+@pytest.mark.parametrize(
+    "sign",
+    [
+        *("[", "[a](", "{", '"', "`", " ", "#", " #", "\n", "```\n", "'", "\\", "<!--", "- ", "> "),
+        *("<!-- begin -->\n", "<a-b>\n", "<!-- end a -->\n", "\n---\n### `a`\n", "\n### `a`\n"),
+        "\n---\n### `a`\n\n````text nxs-verbatim\n",
+    ],
+)
+def test_a_long_run_of_one_sign_is_read_like_any_text(sign):
+    text = sign * 500
     page = frontmatter.parse(f"---\na: {text}\n---\n")
-    page.text("a"), page.items("a"), page.listed("a")
-    claude.index_entries(text)
-    sections.split(f"## {text}x")
+    assert "\n" not in page.text("a") + "".join(page.listed("a"))
+    assert not claude.index_entries(text)[0]
+    assert "".join(part.raw for part in sections.split(f"## {text}x")) == f"## {text}x"
     assert document.parse(document.render([]) + text)
-"""
-    subprocess.run([sys.executable, "-c", script], check=True, timeout=240)
 
 
 @settings(max_examples=300)

@@ -7,8 +7,8 @@ from gitstore.base.errors import NxsError
 from gitstore.base.text import counted
 from gitstore.board import writes
 from gitstore.board.graph import cycles
-from gitstore.board.item import DEPENDENCY, MODULE, checked
-from gitstore.log import Entity, Log
+from gitstore.board.item import MODULE, checked
+from gitstore.log import Log
 
 from . import issues
 from .links import Registers, add_links, blockers
@@ -19,7 +19,6 @@ class BoardImport:
     """Each of `skipped` has an `id` and a `reason`: a whole issue, or a part of one.
 
     `deferred` has ids by what held them back in beads. `dropped` names the fields that are lost.
-    `amended` were on the board already, and got a deferral or link that they lacked.
     """
 
     dry_run: bool
@@ -27,7 +26,6 @@ class BoardImport:
     skipped: list[dict[str, str]] = field(default_factory=list)
     deferred: dict[str, list[str]] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)
-    amended: list[str] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         return {"imported": len(self.ids), **vars(self)}
@@ -59,15 +57,12 @@ def import_beads(log: Log, path: str, dry_run: bool, allow_secret: bool) -> Boar
         add_links(items, found, lambda target: writes.find(tx, target), skip_link)
         news: Registers = {}
         for item_id, values in items.items():
-            if not (entity := tx.get(MODULE, item_id)):
-                news[item_id] = values
-                receipt.ids.append(item_id)
-            elif lacking := _lacking(entity, values):
-                news[item_id] = lacking
-                receipt.amended.append(item_id)
-            else:
+            if tx.get(MODULE, item_id):
                 receipt._skip(item_id, "it is on the board already, and is left as it is")
-            if "deferred" in news.get(item_id, ()):
+                continue
+            news[item_id] = values
+            receipt.ids.append(item_id)
+            if item_id in causes:
                 receipt.deferred.setdefault(causes[item_id], []).append(item_id)
         dropped = {name for i in receipt.ids for name in issues.dropped_fields(found[i])}
         receipt.dropped.extend(sorted(dropped))
@@ -80,15 +75,3 @@ def import_beads(log: Log, path: str, dry_run: bool, allow_secret: bool) -> Boar
                 tx.put(MODULE, item_id, "import", news[item_id])
             tx.subject = f"import {counted(len(news), 'board item')}"
     return receipt
-
-
-def _lacking(entity: Entity, values: dict[str, Any]) -> dict[str, Any]:
-    """What decides readiness and an earlier import left out, if nobody has touched the item."""
-    if any(w.stamp != entity.born for r in entity.registers.values() for w in r.writes):
-        return {}
-    return {
-        name: value
-        for name, value in values.items()
-        if name not in entity.registers
-        and (name in ("deferred", "parent") or name.startswith(DEPENDENCY))
-    }

@@ -117,7 +117,7 @@ def _prime(told: Served, event: Event) -> "Primed":
 
 def _capped(event: Event, budget: int, spent: int = 0) -> int:
     """As much of `budget` as the host passes on after `spent` bytes."""
-    from gitstore.hosts.limits import CAPS
+    from gitstore.hosts.known import CAPS
 
     return min(budget, CAPS[event.host] - spent) if event.host in CAPS else budget
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.git.repository import Repository
-from gitstore.hosts.limits import CAPS
+from gitstore.hosts.known import CAPS
 
-from .catalog import HOSTS, INSTRUCTIONS, Host
-from .draft import Draft
+from .catalog import HOSTS, INSTRUCTIONS, Kit
+from .draft import Edits
 from .pieces import Piece
 from .scripts import INDEX
 
 
-class Step(NamedTuple):
+class SetupStep(NamedTuple):
     path: str
     what: str
     status: str
@@ -29,27 +29,22 @@ class SetupReport:
     host: str
     ok: bool
     changed: bool
-    steps: list[Step]
+    steps: list[SetupStep]
 
 
 def check(
     repo: Repository, name: str, *, mcp: bool = False, start_only: bool = False, pull: bool = False
 ) -> SetupReport:
-    """A set-up with the start hook alone passes, as one by the first release does."""
-    draft, host = Draft(repo), _host(name)
-    pull = pull or draft.state(host.pulling_start) == "present"
-    if not pull and draft.state(host.released_start) in ("present", "custom"):
-        # The first release had no index script, and the filter that it wrote may stay.
-        filters = [s for s in host.scripts if s is not INDEX and draft.state(s) == "missing"]
-        pieces: list[Piece] = [INSTRUCTIONS, *filters, host.released_start]
-    else:
-        pieces = _at_start(draft, host, pull)
-    in_session = [hook for hook in host.during if draft.state(hook) != "missing"]
-    if not start_only and (in_session or draft.state(host.start) == "missing"):
-        pieces += host.during
+    """A set-up with the start hook alone passes."""
+    edits, kit = Edits(repo), _kit(name)
+    pull = pull or edits.state(kit.pulling_start) == "present"
+    pieces = _at_start(edits, kit, pull)
+    in_session = [hook for hook in kit.during if edits.state(hook) != "missing"]
+    if not start_only and (in_session or edits.state(kit.start) == "missing"):
+        pieces += kit.during
     if mcp:
-        pieces.append(host.server)
-    steps = [Step(piece.file, piece.what, draft.state(piece)) for piece in pieces]
+        pieces.append(kit.server)
+    steps = [SetupStep(piece.file, piece.what, edits.state(piece)) for piece in pieces]
     return SetupReport(name, all(s.status in ("present", "custom") for s in steps), False, steps)
 
 
@@ -57,33 +52,33 @@ def install(
     repo: Repository, name: str, *, mcp: bool = False, start_only: bool = False, pull: bool = False
 ) -> SetupReport:
     """`start_only` and `pull` hold as they are given now, whatever an earlier run had."""
-    draft, host = Draft(repo), _host(name)
-    pieces = _at_start(draft, host, pull)
+    edits, kit = Edits(repo), _kit(name)
+    pieces = _at_start(edits, kit, pull)
     if not start_only:
-        pieces += host.during
+        pieces += kit.during
     if mcp:
-        pieces.append(host.server)
+        pieces.append(kit.server)
     steps = []
     for piece in pieces:
-        state = draft.state(piece)
+        state = edits.state(piece)
         if done := {"missing": "added", "outdated": "updated"}.get(state):
-            draft.add(piece)
-        steps.append(Step(piece.file, piece.what, done or state))
+            edits.add(piece)
+        steps.append(SetupStep(piece.file, piece.what, done or state))
     if start_only:
-        steps += _take_out(draft, host, host.during)
-    return SetupReport(name, True, draft.save(), steps)
+        steps += _take_out(edits, kit, kit.during)
+    return SetupReport(name, True, edits.save(), steps)
 
 
 def remove(repo: Repository, name: str) -> SetupReport:
-    draft, host = Draft(repo), _host(name)
-    blocks: list[Piece] = [INSTRUCTIONS, *_handbook_blocks(draft, host.handbooks)]
-    hooks: list[Piece] = [*host.scripts, host.start, *host.permissions, *host.during]
-    steps = _take_out(draft, host, [*blocks, *hooks, host.server])
-    return SetupReport(name, True, draft.save(), steps)
+    edits, kit = Edits(repo), _kit(name)
+    blocks: list[Piece] = [INSTRUCTIONS, *_handbook_blocks(edits, kit.host.handbooks)]
+    hooks: list[Piece] = [*kit.scripts, kit.start, *kit.permissions, *kit.during]
+    steps = _take_out(edits, kit, [*blocks, *hooks, kit.server])
+    return SetupReport(name, True, edits.save(), steps)
 
 
 def is_set_up(repo: Repository, name: str) -> bool:
-    return _starts(Draft(repo), _host(name))
+    return _starts(Edits(repo), _kit(name))
 
 
 def budget_warning(name: str, budget: int) -> str | None:
@@ -95,7 +90,7 @@ def budget_warning(name: str, budget: int) -> str | None:
     )
 
 
-def _host(name: str) -> Host:
+def _kit(name: str) -> Kit:
     if name not in HOSTS:
         raise NxsError(
             "validation", f"the host {name!r} is unknown", remedy=f"use {', '.join(HOSTS)}"
@@ -103,49 +98,49 @@ def _host(name: str) -> Host:
     return HOSTS[name]
 
 
-def _at_start(draft: Draft, host: Host, pull: bool) -> list[Piece]:
-    start = host.pulling_start if pull else host.start
-    names = [name for name in host.handbooks if draft.file(name).text is not None][:1]
-    if not names and not host.reads_agents_md:
-        names = [host.handbooks[0]]
+def _at_start(edits: Edits, kit: Kit, pull: bool) -> list[Piece]:
+    start = kit.pulling_start if pull else kit.start
+    names = [name for name in kit.host.handbooks if edits.file(name).text is not None][:1]
+    if not names and not kit.host.reads_agents_md:
+        names = [kit.host.handbooks[0]]
     blocks = [
         block
-        for block in _handbook_blocks(draft, names)
-        if not re.search(r"(?m)^@(\.\.?/)?AGENTS\.md\s*$", draft.file(block.file).text or "")
+        for block in _handbook_blocks(edits, names)
+        if not re.search(r"(?m)^@(\.\.?/)?AGENTS\.md\s*$", edits.file(block.file).text or "")
     ]
-    return [INSTRUCTIONS, *blocks, *host.scripts, start, *host.permissions]
+    return [INSTRUCTIONS, *blocks, *kit.scripts, start, *kit.permissions]
 
 
-def _handbook_blocks(draft: Draft, names: Iterable[str]) -> list[Piece]:
+def _handbook_blocks(edits: Edits, names: Iterable[str]) -> list[Piece]:
     """One that is a symlink to AGENTS.md, or the other way round, has the block already."""
-    shared = draft.file(INSTRUCTIONS.file).path
-    return [replace(INSTRUCTIONS, file=name) for name in names if draft.file(name).path != shared]
+    shared = edits.file(INSTRUCTIONS.file).path
+    return [replace(INSTRUCTIONS, file=name) for name in names if edits.file(name).path != shared]
 
 
-def _take_out(draft: Draft, host: Host, pieces: Sequence[Piece]) -> list[Step]:
-    steps: list[Step] = []
+def _take_out(edits: Edits, kit: Kit, pieces: Sequence[Piece]) -> list[SetupStep]:
+    steps: list[SetupStep] = []
     for piece in reversed(pieces):
-        status: str = draft.state(piece)
+        status: str = edits.state(piece)
         if status in ("present", "outdated"):
-            if any(_starts(draft, user) for user in _users(piece, host)):
+            if any(_starts(edits, user) for user in _users(piece, kit)):
                 status = "shared"
             else:
                 status = "removed"
-                draft.remove(piece)
+                edits.remove(piece)
         if status != "missing":
-            steps.insert(0, Step(piece.file, piece.what, status))
+            steps.insert(0, SetupStep(piece.file, piece.what, status))
     return steps
 
 
-def _users(piece: Piece, host: Host) -> list[Host]:
+def _users(piece: Piece, kit: Kit) -> list[Kit]:
     """The hosts whose start hook, if it is still there, needs the piece."""
     if piece in (INSTRUCTIONS, INDEX):
-        return [other for other in HOSTS.values() if other is not host]
-    return [host] if piece in host.scripts else []  # The user has changed the hook.
+        return [other for other in HOSTS.values() if other is not kit]
+    return [kit] if piece in kit.scripts else []  # The user has changed the hook.
 
 
-def _starts(draft: Draft, host: Host) -> bool:
+def _starts(edits: Edits, kit: Kit) -> bool:
     try:
-        return draft.state(host.start) != "missing"
+        return edits.state(kit.start) != "missing"
     except NxsError:  # Another host's broken settings run no hook, and do not stop this one.
         return False

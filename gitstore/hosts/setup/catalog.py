@@ -1,9 +1,10 @@
-"""What each host needs, in the format that its own documentation gives."""
+"""The pieces that each host needs, in the format that its own documentation gives."""
 
+import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
+from gitstore.hosts import known
 from gitstore.memory.document import NAME
 
 from .jsonpiece import JsonValue
@@ -12,26 +13,28 @@ from .scripts import INDEX, json_filter
 from .textpieces import Block, Script, TomlServer
 
 
-class Host(NamedTuple):
+class Kit(NamedTuple):
+    """The pieces for one host."""
+
+    host: known.Host
     start: JsonValue
     """The session-start hook."""
     pulling_start: JsonValue
     """The same with a background fetch."""
-    released_start: JsonValue
-    """The same as the first release wrote it."""
     scripts: tuple[Script, ...]
     """What the session-start hook calls."""
     during: tuple[JsonValue, ...]
     """The hooks that run within a session."""
     server: Piece
-    advice: str
-    signs: tuple[str, ...]
-    """Files and folders that show that a project is worked on with this host."""
-    handbooks: tuple[str, ...] = ()
-    """Files that the host reads instead of AGENTS.md. The first that exists gets the block too."""
-    reads_agents_md: bool = True
-    """Whether it does so at least where there is none of those."""
-    permissions: tuple[Piece, ...] = ()
+    permissions: tuple[Piece, ...]
+
+    @property
+    def advice(self) -> str:
+        return self.host.first_start
+
+    @property
+    def signs(self) -> tuple[str, ...]:
+        return self.host.signs
 
 
 INSTRUCTIONS = Block(
@@ -63,6 +66,7 @@ _CODEX_RULE = Script(
     """# Written by `nxs setup`. Memories are stored in .git, which the sandbox makes read-only.
 prefix_rule(pattern=["nxm", ["remember", "classify", "forget", "confirm"]], decision="allow")
 """,
+    keeps_edits=True,  # Someone may have narrowed it.
 )
 _SERVE = {"command": "nxs", "args": ["mcp", "serve"]}
 _PRIME, _PROGRAM = "nxs prime", "nxs-hook"
@@ -82,51 +86,56 @@ Handler = Callable[[str, str | None, bool], dict[str, Any]]
 """A hook's entry from its command, its matcher, and whether it has a time limit."""
 
 
-class _Settings(NamedTuple):
-    """How one host's settings file spells hooks. `events` has each one's name and matcher."""
+class _Dialect(NamedTuple):
+    """How one host's settings spell a hook."""
 
-    host: str
-    file: str
-    events: Mapping[str, tuple[str, str | None]]
     handler: Handler
     at_root: Callable[[str], str]
     json_filter: Script | None = None
     comments: bool = False
     preamble: Mapping[str, Any] = {}
 
-    def entry(self, kind: str, command: str) -> JsonValue:
-        event, matcher = self.events[kind]
-        value = self.handler(command, matcher, kind != "start")
-        sign = _PRIME if kind == "start" else _PROGRAM
-        path, preamble = ("hooks", event), {**self.preamble}
-        return JsonValue(self.file, _WHAT[kind], path, None, value, sign, self.comments, preamble)
 
-    def start_line(self, flag: str) -> str:
-        """A teammate may have the first release, which has only `nxs prime`, or no nxs at all."""
-        fallback = self.filtered(f"{_PRIME} 2>/dev/null || sh {INDEX.file}")
-        return self.at_root(f"{_PROGRAM} {self.host} start{flag} 2>/dev/null || {fallback} || true")
-
-    def filtered(self, line: str) -> str:
-        return f"({line}) | sh {self.json_filter.file}" if self.json_filter else line
-
-
-def _host(settings: _Settings, server: Piece, advice: str, released: str = "", **rest: Any) -> Host:
-    released = released or _through_git(settings.filtered(f"{_PRIME} || cat {NAME}"))
-    lines = (settings.start_line(""), settings.start_line(" --pull"), released)
-    starts = [settings.entry("start", line) for line in lines]
-    variants = tuple(start.value for start in starts)
-    plain, pulling, first = (
-        replace(start, variants=variants, rival=_MEMORY_PRIME) for start in starts
-    )
-    during = tuple(
-        settings.entry(
-            kind, settings.at_root(f"{_PROGRAM} {settings.host} {kind} 2>/dev/null || true")
+def _kit(name: str, dialect: _Dialect, server: dict[str, Any] | str, *permissions: Piece) -> Kit:
+    """`server` is its entry in a JSON file, or its table in a TOML file."""
+    host, wrapper = known.HOSTS[name], dialect.json_filter
+    fallback = f"sh {INDEX.file} | sh {wrapper.file} || " if wrapper else f"sh {INDEX.file} || "
+    registered: Piece
+    if isinstance(server, str):
+        registered = TomlServer(host.servers_file, "MCP server", server)
+    else:
+        place = ("mcpServers",)
+        registered = JsonValue(
+            host.servers_file, "MCP server", place, "nxs", server, comments=dialect.comments
         )
-        for kind in settings.events
-        if kind != "start"
+    return Kit(
+        host,
+        _hook(name, dialect, "start", fallback=fallback),
+        _hook(name, dialect, "start", " --pull", fallback),
+        (INDEX, wrapper) if wrapper else (INDEX,),
+        tuple(_hook(name, dialect, kind) for kind in host.events if kind != "start"),
+        registered,
+        permissions,
     )
-    scripts = (INDEX, settings.json_filter) if settings.json_filter else (INDEX,)
-    return Host(plain, pulling, first, scripts, during, server, advice, **rest)
+
+
+def _hook(name: str, dialect: _Dialect, kind: str, flag: str = "", fallback: str = "") -> JsonValue:
+    """The frame of its line is the mark by which set-up knows it again, so that must not change."""
+    host, is_start = known.HOSTS[name], kind == "start"
+    frame = dialect.at_root(f"{_PROGRAM} {name} {kind}FLAG 2>/dev/null || FALLBACKtrue")
+    line = frame.replace("FLAG", flag).replace("FALLBACK", fallback)
+    return JsonValue(
+        host.hooks_file,
+        _WHAT[kind],
+        ("hooks", host.events[kind]),
+        None,
+        dialect.handler(line, host.matchers.get(kind), not is_start),
+        mark=re.escape(frame).replace("FLAG", "( --pull)?").replace("FALLBACK", ".*"),
+        signs=(_PROGRAM, _PRIME) if is_start else (_PROGRAM,),
+        rival=_MEMORY_PRIME if is_start else "",
+        comments=dialect.comments,
+        preamble={**dialect.preamble},
+    )
 
 
 def _through_git(line: str) -> str:
@@ -160,114 +169,45 @@ def _flat(timeout_field: str, timeout: int, **fields: str) -> Handler:
     return handler
 
 
-def _server(file: str, value: dict[str, Any], comments: bool = False) -> JsonValue:
-    return JsonValue(file, "MCP server", ("mcpServers",), "nxs", value, comments=comments)
-
-
-def _claude_events(tools: str) -> dict[str, tuple[str, str | None]]:
-    return {
-        "start": ("SessionStart", None),
-        "subagent": ("SubagentStart", None),
-        "prompt": ("UserPromptSubmit", None),
-        "file": ("PostToolUse", tools),
-    }
-
+_STDIO = {"type": "stdio", **_SERVE}
 
 HOSTS = {
-    "claude": _host(
-        _Settings(
-            "claude",
-            ".claude/settings.json",
-            _claude_events("Read|Edit|MultiEdit|Write|NotebookEdit|Bash"),
-            _grouped(_SECONDS),
-            _in_project,
-        ),
-        _server(".mcp.json", {"type": "stdio", **_SERVE}),
-        "start Claude Code here, and trust the folder when it asks",
-        signs=(".claude", "CLAUDE.md"),
-        released=_in_project(f'{_PRIME} || cat "$(git rev-parse --show-cdup){NAME}"'),
-        handbooks=("CLAUDE.md", ".claude/CLAUDE.md"),
+    "claude": _kit("claude", _Dialect(_grouped(_SECONDS), _in_project), _STDIO),
+    "codex": _kit(
+        "codex",
+        _Dialect(_grouped(_SECONDS), _through_git),
+        '[mcp_servers.nxs]\ncommand = "nxs"\nargs = ["mcp", "serve"]',
+        _CODEX_RULE,
     ),
-    "codex": _host(
-        _Settings(
-            "codex",
-            ".codex/hooks.json",
-            _claude_events("Bash|apply_patch"),
-            _grouped(_SECONDS),
-            _through_git,
-        ),
-        TomlServer(
-            ".codex/config.toml",
-            "MCP server",
-            '[mcp_servers.nxs]\ncommand = "nxs"\nargs = ["mcp", "serve"]',
-        ),
-        "start Codex here, and trust the project and the hooks when it asks. The sandbox rule lets "
-        "`nxm remember`, `classify`, `forget` and `confirm` run outside the sandbox",
-        signs=(".codex",),
-        permissions=(_CODEX_RULE,),
-    ),
-    "copilot": _host(
-        _Settings(
-            "copilot",
-            ".github/hooks/nxs.json",
-            {
-                "start": ("sessionStart", None),
-                "subagent": ("subagentStart", None),
-                "prompt": ("userPromptSubmitted", None),
-                "file": ("postToolUse", "view|edit|create|bash|apply_patch"),
-                "compacting": ("preCompact", None),
-            },
+    "copilot": _kit(
+        "copilot",
+        _Dialect(
             _flat("timeoutSec", _SECONDS, type="command"),
             _through_git,
             json_filter(".github", f'{{"additionalContext":TEXT,{_START_FORM}}}'),
             preamble={"version": 1},
         ),
-        _server(".github/mcp.json", {"type": "stdio", **_SERVE, "tools": ["*"]}),
-        "start Copilot here, and trust the folder when it asks",
-        signs=(".github/copilot-instructions.md", ".github/instructions"),
+        {**_STDIO, "tools": ["*"]},
     ),
-    "cursor": _host(
-        _Settings(
-            "cursor",
-            ".cursor/hooks.json",
-            {
-                "start": ("sessionStart", None),
-                "prompt": ("beforeSubmitPrompt", None),
-                "file": ("postToolUse", "Read|Write|Shell"),
-            },
+    "cursor": _kit(
+        "cursor",
+        _Dialect(
             _flat("timeout", _SECONDS),
             _through_git,
             json_filter(".cursor", '{"additional_context":TEXT}'),
             preamble={"version": 1},
         ),
         # Cursor does not promise to start a server in the project.
-        _server(
-            ".cursor/mcp.json",
-            {"type": "stdio", **_SERVE, "args": ["-C", "${workspaceFolder}", "mcp", "serve"]},
-        ),
-        "open the project in Cursor as a trusted workspace",
-        signs=(".cursor", ".cursorrules"),
+        {**_STDIO, "args": ["-C", "${workspaceFolder}", "mcp", "serve"]},
     ),
-    "gemini": _host(
-        _Settings(
-            "gemini",
-            ".gemini/settings.json",
-            {
-                "start": ("SessionStart", None),
-                "prompt": ("BeforeAgent", None),
-                "file": ("AfterTool", "read_file|replace|write_file|run_shell_command"),
-                # It announces an automatic compression before every request, needed or not.
-                "compacting": ("PreCompress", "manual"),
-            },
+    "gemini": _kit(
+        "gemini",
+        _Dialect(
             _grouped(_SECONDS * 1000, name="nxs"),
             _through_git,
             json_filter(".gemini", f"{{{_START_FORM}}}"),
             comments=True,
         ),
-        _server(".gemini/settings.json", _SERVE, comments=True),
-        "start Gemini CLI here, and trust the folder when it asks",
-        signs=(".gemini", "GEMINI.md"),
-        handbooks=("GEMINI.md",),
-        reads_agents_md=False,
+        _SERVE,
     ),
 }

@@ -11,7 +11,7 @@ from gitstore.git.repository import Repository
 from .pieces import Piece, State
 
 
-class Draft:
+class Edits:
     def __init__(self, repo: Repository) -> None:
         self._root = repo.root
         self._files: dict[str, textfile.TextFile] = {}

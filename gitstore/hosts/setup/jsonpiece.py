@@ -1,6 +1,7 @@
 """The piece that is a value in a JSON settings file."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,9 +18,9 @@ _BLANK = -1
 class JsonValue:
     """`value` in the container at `path`: in an object under `name`, or else in an array.
 
-    In an array, an element among `variants` is ours too, and gives way to `value`. Another
-    that holds `sign` is the user's own version. So is one that holds `rival`, which does the
-    same job: ours gives way to it even where both are there.
+    In an array, an element is ours if it differs from `value` only in a command that matches
+    `mark`. Another that holds one of `signs` is the user's own version. So is one that holds
+    `rival`, which does the same job: ours gives way to it even where both are there.
     `preamble` has the top-level members without which the host would not read the file.
     """
 
@@ -28,11 +29,11 @@ class JsonValue:
     path: tuple[str, ...]
     name: str | None
     value: Any
-    sign: str = ""
+    mark: str = ""
+    signs: tuple[str, ...] = ()
+    rival: str = ""
     comments: bool = False
     preamble: dict[str, Any] = field(default_factory=dict)
-    variants: tuple[Any, ...] = ()
-    rival: str = ""
 
     def state(self, text: str | None) -> State:
         containers = self._containers(text)
@@ -43,14 +44,12 @@ class JsonValue:
             if self.name not in found:
                 return "missing"
             return "present" if found[self.name] == self.value else "custom"
-        if self.rival and self.rival in json.dumps(found):
-            doubled = any(ours in found for ours in (self.value, *self.variants))
-            return "outdated" if doubled else "custom"
-        if self.value in found:
-            return "present"
-        if any(variant in found for variant in self.variants):
-            return "outdated"
-        return "custom" if self.sign in json.dumps(found) else "missing"
+        ours, held = [*filter(self._is_ours, found)], json.dumps(found)
+        if self.rival and self.rival in held:
+            return "outdated" if ours else "custom"
+        if ours:
+            return "present" if ours == [self.value] else "outdated"
+        return "custom" if any(sign in held for sign in self.signs) else "missing"
 
     def depth(self, text: str | None) -> int:
         return _BLANK if text is not None and not text.strip() else len(self._containers(text))
@@ -58,7 +57,7 @@ class JsonValue:
     def add(self, text: str | None) -> str:
         text = text if text and text.strip() else "{}\n"
         if self.state(text) == "outdated":
-            text = jsontext.delete(text, (*self.path, self._place(text)))
+            text = self._without_ours(text)
             if self.rival and self.rival in json.dumps(self._containers(text)[-1]):
                 return text
         containers = self._containers(text)
@@ -71,7 +70,7 @@ class JsonValue:
         return jsontext.insert(text, self.path[:reached], name, value)
 
     def remove(self, text: str, depth: int) -> str | None:
-        text = jsontext.delete(text, (*self.path, self._place(text)))
+        text = self._without_ours(text)
         for level in range(len(self.path), max(depth - 1, 0), -1):
             if not self._containers(text)[level]:
                 text = jsontext.delete(text, self.path[:level])
@@ -80,11 +79,25 @@ class JsonValue:
             return "" if depth == _BLANK else None
         return text
 
-    def _place(self, text: str) -> str | int:
+    def _without_ours(self, text: str) -> str:
         if self.name is not None:
-            return self.name
-        ours = (self.value, *self.variants)
-        return next(at for at, value in enumerate(self._containers(text)[-1]) if value in ours)
+            return jsontext.delete(text, (*self.path, self.name))
+        for at, element in reversed([*enumerate(self._containers(text)[-1])]):
+            if self._is_ours(element):
+                text = jsontext.delete(text, (*self.path, at))
+        return text
+
+    def _is_ours(self, element: object) -> bool:
+        def without_our_command(fields: dict[str, Any]) -> dict[str, Any]:
+            if re.fullmatch(self.mark, str(fields.get("command"))):
+                return {**fields, "command": None}
+            return fields
+
+        theirs, ours = (
+            json.loads(json.dumps(each), object_hook=without_our_command)
+            for each in (element, self.value)
+        )
+        return bool(theirs == ours)
 
     def _containers(self, text: str | None) -> list[Any]:
         """The top-level object and those on the path, as far as they exist."""

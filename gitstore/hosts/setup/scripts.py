@@ -49,10 +49,8 @@ tab=$(printf '\t')
 
 def json_filter(folder: str, form: str) -> Script:
     """For a host that reads only JSON from a hook. In `form`, TEXT stands for a JSON string."""
-    before, _, after = form.partition("TEXT")
-    first_release = f"{_OPENING}printf '%s' '{before}\"'\n{_ESCAPE}\nprintf '%s\\n' '\"{after}'\n"
     texts = " ".join('"$text"' for _ in range(form.count("TEXT")))
     pattern = form.replace("TEXT", '"%s"')
     script = f"{_OPENING}text=$({_ESCAPE})\nprintf '{pattern}\\n' {texts}\n"
     file = f"{folder}/hooks/nxs-json.sh"
-    return Script(file, "hook script", _proof_against_crlf(script), (first_release,))
+    return Script(file, "hook script", _proof_against_crlf(script))

@@ -15,8 +15,6 @@ class _Text:
     file: str
     what: str
     content: str
-    earlier: tuple[str, ...] = ()
-    """What earlier releases wrote in its place."""
 
     def depth(self, text: str | None) -> int:
         return int(text is not None)
@@ -38,8 +36,13 @@ class _Text:
         return before + after or ("" if depth else None)
 
 
+@dataclass(frozen=True)
 class Script(_Text):
-    """A whole file."""
+    """A whole file. One that starts with the mark is replaced, unless it `keeps_edits`."""
+
+    keeps_edits: bool = False
+
+    MARK = "# Written by `nxs setup`."
 
     def state(self, text: str | None) -> State:
         if text is None:
@@ -47,7 +50,7 @@ class Script(_Text):
         text = text.replace("\r\n", "\n")
         if text == self.content:
             return "present"
-        return "outdated" if text in self.earlier else "custom"
+        return "outdated" if text.startswith(self.MARK) and not self.keeps_edits else "custom"
 
     def add(self, text: str | None) -> str:
         return self.content

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from gitstore.base.errors import NxsError
 from gitstore.base.secrets import screen
 from gitstore.importers.handbooks import Handbook, Left, digest, folder_of, is_handbook, read_all
-from gitstore.importers.keys import slug
+from gitstore.importers.keys import free, slug
 from gitstore.importers.rules import everything_in
 from gitstore.log import Db, Log, stored_entity
 from gitstore.memory import MODULE, registers, view
@@ -108,21 +108,12 @@ def _entries(db: Db, books: list[Handbook]) -> Iterator[Entry]:
             if body not in known:
                 name = slug(section.heading or book.name.rpartition("/")[2]) or "section"
                 stem = f"{slug(folder[-80:])}-{name}".lstrip("-")
-                key = _free_key(stem, tried, lambda k: k in taken or stored_entity(db, MODULE, k))
+                key = free(stem, lambda k: k in taken or stored_entity(db, MODULE, k), tried)
                 taken.add(key)
                 known[body] = Memory(key, body, "", "")
             m = known[body]
             filing = (m.key, m.category, m.scope, m.introduction)
             yield Entry(0, book.name, section.heading, *filing, body, book.digest, applies)
-
-
-def _free_key(stem: str, tried: Counter[str], is_taken: Callable[[str], object]) -> str:
-    """`tried` has how far each stem is numbered, so that equal headings do not start over."""
-    while True:
-        tried[stem] += 1
-        key = stem if tried[stem] == 1 else f"{stem}-{tried[stem]}"
-        if not is_taken(key):
-            return key
 
 
 def parse(text: str, source: str) -> Plan:
