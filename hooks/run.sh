@@ -5,7 +5,7 @@ own=${GIT_DIR:-.git}/nxs
 document=NEXUS_MEMORY.md
 
 # The last pre-commit step has left a pattern for the states that need none, and the fetched logs.
-commit_is_settled() {
+commit_needs_nothing() {
     for file in "$document" .nxs/config.toml .gitignore "${0%/*}/../config"; do
         [ ! -e "$file" ] || [ "$own/settled" -nt "$file" ] || return
     done
@@ -24,7 +24,7 @@ commit_is_settled() {
 
 # The remote had our log at the last sync, and still has just that. Without a terminal nothing can
 # ask for a password, and a remote that stalls is left to the step, which knows how to say so.
-push_is_settled() {
+push_needs_nothing() {
     tip=$(git rev-parse -q --verify refs/nxs/log) || return
     case $(git rev-parse "--glob=refs/nxs-remotes/$1/*") in *"$tip"*) ;; *) return 1 ;; esac
     [ "$(git remote get-url -- "$1")" = "$(git remote get-url --push --all -- "$1")" ] || return
@@ -38,7 +38,7 @@ push_is_settled() {
 
 case $1:$# in
 pre-commit:1)
-    commit_is_settled && exit 0
+    commit_needs_nothing && exit 0
     # `git commit PATH` has an index of its own. Only then has the post-commit step any work.
     case $GIT_INDEX_FILE in *next-index-*) mkdir -p "$own" && touch "$own/partial-commit" ;; esac
     ;;
@@ -46,7 +46,7 @@ post-commit:*)
     [ -f "$own/partial-commit" ] || exit 0
     rm -f "$own/partial-commit"
     ;;
-pre-push:[23]) push_is_settled "$2" </dev/null 2>/dev/null && exit 0 ;;
+pre-push:[23]) push_needs_nothing "$2" </dev/null 2>/dev/null && exit 0 ;;
 esac
 
 # The program is looked for also beyond the bare PATH of a GUI client.

@@ -35,7 +35,7 @@ _ALL = 2**31 - 1
 _TYPES = {"string": str, "integer": int, "boolean": bool}
 
 
-class Tool(NamedTuple):
+class McpTool(NamedTuple):
     description: str
     required: dict[str, Schema]
     optional: dict[str, Schema]
@@ -77,7 +77,7 @@ def call(workspace: Workspace, name: str, arguments: Mapping[str, Any]) -> Answe
     return result if isinstance(result, Answer) else Answer(result, [])
 
 
-def named(name: str) -> Tool:
+def named(name: str) -> McpTool:
     if name not in TOOLS:
         raise NxsError(
             "not_found", f"there is no tool {name!r}", remedy=f"use one of {', '.join(TOOLS)}"
@@ -177,21 +177,21 @@ _FILTERS: dict[str, Schema] = {
 }
 
 TOOLS = {
-    "memory_list": Tool(
+    "memory_list": McpTool(
         "List the project's memories with their full texts. Page a large store with limit.",
         {},
         _FILTERS | _PERSONAL,
         lambda workspace, personal=False, **filters: _store(workspace, personal).list(**filters),
         read_only=True,
     ),
-    "memory_search": Tool(
+    "memory_search": McpTool(
         "Find memories by words in any order, best match first. 10 by default.",
         {"query": text_schema("Words, or the path of a file.")},
         _FILTERS,
         _search,
         read_only=True,
     ),
-    "memory_context": Tool(
+    "memory_context": McpTool(
         "List what bears on a piece of work, best first. Use it before a task or a new file.",
         {},
         {
@@ -203,55 +203,55 @@ TOOLS = {
         lambda workspace, **work: workspace.memory.context(**work),
         read_only=True,
     ),
-    "memory_show": Tool(
+    "memory_show": McpTool(
         "Read one memory in full. Do so whenever its line in the index bears on your task.",
         _KEY,
         {},
         _show,
         read_only=True,
     ),
-    "memory_add": Tool(
+    "memory_add": McpTool(
         "Keep a new fact under a hash of its text. To name or correct one, use memory_update.",
         _FACT,
         _FILING,
         _remember,
     ),
-    "memory_update": Tool(
+    "memory_update": McpTool(
         "Write a fact under a key: correct the memory that has the key, or create it.",
         _KEY | _FACT,
         _FILING,
         _remember,
     ),
-    "memory_classify": Tool(
+    "memory_classify": McpTool(
         "File a memory without touching its text. What is left out stays as it is.",
         _KEY,
         _INTRODUCTION | _FILING,
         lambda workspace, personal=False, **fields: _store(workspace, personal).classify(**fields),
     ),
-    "memory_reorder": Tool(
+    "memory_reorder": McpTool(
         "Place memories first in their categories, in this order. Seldom needed.",
         {"keys": texts_schema("Keys, in their new order.")},
         {},
         lambda workspace, keys: workspace.memory.reorder(keys),
     ),
-    "memory_close": Tool(
+    "memory_close": McpTool(
         "Forget a memory that no longer holds. Reversible.", _KEY, _PERSONAL | _FORCE, _forget
     ),
-    "flow_next": Tool(
+    "flow_next": McpTool(
         "List the board items that are ready: open, unclaimed and not blocked. 20 by default.",
         {},
         _PAGE,
         lambda workspace, **page: workspace.board.next(**page),
         read_only=True,
     ),
-    "flow_show": Tool(
+    "flow_show": McpTool(
         "Read a board item, with the full text of its memories.",
         _ITEM,
         {},
         lambda workspace, id: workspace.board.show(id),
         read_only=True,
     ),
-    "flow_create": Tool(
+    "flow_create": McpTool(
         "Add a board item.",
         {"title": text_schema("One line.")},
         {
@@ -264,13 +264,13 @@ TOOLS = {
         },
         lambda workspace, **fields: workspace.board.create(**fields),
     ),
-    "flow_claim": Tool(
+    "flow_claim": McpTool(
         "Take a board item before working on it. Refused if it is claimed already.",
         _ITEM,
         {},
         lambda workspace, id: workspace.board.claim(id),
     ),
-    "flow_close": Tool(
+    "flow_close": McpTool(
         "Close a board item.",
         _ITEM | {"reason": text_schema("Why it is closed.")},
         _SECRET,

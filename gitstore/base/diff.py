@@ -15,8 +15,8 @@ def unified(old: Sequence[str], new: Sequence[str], context: int) -> Iterator[st
         first, last = group[0], group[-1]
         yield f"@@ -{_span(first[1], last[2])} +{_span(first[3], last[4])} @@"
         for tag, old_start, old_end, new_start, new_end in group:
-            mark = " " if tag == "equal" else "-"
-            yield from (mark + line for line in old[old_start:old_end])
+            sign = " " if tag == "equal" else "-"
+            yield from (sign + line for line in old[old_start:old_end])
             if tag != "equal":
                 yield from (f"+{line}" for line in new[new_start:new_end])
 

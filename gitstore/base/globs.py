@@ -8,23 +8,27 @@ from fnmatch import fnmatchcase
 def split_list(text: str) -> list[str]:
     """The patterns between commas. A comma between braces belongs to its pattern."""
     found, depth, start = [], 0, 0
-    for mark in re.finditer("[{},]", text):
-        if mark[0] == "{":
+    for sign in re.finditer("[{},]", text):
+        if sign[0] == "{":
             depth += 1
-        elif mark[0] == "}":
+        elif sign[0] == "}":
             depth = max(0, depth - 1)
         elif depth == 0:
-            found.append(text[start : mark.start()])
-            start = mark.end()
+            found.append(text[start : sign.start()])
+            start = sign.end()
     return [*found, text[start:]]
 
 
-def alternatives(pattern: str) -> Iterator[str]:
-    """The pattern with each choice between braces made. There may be very many."""
+def alternatives(pattern: str, *, keep_lone: bool = False) -> Iterator[str]:
+    """The pattern with each choice between braces made. There may be very many.
+
+    With `keep_lone`, braces without a comma are part of a name, as in `{{slug}}/`.
+    """
+    braces = r"\{([^{},]*+,[^{}]*+)\}" if keep_lone else r"\{([^{}]*+)\}"
     pending = [pattern]
     while pending:
         pattern = pending.pop()
-        if choice := re.search(r"\{([^{}]*+)\}", pattern):
+        if choice := re.search(braces, pattern):
             before, after = pattern[: choice.start()], pattern[choice.end() :]
             pending += [before + option + after for option in reversed(choice[1].split(","))]
         else:

@@ -113,14 +113,14 @@ def comparable(name: str) -> str:
 
 
 def first_line(text: str) -> str:
-    """For lists: the first line that says something, and a mark where more follows."""
+    """For lists: the first line that says something, and an ellipsis where more follows."""
     lines = text.strip().splitlines() or [""]
     first = lines[0].rstrip()
     return f"{first} …" if len(lines) > 1 else first
 
 
 def abridged(names: Sequence[str], most: int = 5) -> str:
-    """The first few names with commas between them, and a mark where more follow."""
+    """The first few names with commas between them, and an ellipsis where more follow."""
     shown = ", ".join(names[:most])
     return f"{shown}, …" if len(names) > most else shown
 

@@ -29,13 +29,34 @@ class Commit(NamedTuple):
     subject: str
 
 
-def read_commit(objects: Objects, oid: str) -> Commit:
-    header, _, message = objects.read(oid).decode(errors="replace").partition("\n\n")
-    lines = header.split("\n")
-    if not lines[0].startswith("tree "):
+class Draft(NamedTuple):
+    """A commit's parts. `author` and `committer` are git's lines, which end with the date."""
+
+    tree: str
+    parents: tuple[str, ...]
+    author: str
+    committer: str
+    message: str
+    signed: bool
+
+
+def read_draft(objects: Objects, oid: str) -> Draft:
+    """Bytes that are not UTF-8 are kept, so that the commit can be built again."""
+    header, _, message = objects.read(oid).decode(errors="surrogateescape").partition("\n\n")
+    fields = [line.partition(" ")[::2] for line in header.split("\n")]
+    if fields[0][0] != "tree":
         raise MissingObject(oid)
-    parents = [line[7:] for line in lines if line.startswith("parent ")]
-    return Commit(lines[0][5:], parents, message.partition("\n")[0])
+    named = dict(fields)
+    parents = tuple(value for name, value in fields if name == "parent")
+    author, committer = named.get("author", ""), named.get("committer", "")
+    signed = "gpgsig" in named or "gpgsig-sha256" in named
+    return Draft(fields[0][1], parents, author, committer, message, signed)
+
+
+def read_commit(objects: Objects, oid: str) -> Commit:
+    draft = read_draft(objects, oid)
+    subject = draft.message.partition("\n")[0].encode(errors="surrogateescape")
+    return Commit(draft.tree, [*draft.parents], subject.decode(errors="replace"))
 
 
 def add_commit(

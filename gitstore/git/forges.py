@@ -4,7 +4,7 @@ import re
 
 from .repository import Repository
 
-# The marks of GitHub and Gitea, of their squash merges, and of GitLab, Azure and Bitbucket.
+# The messages of GitHub and Gitea, of their squash merges, and of GitLab, Azure and Bitbucket.
 _MERGED = (
     r"(?m)^Merge pull request |\(#\d+\)$|^Reviewed-on: |^See merge request "
     r"|^Merged PR \d|\(pull request #\d"

@@ -2,33 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from gitstore.base.errors import REPAIR, NxsError
 
+from .commits import Draft, read_draft
 from .objects import MissingObject, Objects
 
-
-class Draft(NamedTuple):
-    """A commit's parts. `author` and `committer` are git's lines, which end with the date."""
-
-    tree: str
-    parents: tuple[str, ...]
-    author: str
-    committer: str
-    message: str
-    signed: bool
-
-
-def read_draft(objects: Objects, oid: str) -> Draft:
-    header, _, message = objects.read(oid).decode(errors="surrogateescape").partition("\n\n")
-    fields = [line.partition(" ")[::2] for line in header.split("\n")]
-    named = dict(fields)
-    if not named.keys() >= {"tree", "author", "committer"}:
-        raise MissingObject(oid)
-    parents = tuple(value for name, value in fields if name == "parent")
-    signed = "gpgsig" in named or "gpgsig-sha256" in named
-    return Draft(named["tree"], parents, named["author"], named["committer"], message, signed)
+__all__ = ["Draft", "Rewrite", "by", "read_draft"]
 
 
 def add_draft(objects: Objects, draft: Draft) -> str:
@@ -110,6 +90,8 @@ class Rewrite:
 
     def _rebuilt(self, oid: str, parents: list[str], onto_twins: bool) -> str:
         held = read_draft(self._objects, oid)
+        if not (held.author and held.committer):
+            raise MissingObject(oid)
         is_cut = bool(held.parents) and not parents  # A shallow fetch has left them out.
         old = held._replace(parents=tuple(parents))
         moved = tuple(dict.fromkeys(self.moved.get(parent, parent) for parent in parents))

@@ -17,7 +17,7 @@ class Entry(NamedTuple):
     oid: str
 
 
-Settle = Callable[[str, Entry, Entry], Entry]
+Resolve = Callable[[str, Entry, Entry], Entry]
 
 
 def folder_of(entry: Entry | None) -> str | None:
@@ -104,9 +104,9 @@ class Trees:
                 yield path, None
 
     def merge(
-        self, ours: str | None, theirs: str | None, settle: Settle, prefix: str = ""
+        self, ours: str | None, theirs: str | None, resolve: Resolve, prefix: str = ""
     ) -> str | None:
-        """The union of two trees. `settle` decides each path at which they differ."""
+        """The union of two trees. `resolve` decides each path at which they differ."""
         if ours is None or theirs is None or ours == theirs:
             return ours or theirs
         mine, other = self.entries(ours), self.entries(theirs)
@@ -116,10 +116,10 @@ class Trees:
             if a is None:
                 continue
             if a.mode == b.mode == FOLDER and prefix.count("/") < MAX_DEPTH:
-                inner = self.merge(a.oid, b.oid, settle, f"{prefix}{name}/")
+                inner = self.merge(a.oid, b.oid, resolve, f"{prefix}{name}/")
                 merged[name] = Entry(FOLDER, inner or a.oid)
             else:
-                merged[name] = settle(prefix + name, a, b)
+                merged[name] = resolve(prefix + name, a, b)
         return ours if merged == mine else theirs if merged == other else self.store(merged)
 
     def _remembered(self, tree: str | None) -> dict[str, Entry]:

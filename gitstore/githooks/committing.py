@@ -9,7 +9,7 @@ from gitstore.log import Log
 from gitstore.memory.document import NAME
 from gitstore.memory.review.document import ReviewedDocument
 
-from .fastpath import note_settled
+from .fastpath import note_nothing_to_do
 
 # The document is written with LF everywhere, which `core.safecrlf` would refuse to stage.
 _ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
@@ -24,7 +24,7 @@ def pre_commit(log: Log, document: ReviewedDocument, check: bool) -> str | None:
         return None
     # Under review it changes only by a proposal.
     if document.is_reviewed() or not _concerns_document(repo):
-        note_settled(log, tip, on_any_branch=document.is_reviewed())
+        note_nothing_to_do(log, tip, on_any_branch=document.is_reviewed())
         return None
     check = check or repo.setting("nxs.check") == "true"
     left_out = _is_left_out(repo)
@@ -36,11 +36,11 @@ def pre_commit(log: Log, document: ReviewedDocument, check: bool) -> str | None:
         # among them, staging it now would keep that patch, and the user's work, from coming back.
         if os.environ.get("PRE_COMMIT") != "1":
             _stage(log, document)
-            note_settled(log, tip, on_any_branch=True)
+            note_nothing_to_do(log, tip, on_any_branch=True)
             return None
     found = document.check(staged=True)
     if found.status == "in_sync":
-        note_settled(log, tip, on_any_branch=True)
+        note_nothing_to_do(log, tip, on_any_branch=True)
         return None
     if not check:
         return f"{NAME} is regenerated; run `git add {NAME}` and commit again"

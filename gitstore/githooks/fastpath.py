@@ -14,7 +14,7 @@ from gitstore.log.refs import all_fetched
 from gitstore.memory.document import NAME
 
 
-def note_settled(log: Log, tip: str, *, on_any_branch: bool) -> None:
+def note_nothing_to_do(log: Log, tip: str, *, on_any_branch: bool) -> None:
     """The step has nothing more to do for `tip`, with the index as it is now."""
     repo = log.repo
     asked = (f":0:{NAME}", f"HEAD:{NAME}", "--symbolic-full-name", "HEAD")
@@ -28,7 +28,7 @@ def note_settled(log: Log, tip: str, *, on_any_branch: bool) -> None:
         write_atomic(_path(repo), os.fsencode(text), shared=True)
 
 
-def forget_settled(repo: Repository) -> None:
+def forget_note(repo: Repository) -> None:
     remove(_path(repo))
 
 

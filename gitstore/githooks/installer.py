@@ -16,7 +16,7 @@ from gitstore.log.sync.remote import brings_the_log, refspecs
 from gitstore.memory.document import NAME
 
 from . import state
-from .fastpath import forget_settled
+from .fastpath import forget_note
 from .sites import RUNNER, Chained, script, sites_of
 
 _DRIVER = f"sh {RUNNER} merge-driver %O %A %B"
@@ -108,7 +108,7 @@ class Hooks:
         elif attributes and _ATTRIBUTE in attributes:
             write_atomic(self._attributes, attributes.replace(_ATTRIBUTE, b""))
         remove(self._runner)
-        forget_settled(self._repo)
+        forget_note(self._repo)
         with contextlib.suppress(OSError):
             self._runner.parent.rmdir()
         return self.status()

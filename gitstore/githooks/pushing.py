@@ -2,8 +2,10 @@
 
 import os
 import re
+import sys
+from collections.abc import Iterable
+from itertools import chain
 
-from gitstore.base.ancestry import ancestors
 from gitstore.base.errors import NxsError
 from gitstore.git.remotes import default_remote
 from gitstore.log import Log
@@ -52,5 +54,15 @@ def _outer_git_arguments() -> list[str]:
     """Git tells a hook nothing of its options, so they are read from the process table."""
     if "GIT_EXEC_PATH" not in os.environ:
         return []  # Not started by git.
-    gits = (words for words in ancestors() if os.path.basename(words[0]) in ("git", "git-push"))
-    return next(gits, [""])[1:]
+    from gitstore.base import processtable  # The other hooks need no psutil.
+
+    gits: Iterable[list[str]] = filter(_is_git, processtable.ancestors())
+    if sys.platform == "win32":
+        # Git's shell starts each program from a process that then ends, which breaks the chain.
+        nearby = filter(_is_git, processtable.working_here())
+        gits = chain(gits, (words for words in nearby if "push" in words))
+    return next(iter(gits), [""])[1:]
+
+
+def _is_git(words: list[str]) -> bool:
+    return os.path.basename(words[0]).lower().removesuffix(".exe") in ("git", "git-push")

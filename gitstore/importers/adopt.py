@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from gitstore.base.markdown import wording
 from gitstore.base.text import counted
-from gitstore.base.wording import wording
 from gitstore.log import Db, Entity, Log, Op, stored_entity
 from gitstore.log.transaction import Transaction
 from gitstore.memory import MODULE, writes

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _FIELD = re.compile(r"""["']?([A-Za-z_][\w-]*)["']?[ \t]*:(?!//)(.*)""")
-_BLOCK_MARK = re.compile(r"[>|][-+1-9]{0,2}([ \t]+#.*)?")
+_BLOCK_SCALAR = re.compile(r"[>|][-+1-9]{0,2}([ \t]+#.*)?")
 _DOUBLE_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"(?:[ \t]+#.*)?')
 _SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'(?:[ \t]+#.*)?")
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'"""
@@ -28,7 +28,7 @@ class Page(NamedTuple):
     def text(self, name: str) -> str:
         """A field as one line; empty where there is none."""
         first, *rest = self.fields.get(name, [""])
-        if _BLOCK_MARK.fullmatch(first):
+        if _BLOCK_SCALAR.fullmatch(first):
             return " ".join(rest)
         return _unquoted(" ".join([first, *rest]).strip())
 
@@ -40,7 +40,7 @@ class Page(NamedTuple):
         """A list's items: inline, in a block or between commas, with any quotes and comments."""
         lines = (_uncommented(line) for line in self.fields.get(name, []))
         bare = (re.sub(r"^-(\s++|$)", "", line) for line in lines)
-        text = ",".join(line for line in bare if not _BLOCK_MARK.fullmatch(line)).strip(",")
+        text = ",".join(line for line in bare if not _BLOCK_SCALAR.fullmatch(line)).strip(",")
         return [*_items(text)]
 
 

@@ -14,13 +14,13 @@ from gitstore.memory.registers import MAX_BODY
 from . import sections
 from .claude import index_entries
 from .nested import is_own, matching_files
-from .sections import Part
+from .sections import Stretch
 from .tools import place_of
 
-MARK = ("migration", "memory")
+MIGRATED = ("migration", "memory")
 """One entity in a module of its own. Its values are constant, so it never conflicts."""
 SPLIT = "split:"
-"""Before a file's name, the mark's register that says that it was migrated by its headings."""
+"""Before a file's name, its register that says that it was migrated by its headings."""
 
 _NESTED = ("claude.md", "agents.md", "gemini.md")
 _NAMES = (*_NESTED, "memory.md")
@@ -30,7 +30,7 @@ _GENERATED = re.compile(
 )
 
 
-class Left(NamedTuple):
+class LeftOut(NamedTuple):
     """Something that stays where it is, and why."""
 
     source: str
@@ -40,14 +40,14 @@ class Left(NamedTuple):
 class Handbook(NamedTuple):
     name: str
     digest: str
-    sections: list[Part]
+    sections: list[Stretch]
 
     @property
     def is_split(self) -> bool:
         return not all(part.whole for part in self.sections)
 
 
-def read_all(log: Log) -> tuple[list[Handbook], list[Left]]:
+def read_all(log: Log) -> tuple[list[Handbook], list[LeftOut]]:
     root = log.repo.root
     at_root = [name for name in sorted(os.listdir(root)) if name.lower() in _NAMES]
     at_root.sort(key=lambda name: _NAMES.index(name.lower()))
@@ -56,14 +56,14 @@ def read_all(log: Log) -> tuple[list[Handbook], list[Left]]:
     present, left = at_root, []
     for name in below:
         if reason := _passed_over(root, name):
-            left.append(Left(name, reason))
+            left.append(LeftOut(name, reason))
         elif os.path.lexists(os.path.join(root, name)):
             present.append(name)
     private = ignored(log.repo, (os.path.join(root, name) for name in present))
     for name in [name for name in present if os.path.join(root, name) in private]:
-        left.append(Left(name, "git ignores it, so it is not for the team"))
+        left.append(LeftOut(name, "git ignores it, so it is not for the team"))
         present.remove(name)
-    mark = log.query(lambda db: stored_entity(db, *MARK), missing_ok=True) if present else None
+    done = log.query(lambda db: stored_entity(db, *MIGRATED), missing_ok=True) if present else None
     books: dict[str, Handbook] = {}
     seen: dict[str, str] = {}
     # Of two names for one file, the one that is no symlink speaks for it.
@@ -71,14 +71,14 @@ def read_all(log: Log) -> tuple[list[Handbook], list[Left]]:
         try:
             file = textfile.load(root, name)
         except (NxsError, OSError) as error:
-            left.append(Left(name, as_refusal(error).msg))
+            left.append(LeftOut(name, as_refusal(error).msg))
             continue
         if file.text is None:
-            left.append(Left(name, "it is a symlink to nothing"))
+            left.append(LeftOut(name, "it is a symlink to nothing"))
         elif seen.setdefault(file.path, name) != name:
-            left.append(Left(name, f"it is the same file as {seen[file.path]}"))
+            left.append(LeftOut(name, f"it is the same file as {seen[file.path]}"))
         else:
-            books[name] = _read(name, file.text, bool(mark and mark.value(SPLIT + name)), left)
+            books[name] = _read(name, file.text, bool(done and done.value(SPLIT + name)), left)
     return [books[name] for name in present if name in books], left
 
 
@@ -113,7 +113,7 @@ def digest(*texts: object) -> str:
     return hashlib.sha256(ascii(texts).encode()).hexdigest()[:16]
 
 
-def _read(name: str, text: str, was_split: bool, left: list[Left]) -> Handbook:
+def _read(name: str, text: str, was_split: bool, left: list[LeftOut]) -> Handbook:
     parts = sections.split(text)
     if was_split:  # What stayed behind then is no new file to be taken whole.
         parts = [p._replace(kind="other") if p.whole else p for p in parts]
@@ -121,11 +121,11 @@ def _read(name: str, text: str, was_split: bool, left: list[Left]) -> Handbook:
     own = [part for part in parts if part.kind != "managed" and part.body]
     book = Handbook(name, digest(*(part.body for part in own)), [])
     if own and not own[0].body.startswith("##") and _is_generated(own[0].body):
-        left.append(Left(name, "it is generated"))
+        left.append(LeftOut(name, "it is generated"))
         return book
     for part in parts:
         if reason := _stays(name, part):
-            left.append(Left(f"{name}:{part.line}", reason))
+            left.append(LeftOut(f"{name}:{part.line}", reason))
         elif part.kind == "section":
             book.sections.append(part)
     return book
@@ -136,7 +136,7 @@ def _is_generated(opening: str) -> bool:
     return any(map(_GENERATED.search, notices))
 
 
-def _stays(name: str, part: Part) -> str | None:
+def _stays(name: str, part: Stretch) -> str | None:
     """Why a part is not moved. None for one that is, and for a bare title."""
     if part.kind == "managed":
         return "a tool maintains this block"

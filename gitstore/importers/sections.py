@@ -1,24 +1,19 @@
-"""Splitting a Markdown file at its headings. Pure, and linear in the file's length."""
+"""Splitting a Markdown file at its headings. Pure."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from gitstore.base.markdown import MarkdownLine, lines_of
+
 from .managed_blocks import spans
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++")
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t](.*))?")
 _UNDERLINE = re.compile(r" {0,3}(={3,}+|-{3,}+)")
-_FENCE = re.compile(r"([ \t]*+(?:[-*+] ++|\d++[.)] ++)?)(`{3,}+(?![^`]*+`)|~{3,}+)")
 
 
-class _Heading(NamedTuple):
-    level: int
-    title: str
-
-
-class Part(NamedTuple):
+class Stretch(NamedTuple):
     """Parts cover their file without a gap. A managed one is some tool's marked block."""
 
     kind: Literal["section", "managed", "other"]
@@ -40,7 +35,7 @@ class Part(NamedTuple):
         return "" if re.fullmatch(r"(?:<!--[^<>]*+>|-{3,}+|\s++)*+", text) else text
 
 
-def split(text: str) -> list[Part]:
+def split(text: str) -> list[Stretch]:
     lines = _LINE.findall(text)
     starts = {part.line - 1: part for part in _starts(lines)}
     edges = [*starts, len(lines)]
@@ -51,7 +46,7 @@ def split(text: str) -> list[Part]:
     return [_titles_apart(part) for part in parts if part.raw]
 
 
-def _titles_apart(part: Part) -> Part:
+def _titles_apart(part: Stretch) -> Stretch:
     """A top-level heading with nothing under it is no section."""
     is_bare = part.kind == "section" and not part.body.startswith("##") and not part.content
     return part._replace(kind="other") if is_bare else part
@@ -69,14 +64,15 @@ def without(text: str, bodies: Iterable[str]) -> tuple[str, int]:
     return "".join(kept), len(parts) - len(kept)
 
 
-def _starts(lines: list[str]) -> Iterator[Part]:
+def _starts(lines: list[str]) -> Iterator[Stretch]:
     """Where each part starts. Of two on one line, the later counts."""
     bare = [line.rstrip() for line in lines]
     first = 0
     if bare[:1] == ["---"] and "---" in bare[1:] and re.match(r"[\w-]++:", bare[1]):
         first = bare.index("---", 1) + 1
-    prose = dict(_prose(bare, first))
-    headings = {n: found for n in prose if (found := _heading(bare, prose, n))}
+    read = lines_of("\n".join([""] * first + bare[first:]))
+    prose = {n: line.text for n, line in enumerate(read) if n >= first and line.role == "text"}
+    headings = {n: read[n] for n in prose if read[n].level and _is_meant(bare, n)}
     blocks, resume = {}, 0
     marked = spans(prose, headings.keys())
     for number in prose:
@@ -88,23 +84,23 @@ def _starts(lines: list[str]) -> Iterator[Part]:
         if number < resume:
             headings.pop(number, None)
     level, title = _layout(headings)
-    loose = Part("other" if level else "section", 0, "", "", whole=not level)
-    yield Part("other", 1, "", "")
+    loose = Stretch("other" if level else "section", 0, "", "", whole=not level)
+    yield Stretch("other", 1, "", "")
     yield loose._replace(line=first + 1)
     deepest = 6
     for number in sorted({*blocks, *headings}):
         if number in blocks:
-            yield Part("managed", number + 1, "", "")
+            yield Stretch("managed", number + 1, "", "")
             yield loose._replace(line=blocks[number] + 1)
             deepest = 6
         elif number == title:
             yield loose._replace(line=number + 1, heading=headings[number].title)
         elif headings[number].level <= deepest:
-            yield Part("section", number + 1, headings[number].title, "")
+            yield Stretch("section", number + 1, headings[number].title, "")
             deepest = max(level, headings[number].level)
 
 
-def _layout(headings: dict[int, _Heading]) -> tuple[int, int | None]:
+def _layout(headings: dict[int, MarkdownLine]) -> tuple[int, int | None]:
     """The level to split at, or 0 for none; and the line of the file's title, if it has one."""
     levels = Counter(heading.level for heading in headings.values())
     first = next(iter(headings), None)
@@ -114,35 +110,11 @@ def _layout(headings: dict[int, _Heading]) -> tuple[int, int | None]:
     return 2 if 2 in levels else min(levels, default=0), first if has_title else None
 
 
-def _heading(bare: list[str], prose: dict[int, str], number: int) -> _Heading | None:
-    line = prose[number]
-    if found := _HEADING.fullmatch(line):
-        return _Heading(len(found[1]), re.sub(r"(^| )#++$", "", found[2] or "").strip())
-    if (
-        re.match(r" {0,3}(?!\d++[.)] )\w", line)
-        and (number == 0 or not bare[number - 1])
-        and (found := _UNDERLINE.fullmatch(prose.get(number + 1, "")))
-    ):
-        return _Heading(2 if "-" in found[1] else 1, line.strip())
-    return None
-
-
-def _prose(bare: list[str], first: int) -> Iterator[tuple[int, str]]:
-    """The lines from `first` on that are outside code fences and HTML comments."""
-    fence, margin, in_comment = "", 0, False
-    for number, line in enumerate(bare[first:], first):
-        text = line.lstrip()
-        if fence:
-            if (
-                text.startswith(fence)
-                and not text.strip(fence[0])
-                and len(line) - len(text) <= margin
-            ):
-                fence = ""
-        elif in_comment:
-            in_comment = "-->" not in line
-        elif found := _FENCE.match(line):
-            fence, margin = found[2], len(found[1]) + 3
-        else:
-            in_comment = text.startswith("<!--") and "-->" not in text
-            yield number, line
+def _is_meant(bare: list[str], number: int) -> bool:
+    """An underlined heading counts only as one line apart, since a rule may follow any prose."""
+    if bare[number].lstrip().startswith("#"):
+        return True
+    apart = number == 0 or not bare[number - 1]
+    return apart and bool(
+        re.match(r" *\w", bare[number]) and _UNDERLINE.fullmatch(bare[number + 1])
+    )

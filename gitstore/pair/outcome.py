@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum
 
 from gitstore.base.errors import Kind, NxsError
+from gitstore.base.jsonform import json_form
 
 
 class Exit(IntEnum):
@@ -28,35 +29,69 @@ class Refusal(NxsError):
         self.exit_code = int(code)
 
 
-class Worded(str):
-    """A value as it is printed, which also holds the typed `data` that the words stand for."""
+class Absent(Enum):
+    """Null in JSON, where the printed word for that is not `none`."""
 
-    data: object
+    MISSING = "missing"
+    NO = "no"
+    DASH = "-"
+    UNKNOWN = "unknown"
 
-    def __new__(cls, words: str, data: object = None) -> "Worded":
-        value = super().__new__(cls, words)
-        value.data = data
-        return value
+    def __str__(self) -> str:
+        return self.value
+
+    def as_json(self) -> None:
+        return None
 
 
-NONE = Worded("none")
-Fields = dict[str, str | int | list[str]]
+@dataclass(frozen=True)
+class Alert:
+    """A field that is there only when it holds. It is printed as advice, and is true in JSON."""
+
+    advice: str
+
+    def __str__(self) -> str:
+        return self.advice
+
+    def as_json(self) -> bool:
+        return True
+
+
+class Figures:
+    """Named values, which are printed in a sentence that has a `{name}` for each."""
+
+    def __init__(self, sentence: str, /, **values: object) -> None:
+        self._sentence = sentence
+        self._values = values
+
+    def __str__(self) -> str:
+        return self._sentence.format(**self._values)
+
+    def as_json(self) -> object:
+        return json_form(self._values)
+
+
+Fields = dict[str, object]
+"""Each value is printed as `str` gives it, and goes into JSON as `json_form` gives it."""
 
 
 def json_of(fields: Mapping[str, object]) -> dict[str, object]:
-    """The values as they are printed, and under `data` the same names with typed values."""
-    named = {re.sub("[ -]", "_", name.lower()): value for name, value in fields.items()}
-    return {**named, "data": _typed(named)}
+    data = {
+        re.sub("[ -]", "_", name.lower()): None if value == "" else json_form(value)
+        for name, value in fields.items()
+    }
+    return {"data": data}
 
 
-def _typed(value: object) -> object:
-    if isinstance(value, Worded):
-        return value.data
-    if isinstance(value, dict):
-        return {name: _typed(member) for name, member in value.items()}
-    if isinstance(value, list):
-        return [_typed(member) for member in value]
-    return None if value == "" else value
+def printed(fields: Fields) -> dict[str, str | int | list[str]]:
+    def words(value: object) -> str | int | list[str]:
+        if isinstance(value, list):
+            return [*map(str, value)]
+        if value is None:
+            return "none"
+        return value if isinstance(value, int) else str(value)
+
+    return {name: words(value) for name, value in fields.items()}
 
 
 @dataclass(frozen=True)
@@ -65,6 +100,10 @@ class Outcome:
 
     fields: Fields
     code: Exit = Exit.OK
+
+    @property
+    def printed(self) -> dict[str, str | int | list[str]]:
+        return printed(self.fields)
 
     def after(self, earlier: Fields) -> "Outcome":
         """With what happened before a wait; `state` stays the first field."""

@@ -7,18 +7,17 @@ from gitstore.base.times import iso
 
 from .agents.channel import Channel
 from .mux.base import Mux
-from .outcome import Exit, Outcome, Refusal, Worded
+from .outcome import Exit, Figures, Outcome, Refusal
 from .record import neighbours, plans, reports, units, verdicts
 from .record.creation import DECISION_COLUMNS
 from .record.store import Store, stamp
 from .rules import names, tsv
 from .rules.document import one_line
 from .rules.metrics import metrics as measure
-from .rules.record import Event
+from .rules.record import PairEvent
 from .state import Seat
 
 _COLUMNS = ("seq", "kind", "unit", "report", "review")
-_DASH = Worded("-")
 
 
 def status(channel: Channel) -> tuple[dict[str, object], str]:
@@ -49,7 +48,7 @@ def status(channel: Channel) -> tuple[dict[str, object], str]:
         "kind": state.sidekick.kind or None,
         "generation": state.sidekick.generation,
         "rotation_required": state.sidekick.rotation_required,
-        "units": [dict(zip(_COLUMNS, row, strict=True)) for row in rows],
+        "units": [_row_as_json(row) for row in rows],
         "queue": store.queued or None,
         "paused": store.paused,
         "scratches": state.scratches,
@@ -81,18 +80,16 @@ def status(channel: Channel) -> tuple[dict[str, object], str]:
         *(f"- open objection: {path}" for path in objecting),
         *(f"- open gate: {gate}" for gate in open_gates),
         "",
-        *_table(_COLUMNS, rows),
+        *_table(_COLUMNS, ([cell or "-" for cell in row] for row in rows)),
     ]
     text = "\n".join(map(one_line, lines))
     store.write("status.md", text + "\n")
     return data, text
 
 
-def _reasons(by_unit: Mapping[str, str]) -> list[Worded]:
+def _reasons(by_unit: Mapping[str, str]) -> list[Figures]:
     return [
-        Worded(f"{unit}: {why}", {"unit": unit, "reason": why})
-        for unit, why in by_unit.items()
-        if why
+        Figures("{unit}: {reason}", unit=unit, reason=why) for unit, why in by_unit.items() if why
     ]
 
 
@@ -148,7 +145,12 @@ def _row(
     elif standing.refused:
         verdict = "refused"
     number, _, slug = unit.partition("-")
-    return Worded(number, int(number)), kind, slug, report or _DASH, verdict or _DASH
+    return number, kind, slug, report, verdict
+
+
+def _row_as_json(row: Sequence[str]) -> dict[str, object]:
+    cells = {name: cell or None for name, cell in zip(_COLUMNS, row, strict=True)}
+    return {**cells, "seq": int(row[0])}
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
@@ -195,7 +197,9 @@ def log(store: Store, phase: str, decision: str, why: str, evidence: str, result
 def metrics(store: Store) -> Outcome:
     decisions = store.table("decisions.tsv", *(".*" for _ in DECISION_COLUMNS))
     written = [
-        Event(int(store.file("reviews", unit).stat().st_mtime), "master", "verdict", unit, verdict)
+        PairEvent(
+            int(store.file("reviews", unit).stat().st_mtime), "master", "verdict", unit, verdict
+        )
         for unit in store.names("reviews")
         if (verdict := verdicts.standing(store, unit).verdict)
     ]

@@ -1,4 +1,4 @@
-"""Running other programs, and what `ps` says about them."""
+"""Running other programs."""
 
 import os
 import shutil
@@ -17,8 +17,8 @@ def find(program: str) -> str:
 
 def outside_any_pane() -> dict[str, str]:
     """The environment for a program that must not take the master's pane for its own."""
-    marks = ("HERDR_", "REX_", "TMUX", "PSTACK_MUX")
-    return {name: value for name, value in os.environ.items() if not name.startswith(marks)}
+    prefixes = ("HERDR_", "REX_", "TMUX", "PSTACK_MUX")
+    return {name: value for name, value in os.environ.items() if not name.startswith(prefixes)}
 
 
 def run(
@@ -54,34 +54,3 @@ def run(
 def complaint(done: subprocess.CompletedProcess[str]) -> str:
     said = " ".join((done.stderr.strip() or done.stdout).split())
     return said[-300:] or f"exit code {done.returncode}"
-
-
-def runs_command(pid: int, younger_than: float) -> bool:
-    """Whether `pid` has a descendant of at most that many seconds. Its servers are older."""
-    return any(age <= younger_than for age in descendants(pid).values())
-
-
-def descendants(pid: int) -> dict[int, int]:
-    """Each process below `pid`, with its age in seconds."""
-    children: dict[int, list[tuple[int, int]]] = {}
-    for line in _ps("-A", "-o", "pid=", "-o", "ppid=", "-o", "etime=").splitlines():
-        child, parent, elapsed = line.split()
-        parts = reversed(elapsed.replace("-", ":").split(":"))
-        age = sum(int(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))
-        children.setdefault(int(parent), []).append((int(child), age))
-    found: dict[int, int] = {}
-    pending = [pid]
-    while pending:
-        below = dict(children.pop(pending.pop(), []))
-        found |= below
-        pending += below
-    return found
-
-
-def leads_terminal_of(pid: int) -> bool:
-    """Whether this very process is the foreground job on the terminal of `pid`."""
-    return _ps("-o", "tpgid=", "-p", str(pid)).strip() == str(os.getpid())
-
-
-def _ps(*args: str) -> str:
-    return run("ps", args).stdout if os.name == "posix" and shutil.which("ps") else ""

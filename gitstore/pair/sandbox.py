@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .outcome import Exit, Refusal, Worded
+from .outcome import Exit, Refusal
 from .rules.agents import BYPASS, agent_of
 from .rules.arguments import values
 from .rules.permissions import codex_setting
-from .state import Command
+from .state import AgentCommand
 
 COMMIT, PROMPT = "commit", "prompt an idle master"
 _NETWORK = "sandbox_workspace_write.network_access"
@@ -27,11 +27,11 @@ class Lack:
     flag: str
     effect: str
 
-    def worded(self) -> Worded:
-        return Worded(f"{self.what} (granted by {self.flag})", vars(self))
+    def __str__(self) -> str:
+        return f"{self.what} (granted by {self.flag})"
 
 
-def of_sidekick(command: Command, root: Path, git: Sequence[Path]) -> list[Lack]:
+def of_sidekick(command: AgentCommand, root: Path, git: Sequence[Path]) -> list[Lack]:
     """Judged by its flags. Its own settings may grant more."""
     args = command.start_args
     if not agent_of(command.kind).add_dir or command.permission_mode == BYPASS:

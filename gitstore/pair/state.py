@@ -7,19 +7,21 @@ from typing import Any, TypeVar, cast, get_args, get_origin
 from .rules.agents import is_kind
 
 T = TypeVar("T")
+# The fields that have another name in the file.
+_STORED_AS = {"occupant": "mark", "adopted": "settled"}
 
 
 @dataclass
 class Seat:
-    """Where an agent sits. `mark` lets the multiplexer tell it from a later occupant."""
+    """Where an agent sits. `occupant` lets the multiplexer tell it from a later one."""
 
     name: str = ""
     pane_id: str = ""
-    mark: str = ""
+    occupant: str = ""
 
 
 @dataclass
-class Command:
+class AgentCommand:
     """How an agent is started. `native_args` is the part that the user gave."""
 
     kind: str = ""
@@ -32,9 +34,9 @@ class Command:
 
 
 @dataclass
-class Sidekick(Command, Seat):
+class Sidekick(AgentCommand, Seat):
     generation: int = 0
-    fallback: Command = field(default_factory=Command)
+    fallback: AgentCommand = field(default_factory=AgentCommand)
     failovers: list[str] = field(default_factory=list)
     rotation_required: bool = False
     bootstrap_pending: bool = False
@@ -98,7 +100,7 @@ class State:
     # The paths of the briefs and reviews that came out of the log, and so from anyone.
     restored: list[str] = field(default_factory=list)
     # Review name: the version of it whose verdict is recorded.
-    settled: dict[str, str] = field(default_factory=dict)
+    adopted: dict[str, str] = field(default_factory=dict)
     # Whether `init --worktree` made git_root.
     own_tree: bool = False
     closed: bool = False
@@ -107,7 +109,10 @@ class State:
 
 
 def dumps(state: State) -> bytes:
-    return json.dumps(asdict(state), indent=2).encode() + b"\n"
+    def stored(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {_STORED_AS.get(name, name): value for name, value in pairs}
+
+    return json.dumps(asdict(state, dict_factory=stored), indent=2).encode() + b"\n"
 
 
 def loads(text: str) -> State:
@@ -127,8 +132,10 @@ def build(shape: type[T], value: Any, where: str) -> T:
     if type(value) is not expected:
         raise ValueError(f"{where} is not of type {expected.__name__}")
     if is_dataclass(shape):
-        known = {each.name: cast(type[Any], each.type) for each in fields(shape)}
-        parts = {key: build(known[key], value[key], key) for key in known if key in value}
+        parts = {}
+        for each in fields(shape):
+            if (key := _STORED_AS.get(each.name, each.name)) in value:
+                parts[each.name] = build(cast(type[Any], each.type), value[key], key)
         return shape(**parts)
     if get_args(shape):
         for item in value.values() if isinstance(value, dict) else value:

@@ -1,7 +1,7 @@
 import pytest
 
 from gitstore import NxsError
-from tests.githooks.hooked import assert_settled, share
+from tests.githooks.hooked import assert_in_step, share
 from tests.repos import DOC, Clone, sync_all
 
 
@@ -27,7 +27,7 @@ def test_hooks_work_in_each_repository_format(any_team):
         clone.commit()
     alice.git("push", "-q")
     bob.git("pull", "-q", "--rebase")
-    assert_settled(bob, "a", "b")
+    assert_in_step(bob, "a", "b")
     assert_works(bob, alice)
 
 
@@ -49,7 +49,7 @@ def test_a_clone_made_with(team, hooked, flags):
     clone.ws.hooks.install()
     assert_works(clone, hooked)
     clone.commit()
-    assert_settled(clone, "here", "there")
+    assert_in_step(clone, "here", "there")
     assert clone.warnings == []
 
 
@@ -99,7 +99,7 @@ def test_a_submodule_has_its_own_store(team, hooked, tmp_path):
     inner.ws.hooks.install()
     assert_works(inner, hooked)
     inner.commit()
-    assert_settled(inner, "here", "there")
+    assert_in_step(inner, "here", "there")
     assert outer.git("for-each-ref", "refs/nxs") == ""
 
 

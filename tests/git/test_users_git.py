@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.githooks.hooked import assert_settled, share
+from tests.githooks.hooked import assert_in_step, share
 from tests.repos import DOC, Clone
 
 
@@ -20,7 +20,7 @@ def test_a_commit_of_named_paths_holds_those_alone(repo):
     repo.ws.memory.document.write()
     repo.remember("more")
     repo.git("commit", "-q", "-m", "x", DOC)
-    assert_settled(repo, "k", "more")
+    assert_in_step(repo, "k", "more")
 
 
 def test_a_commit_of_named_paths_leaves_what_is_staged(hooked):
@@ -59,7 +59,7 @@ def test_the_hook_stages_the_document_under_safecrlf(hooked):
         hooked.git("config", name, "true")
     hooked.remember("k")
     hooked.git("commit", "-q", "--allow-empty", "-m", "x")
-    assert_settled(hooked, "k")
+    assert_in_step(hooked, "k")
 
 
 @pytest.mark.parametrize("remote", ["with HEAD", "without HEAD", "none"])

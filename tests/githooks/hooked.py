@@ -12,7 +12,7 @@ def share(clone, mode="write", **install):
     return clone
 
 
-def assert_settled(clone, *keys):
+def assert_in_step(clone, *keys):
     """The commit holds the document with these keys, and `git status` is empty."""
     assert clone.git("status", "--porcelain") == ""
     committed = clone.git("show", f"HEAD:{DOC}") + "\n"

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.githooks.hooked import assert_settled, share
+from tests.githooks.hooked import assert_in_step, share
 from tests.repos import DOC, OUTER_ENV, Clone, installer_env, project_repository
 
 needs_npm = pytest.mark.skipif(
@@ -39,7 +39,7 @@ def test_the_published_pre_commit_hooks(repo, tmp_path):
     repo.remember("k")
     assert "+- **k**" in repo.run("git", "commit", "--allow-empty", "-m", "x", code=1).stderr
     repo.commit()
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
     assert_own_hook_blocks(repo)
 
     repo.commit(**{".pre-commit-config.yaml": f"{OWN_HOOK}{published}  - id: nxm-doc\n"})
@@ -48,7 +48,7 @@ def test_the_published_pre_commit_hooks(repo, tmp_path):
     assert f"git add {DOC}" in repo.run("git", "commit", "--allow-empty", "-m", "x", code=1).stderr
     assert (repo / "README").read_text() == "unstaged work"
     repo.commit()
-    assert_settled(repo, "k", "more")
+    assert_in_step(repo, "k", "more")
 
 
 def test_install_beside_the_pre_commit_framework_prints_lines_that_work(repo):
@@ -63,7 +63,7 @@ def test_install_beside_the_pre_commit_framework_prints_lines_that_work(repo):
     repo.remember("k")
     repo.git("commit", "--allow-empty", "-m", "x", code=1)
     repo.commit()
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
     assert_own_hook_blocks(repo)
 
 
@@ -73,7 +73,7 @@ def test_the_pre_commit_framework_installed_after_us(repo):
     assert repo.ws.hooks.status().hooks[0].active
     repo.remember("k")
     repo.commit()
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
     assert_own_hook_blocks(repo)
     repo.ws.hooks.uninstall()
     assert not (repo / ".git/hooks/pre-commit.legacy").exists()
@@ -92,7 +92,7 @@ def assert_commit_and_push_do_it_all(team, repo):
     repo.remember("k")
     repo.write("README", "changed")
     repo.git("commit", "-q", "-am", "x")
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
     repo.git("push", "-q")
     assert team.remote.tip == repo.tip
     assert_own_hook_blocks(repo)
@@ -125,7 +125,7 @@ def test_lefthook(team, repo):
     repo.git("restore", "README")
     repo.remember("more")
     repo.git("commit", "-q", "--allow-empty", "-m", "no file is staged")
-    assert_settled(repo, "k", "more")
+    assert_in_step(repo, "k", "more")
     repo.git("push", "-q")
     repo.remember("last")
     repo.git("push", "-q")  # With no file to push.

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from tests.githooks.hooked import assert_settled, share
+from tests.githooks.hooked import assert_in_step, share
 from tests.repos import DOC, Clone
 
 
@@ -42,7 +42,7 @@ def test_every_form_of_commit_carries_the_document(tree):
         if form in (["-m", "x"], ["--amend", "--no-edit"]):
             tree.git("add", "README")
         tree.git("commit", "-q", *form)
-        assert_settled(tree, *keys)
+        assert_in_step(tree, *keys)
     assert "remember k3" in tree.git("log", "-1", "--notes=nxs"), "the note follows an amend"
 
 
@@ -51,7 +51,7 @@ def test_no_merge_stops_at_the_document(tree, command):
     diverge(tree)
     tree.git(*command.split())
     assert (tree / "topic").exists()
-    assert_settled(tree, "on-topic", "on-main")
+    assert_in_step(tree, "on-topic", "on-main")
 
 
 @pytest.mark.parametrize("style", ["--no-rebase", "--rebase"])
@@ -63,10 +63,10 @@ def test_commit_pull_and_push_are_all_that_a_team_needs(team, tree, style):
         clone.commit(key, **{key: key})
     bob.git("push", "-q")
     tree.git("pull", "-q", style)
-    assert_settled(tree, "a", "b")
+    assert_in_step(tree, "a", "b")
     tree.git("push", "-q")
     bob.git("pull", "-q", style)
-    assert_settled(bob, "a", "b")
+    assert_in_step(bob, "a", "b")
     assert tree.git("status", "--porcelain") == ""
 
 
@@ -89,7 +89,7 @@ def test_other_peoples_memories_stay_out_of_a_feature_branch(team, hooked):
     assert hooked.git("show", "--format=", "--name-only") == "topic"
     hooked.git("switch", "-q", "main")
     hooked.commit(main="m")
-    assert_settled(hooked, "b")
+    assert_in_step(hooked, "b")
 
 
 def test_the_driver_keeps_entries_that_the_store_does_not_know(team, hooked):
@@ -110,7 +110,7 @@ def test_the_driver_keeps_entries_that_the_store_does_not_know(team, hooked):
     bob.ws.sync()
     hooked.git("pull", "-q", "--no-rebase")
     hooked.commit(more="again")
-    assert_settled(hooked, "k", "a", "b")
+    assert_in_step(hooked, "k", "a", "b")
 
 
 def test_concluding_a_conflicted_merge_keeps_unknown_entries(team, hooked):
@@ -132,7 +132,7 @@ def test_check_blocks_on_the_staged_copy_and_changes_nothing(repo):
     assert f"git add {DOC}" in repo.run("git", "commit", "--allow-empty", "-m", "x", code=1).stderr
     assert (repo.git("rev-parse", "HEAD"), repo.git("status", "--porcelain")) == (head, f" M {DOC}")
     repo.commit()
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
 
 
 def test_a_commit_of_nothing_but_the_document_says_what_to_do(hooked):
@@ -140,7 +140,7 @@ def test_a_commit_of_nothing_but_the_document_says_what_to_do(hooked):
     first = hooked.run("git", "commit", "-m", "x", code=None)
     assert "commit again" in first.stderr
     hooked.git("commit", "-m", "x", code=int(first.returncode == 0))
-    assert_settled(hooked, "k")
+    assert_in_step(hooked, "k")
 
 
 def test_a_hand_edit_that_is_only_staged_is_copied_aside(hooked):
@@ -245,7 +245,7 @@ def test_a_gui_client_with_a_bare_path_finds_the_program(repo, tmp_path):
     repo.run("nxs", "hooks", "install")
     repo.remember("k")
     repo.git("commit", "-q", "--allow-empty", "-m", "x", env={"PATH": bare_path(tmp_path)})
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
 
 
 def test_without_the_program_the_driver_merges_as_git_would(hooked, tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 
 from gitstore import NxsError
-from tests.githooks.hooked import assert_settled, share
+from tests.githooks.hooked import assert_in_step, share
 from tests.repos import Clone
 
 
@@ -97,7 +97,7 @@ def test_a_shared_hooks_folder_is_never_written(repo, home):
     assert repo.ws.hooks.status().hooks[0].active
     repo.remember("k")
     repo.commit()
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
 
 
 def test_a_tracked_hooks_folder_gets_a_marked_line(repo):
@@ -107,7 +107,7 @@ def test_a_tracked_hooks_folder_gets_a_marked_line(repo):
     share(repo, "commit")
     repo.remember("k")
     repo.commit()
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
     repo.write("../veto", "")
     repo.git("commit", "--allow-empty", "-m", "x", code=1)
     repo.ws.hooks.uninstall()
@@ -122,7 +122,7 @@ def test_the_marked_line_goes_below_a_shebang_that_lacks_its_newline(repo):
     assert hook.read_bytes().startswith(b"#!/bin/sh\n")
     repo.remember("k")
     repo.commit()
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
     repo.ws.hooks.uninstall()
     assert hook.read_bytes() == b"#!/bin/sh\n"
 

@@ -178,16 +178,16 @@ def test_a_file_that_cannot_be_parsed_stops_set_up_before_any_write(project):
         path.unlink()
 
 
-def test_a_symlink_is_written_through_only_inside_the_project(project, home):
+def test_a_symlink_is_written_through_only_inside_the_project(project, assistants):
     project.write("CLAUDE.md", "ours\n")
     (project / "AGENTS.md").symlink_to("CLAUDE.md")
-    (project / ".claude").symlink_to(home / "assistants")
+    (project / ".claude").symlink_to(assistants)
 
     with pytest.raises(NxsError, match="out of the project"):
         setup.install(project.ws.log.repo, "claude")
     setup.install(project.ws.log.repo, "codex")
 
-    assert "settings.json" not in os.listdir(home / "assistants")
+    assert "settings.json" not in os.listdir(assistants)
     assert (project / "AGENTS.md").is_symlink()
     assert "nxs:begin" in (project / "CLAUDE.md").read_text()
 

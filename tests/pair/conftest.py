@@ -14,7 +14,6 @@ from tests.repos import Clone
 
 STANDINS = Path(__file__).parent / "standins"
 TOOLS = ("git", "git-upload-pack", "git-receive-pack", "tmux", "ps", "sh", "cat", "sleep", "mkdir")
-TOOLS += ("tar",)  # To install the first release.
 
 
 @pytest.fixture(autouse=True)

@@ -141,13 +141,13 @@ class Desk:
         return self.mux.panes["master"]
 
     def spawn(self, kind="claude", **options):
-        return sessions.spawn(self.channel, sessions.Spawn(kind, **options)).fields
+        return sessions.spawn(self.channel, sessions.Spawn(kind, **options)).printed
 
     def brief(self, slug="work", **values):
         return fill_brief(drafts.new_brief(self.store, slug), **values).stem
 
     def send(self, unit):
-        return sending.dispatch(self.channel, unit, None).fields
+        return sending.dispatch(self.channel, unit, None).printed
 
     def running(self, slug="work", **values):
         self.send(unit := self.brief(slug, **values))
@@ -160,10 +160,10 @@ class Desk:
         return self.store.write(f"reports/{name}.md", f"status: {status}\nhead: {head}\n{more}")
 
     def finish(self, name, status="done", **options):
-        return sidekick.finish(self.channel, str(self.answer(name, status, **options))).fields
+        return sidekick.finish(self.channel, str(self.answer(name, status, **options))).printed
 
     def judge(self, unit, verdict="revise", despite=None):
-        return verdicts.give(self.store, unit, verdict, despite).fields
+        return verdicts.give(self.store, unit, verdict, despite).printed
 
     def wait(self, seconds=540):
         return waiting.wait(self.channel, seconds)
@@ -189,4 +189,4 @@ class Desk:
     def note(self, unit, status="blocking", **values):
         values = {"Blocking": "- wrong" if status == "blocking" else "- none", **values}
         draft = fill(drafts.new_note(self.store, unit), status=status, **values)
-        return steering.note(self.channel, str(draft)).fields
+        return steering.note(self.channel, str(draft)).printed

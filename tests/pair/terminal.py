@@ -99,7 +99,8 @@ class Terminal:
         return self.pair("spawn", *(args or ("--kind", "claude")))
 
     def pair(self, verb, *args, code=0):
-        return self.project.json("nxs", "pair", verb, self.store, *args, code=code)
+        said = self.project.json("nxs", "pair", verb, self.store, *args, code=code)
+        return said.get("data", said)
 
     def background(self, verb, *args):
         command = ["nxs", "--json", "pair", verb, self.store, *args]

@@ -32,9 +32,9 @@ def test_a_teammate_carries_on_from_the_archive(desk, team, repo, tmp_path):
     desk.store.write(f"reviews/{plan}.md", "verdict: agreed\n")
     brief = desk.brief(playbook="feature", plan=desk.store.file("plans", plan))
     desk.store.write("sessions/001-screen.txt", "a screen")
-    assert archive(desk.store).fields["written"] == 10
+    assert archive(desk.store).printed["written"] == 10
     tip = repo.tip
-    assert (archive(desk.store).fields["written"], repo.tip) == (0, tip)
+    assert (archive(desk.store).printed["written"], repo.tip) == (0, tip)
     history = repo.git("log", "-p", "refs/nxs/log")
     assert not any(word in history for word in ("a screen", "pane_id", str(desk.store.path)))
 
@@ -43,11 +43,11 @@ def test_a_teammate_carries_on_from_the_archive(desk, team, repo, tmp_path):
     bob.run("nxs", "pair", "restore", "demo", "--store", tmp_path / "bob's")
     theirs = Desk(bob, tmp_path / "bob's")
     theirs.spawn()
-    assert "idle" in theirs.wait().fields
+    assert "idle" in theirs.wait().printed
     assert theirs.send(brief)["state"] == "sent"
     report = theirs.store.document("briefs", brief).value("report")
     assert report == str(theirs.store.file("reports", brief))
-    assert "1 plan responses" in overview.metrics(theirs.store).fields["sidekick"]
+    assert "1 plan responses" in overview.metrics(theirs.store).printed["sidekick"]
 
 
 def test_an_older_store_does_not_replace_a_newer_record(desk, repo, tmp_path):
@@ -55,7 +55,7 @@ def test_an_older_store_does_not_replace_a_newer_record(desk, repo, tmp_path):
     newer = Desk(repo, restored(repo, tmp_path / "newer").path)
     newer.store.write("gates.md", "newer\n")
     archive(newer.store)
-    assert archive(desk.store).fields["written"] == 0
+    assert archive(desk.store).printed["written"] == 0
     desk.store.write("gates.md", "older\n")
     with refused(5, "another version of demo/gates.md"):
         archive(desk.store)
@@ -117,7 +117,7 @@ def test_a_peer_can_only_send_documents(repo, tmp_path):
     store = restored(repo, tmp_path / "deep/store")
     written = sorted(path.name for path in snapshot(tmp_path / "deep"))
     assert (written, len(repo.warnings)) == ([".pair.lock", "events.tsv", "pair.json"], 9)
-    assert overview.metrics(store).fields["wall"] == "0m"
+    assert overview.metrics(store).printed["wall"] == "0m"
     assert "skipped 2 damaged line(s)" in repo.warnings[-1]
 
 
@@ -146,7 +146,7 @@ def test_the_clone_that_archived_takes_in_what_was_added_since(desk, repo, tmp_p
         "theirs",
         "ours",
     ]
-    assert archive(desk.store).fields["written"] == 2
+    assert archive(desk.store).printed["written"] == 2
 
 
 def test_a_lost_store_is_restored_even_after_init_has_made_a_new_one(desk, repo):
@@ -186,17 +186,17 @@ def test_an_erased_document_is_held_back_until_it_is_cleaned(desk, repo, tmp_pat
         archive(desk.store, cleaned=["gates.md"])
     desk.store.append("gates.md", "and a later line")
     for options in ({}, {"force": True}, {"slug": "other"}):
-        assert archive(desk.store, **options).fields["held back"] == ["gates.md"]
+        assert archive(desk.store, **options).printed["held back"] == ["gates.md"]
     assert "--cleaned gates.md" in desk.warnings[-1]
     assert "Swordfish" not in repo.git("log", "-p", "refs/nxs/log")
     later = Desk(repo, restored(repo, tmp_path / "later").path).store
-    assert "held back" not in archive(later, "later").fields
+    assert "held back" not in archive(later, "later").printed
     with refused(1, "name one of: gates.md"):
         archive(desk.store, cleaned=["followups.md"])
     desk.store.write("gates.md", "a later line\n")
     cleaned = repo.json("nxs", "pair", "archive", desk.store.path, "--cleaned", "gates.md")
     desk.store.append("gates.md", "and another")
-    assert (cleaned["written"], archive(desk.store).fields["written"]) == (1, 1)
+    assert (cleaned["data"]["written"], archive(desk.store).printed["written"]) == (1, 1)
 
 
 def test_erased_rows_do_not_return_from_a_store_that_was_restored_before(desk, repo, tmp_path):
@@ -208,7 +208,7 @@ def test_erased_rows_do_not_return_from_a_store_that_was_restored_before(desk, r
     desk.store.write("decisions.tsv", desk.store.text("decisions.tsv").replace("Swordfish", "x"))
     archive(desk.store, cleaned=["decisions.tsv"])
     restored(repo, other.path)
-    assert archive(other).fields["held back"] == ["decisions.tsv"]
+    assert archive(other).printed["held back"] == ["decisions.tsv"]
     assert "Swordfish" not in repo.git("log", "-p", "refs/nxs/log")
 
 
@@ -231,7 +231,7 @@ def test_a_document_that_lost_to_another_clones_is_neither_overwritten_nor_calle
 def test_the_output_of_checks_stays_out_of_the_log(desk, repo, monkeypatch):
     monkeypatch.setenv("PRIVATE", "for the master's eyes")
     desk.finish(desk.running(Verify="echo $PRIVATE; exit 3"))
-    output = reviews.review(desk.store, "1", pytest.fail).fields["output"]
+    output = reviews.review(desk.store, "1", pytest.fail).printed["output"]
     assert "for the master's eyes" in desk.store.text(output)
     older = "# Review\n\n## Results\n\n```text\nchecks: passed\n```\n\n````text\nexit 0: env\n"
     desk.store.write("reviews/002-older.md", f"{older}```\nthe master's eyes\n````\n\nMy remark.\n")

@@ -89,7 +89,7 @@ def test_a_repository_without_a_commit_or_gone_altogether(desk, project):
 
 
 def test_a_scratch_that_someone_locked_stays(bare_desk, project):
-    project.git("worktree", "lock", scratch.create(bare_desk.store, "check").fields["scratch"])
+    project.git("worktree", "lock", scratch.create(bare_desk.store, "check").printed["scratch"])
     with refused(5, "git cannot remove"):
         scratch.remove(bare_desk.store, "check")
 

@@ -98,11 +98,12 @@ def test_the_guides_name_only_verbs_and_options_that_exist():
 def test_the_rules_reach_no_files_processes_or_clock():
     pure = {"re", "json", "unicodedata", "fnmatch", "itertools", "statistics", "typing"}
     pure |= {"collections", "collections.abc", "dataclasses", "gitstore.pair.outcome"}
+    pure |= {"gitstore.base.globs", "gitstore.base.markdown"}
     for path in Path(rules.__file__).parent.glob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 name = getattr(node, "module", node.names[0].name)
-                assert name in pure or name.startswith("gitstore.pair.rules"), path
+                assert name in pure or getattr(node, "level", 0) == 1, path
 
 
 def test_doctor_finds_the_projects_skill_from_a_subfolder(project):
@@ -111,18 +112,18 @@ def test_doctor_finds_the_projects_skill_from_a_subfolder(project):
     assert [each.level for each in findings if each.check == "skill"] == ["ok"]
 
 
-def test_json_keeps_its_words_and_gives_typed_values_as_data(desk):
+def test_json_gives_typed_values_under_data(desk):
     desk.running()
     desk.step()
-    stepped, checkin = (json.loads(json_line(json_of(desk.wait().fields))) for _ in range(2))
-    assert stepped["data"]["steps"][0]["number"] == 1
-    assert (checkin["report"], checkin["check_in"]) == ("missing", "9m of 30m")
-    data = checkin.pop("data")
-    assert (data["report"], data["outside_scope"], data.keys()) == (None, [], checkin.keys())
+    stepped, checkin = desk.wait(), desk.wait()
+    assert json_of(stepped.fields)["data"]["steps"][0]["number"] == 1
+    assert (checkin.printed["report"], checkin.printed["check-in"]) == ("missing", "9m of 30m")
+    [(name, data)] = json.loads(json_line(json_of(checkin.fields))).items()
+    assert (name, data["report"], data["outside_scope"]) == ("data", None, [])
     assert data["check_in"] == {"minutes": 9, "timebox": 30, "over": False}
     assert data["steps"] == {"recorded": 1, "reviewed": 0, "open_notes": 0}
     status = desk.project.json("nxs", "pair", "status", desk.store.path)
-    assert (status["units"][0]["seq"], status["units"][0]["review"]) == ("001", "-")
+    assert "| 001 | brief | work | running | - |" in desk.store.text("status.md")
     assert (status["data"]["units"][0]["seq"], status["data"]["units"][0]["review"]) == (1, None)
 
 

@@ -17,14 +17,14 @@ def claim(desk, unit, head="HEAD", tree="clean", status="done"):
 
 def finish(desk, unit, *args, **options):
     claim(desk, unit, *args, **options)
-    return sidekick.finish(desk.channel, unit).fields
+    return sidekick.finish(desk.channel, unit).printed
 
 
 def test_a_brief_that_asks_for_a_commit_is_not_done_without_one(desk):
     unit = desk.running(commit="**Yes**")
     with refused(7, "`commit: yes`, and no commit was made"):
         finish(desk, unit)
-    assert "no commit was made" in desk.wait().fields["unready"]
+    assert "no commit was made" in desk.wait().printed["unready"]
     status, text = overview.status(desk.channel)
     assert status["units"][0]["report"] == "refused"
     assert "- refused report: 001-work: 001-work is not done yet" in text
@@ -80,7 +80,7 @@ def test_a_report_keeps_its_head_and_evidence_when_the_tree_moves_on(desk, proje
     desk.running("next")
     project.commit("later", **{"later.py": ""})
     project.write("half done", "")
-    for fields in (desk.wait().fields, reports.newest(desk.store, "1").fields):
+    for fields in (desk.wait().printed, reports.newest(desk.store, "1").printed):
         assert (fields["report_status"], fields["head"]) == ("done", head)
         assert fields["touched"] == ["src/app.py", "src/keys.py"]
         assert fields["outside scope"] == ["src/keys.py"]
@@ -90,8 +90,8 @@ def test_a_report_keeps_its_head_and_evidence_when_the_tree_moves_on(desk, proje
 def test_finishing_a_report_that_the_master_has_does_not_hand_it_over_again(desk):
     claim(desk, unit := desk.running())
     assert desk.wait().code == 0
-    assert sidekick.finish(desk.channel, unit).fields["master"] == "has it"
-    assert "idle" in desk.wait().fields
+    assert sidekick.finish(desk.channel, unit).printed["master"] == "has it"
+    assert "idle" in desk.wait().printed
 
 
 def test_the_next_units_commits_do_not_make_a_refused_report_true(desk):
@@ -100,7 +100,7 @@ def test_the_next_units_commits_do_not_make_a_refused_report_true(desk):
     desk.running("next")
     desk.step()
     assert not reports.is_done(desk.store, first)
-    assert "no commit was made" in desk.wait().fields["unready"]
+    assert "no commit was made" in desk.wait().printed["unready"]
 
 
 def test_a_unit_that_is_taken_up_again_keeps_its_earlier_work(desk, project):
@@ -117,9 +117,9 @@ def test_a_unit_that_is_taken_up_again_keeps_its_earlier_work(desk, project):
 def test_every_step_and_every_kind_of_report_shows_drift(desk, project):
     unit = desk.running()
     desk.step()
-    assert "check-in" in waiting.wait(desk.channel, 10, skip_steps=True).fields
-    stepped = sidekick.step(desk.store, project.commit("oops", stray=""), "more").fields
-    woken = waiting.wait(desk.channel, 10, skip_steps=True).fields
+    assert "check-in" in waiting.wait(desk.channel, 10, skip_steps=True).printed
+    stepped = sidekick.step(desk.store, project.commit("oops", stray=""), "more").printed
+    woken = waiting.wait(desk.channel, 10, skip_steps=True).printed
     desk.steer(steer := desk.draft_steer(unit))
     for fields in (
         stepped,
@@ -149,7 +149,7 @@ def test_damaged_evidence_is_gathered_anew(desk):
     desk.step()
     finish(desk, unit)
     desk.store.write(f"evidence/{unit}.json", '{"commits": 3}')
-    assert desk.wait().fields["touched"] == ["src/app.py"]
+    assert desk.wait().printed["touched"] == ["src/app.py"]
     assert "is damaged" in desk.warnings[-1]
 
 

@@ -53,7 +53,7 @@ def set_up(desk, command):
 
 
 def review(desk):
-    return reviews.review(desk.store, "1", pytest.fail).fields
+    return reviews.review(desk.store, "1", pytest.fail).printed
 
 
 def states(fields):
@@ -127,8 +127,8 @@ def test_a_check_that_reaches_into_a_tree_that_differs_is_unverified(
     assert review(desk)["checks"] == "passed, 4 of 4"
     go_on(desk)
     outcome = reviews.review(desk.store, "1", pytest.fail)
-    assert (outcome.fields["checks"], outcome.code) == ("unverified, 3 of 4", 7)
-    assert states(outcome.fields) == ["unverified"] * 3 + ["exit 0"]
+    assert (outcome.printed["checks"], outcome.code) == ("unverified, 3 of 4", 7)
+    assert states(outcome.printed) == ["unverified"] * 3 + ["exit 0"]
     assert json_of(outcome.fields)["data"]["checks"]["passed"] == 1
     with refused(7, "its checks say `unverified.*init --setup"):
         desk.judge("1", "accept")
@@ -167,7 +167,7 @@ def test_other_ways_into_the_sidekicks_tree(desk, project, tmp_path, monkeypatch
 def test_the_masters_own_tree_is_kept_out_too(bare_desk, project, tmp_path, monkeypatch):
     desk = bare_desk
     made = creation.init(desk.store, "demo", project.path, desk.mux, own_tree=True)
-    desk.project = Clone(made.fields["work tree"])
+    desk.project = Clone(made.printed["work tree"])
     desk.spawn()
     monkeypatch.setenv("PATH", str(install(tmp_path / "env", project.path)), prepend=":")
     project.commit("elsewhere", **{"src/app.py": "good = True\n"})

@@ -1,8 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gitstore.pair.outcome import printed
 from gitstore.pair.rules.metrics import metrics, turns
-from gitstore.pair.rules.record import Event
+from gitstore.pair.rules.record import PairEvent
 
 DAY = """
 0 init
@@ -28,7 +29,7 @@ DAY = """
 
 def events(text):
     rows = (line.split() for line in text.strip().split("\n"))
-    return [Event(int(minute) * 60, "someone", *rest) for minute, *rest in rows]
+    return [PairEvent(int(minute) * 60, "someone", *rest) for minute, *rest in rows]
 
 
 def test_a_day_is_summed_up():
@@ -38,7 +39,7 @@ def test_a_day_is_summed_up():
         ["", "plan", "go ahead", "", "", "agreed"],
         ["", "steer", "reject", "", "", ""],
     ]
-    assert metrics(events(DAY), decisions, now=60 * 60 + 59) == {
+    assert printed(metrics(events(DAY), decisions, now=60 * 60 + 59)) == {
         "wall": "60m",
         "sidekick": "busy 46m (77%), idle 12m in 4 gaps; 2 briefs, median 17m; "
         "1 plan responses in 4m",
@@ -52,9 +53,9 @@ def test_a_day_is_summed_up():
 
 
 def test_the_clock_stops_with_the_last_event_and_empty_lines_are_left_out():
-    found = metrics(events(DAY + "55 report 003-stop partial"), [], now=10**6)
+    found = printed(metrics(events(DAY + "55 report 003-stop partial"), [], now=10**6))
     assert (found["wall"], found["briefs"][1]) == ("55m", "003-b 12m (stopped)")
-    assert metrics(events(DAY + "53 pause"), [], 3600)["briefs"][1].endswith("(paused)")
+    assert printed(metrics(events(DAY + "53 pause"), [], 3600))["briefs"][1].endswith("(paused)")
     assert list(metrics(events("0 init"), [], 999)) == ["wall", "sidekick", "master", "verdicts"]
 
 
@@ -70,5 +71,5 @@ def test_reviews_count_without_a_log_row_and_not_twice_with_one():
     history = events("0 send-brief 1-a\n10 report 1-a done\n11 send-brief 2-b\n20 report 2-b done")
     reviews = events("23 verdict 2-b accept\n30 verdict 1-a revise")
     found = metrics(history, [["", "review", "accept", "", "", ""]], 0, reviews)
-    assert (found["verdicts"], found["wall"]) == ("accept 1, revise 1", "20m")
-    assert found["master"].data == {"wakes": 0, "check_ins": 0, "median_minutes": 3}
+    assert (str(found["verdicts"]), str(found["wall"])) == ("accept 1, revise 1", "20m")
+    assert found["master"].as_json() == {"wakes": 0, "check_ins": 0, "median_minutes": 3}

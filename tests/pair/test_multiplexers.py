@@ -38,7 +38,7 @@ def test_a_brief_is_steered_finished_and_followed_by_a_rotation(terminal, master
         pane = "w2:p1"
     terminal.script("BRIEF", "exit 30")
     died = terminal.pair("dispatch", terminal.brief("more"), *LONG, code=2)
-    assert (died["rotated"], died["state"]) == ("generation 2", "absent")
+    assert (died["rotated"], died["state"]) == (2, "absent")
     assert terminal.pair("status")["sidekick"] == "absent"
     assert len(terminal.panes()) == 2 and pane in terminal.text("pair.json")
     assert terminal.noted("environments") == [masters_own] * 2

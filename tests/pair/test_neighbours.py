@@ -28,7 +28,7 @@ def test_a_pair_with_a_work_tree_of_its_own_sees_only_its_own_work(desk, project
 
     def init(**options):
         made = creation.init(second.store, "second", project.path, second.mux, **options)
-        return Clone(made.fields["work tree"])
+        return Clone(made.printed["work tree"])
 
     second.spawn()
     with refused(5, "close` first"):

@@ -51,7 +51,7 @@ def test_an_objection_is_adopted_as_a_numbered_amendment(desk):
 
 
 def test_three_rounds_without_agreement_go_to_the_human(desk):
-    gated = ["gate" in desk.discussed("object")[1].fields for _ in range(3)]
+    gated = ["gate" in desk.discussed("object")[1].printed for _ in range(3)]
     assert gated == [False, False, True]
     text = desk.store.text("gates.md")
     assert "> Use a cursor." in text and "> Offsets suffice." in text
@@ -60,7 +60,7 @@ def test_three_rounds_without_agreement_go_to_the_human(desk):
     with refused(6, "the human decides"):
         sending.discuss(desk.channel, fourth.stem, 0)
     desk.store.write("gates.md", text.replace("- [ ]", "- [x]"))
-    assert sending.discuss(desk.channel, fourth.stem, 0).fields["check-in"].startswith("0m since")
+    assert sending.discuss(desk.channel, fourth.stem, 0).printed["check-in"].startswith("0m since")
 
 
 def test_rounds_start_again_after_an_agreement(desk):
@@ -149,8 +149,8 @@ def test_a_refused_agreement_changes_nothing_and_does_not_show_as_agreed(desk):
         desk.judge(plan, "agreed")
     assert (desk.store.state, desk.store.events(), desk.store.names("reviews")) == before
     review(desk, plan, verdict="agreed")
-    verdicts.settle_all(desk.store)
+    verdicts.adopt_all(desk.store)
     status, text = overview.status(desk.channel)
     assert status["units"][0]["review"] == "refused" and "- refused verdict: 001-design" in text
-    assert overview.metrics(desk.store).fields["verdicts"] == "none"
+    assert overview.metrics(desk.store).printed["verdicts"] == "none"
     assert desk.store.events() == before[1]

@@ -157,7 +157,7 @@ def test_a_committing_brief_is_completed_reviewed_and_followed_by_another(
         head = Clone(made["work_tree"]).git("rev-parse", "HEAD")
         assert (done["report_status"], done["head"]) == ("done", head)
         assert (done["touched"], len(done["commits"])) == ([f"src/{slug}.py"], 1)
-        assert terminal.pair("review", brief)["checks"] == "passed, 1 of 1"
+        assert terminal.pair("review", brief)["checks"]["result"] == "passed"
     assert done["rotated"] == "generation 2"
     assert "001-greet.md" not in driver.model.requests[-1].text
     assert terminal.pair("close")["ended"] == "demo-sidekick"
@@ -168,7 +168,7 @@ def test_codex_cannot_commit_without_the_flag_as_spawn_says_and_its_done_is_refu
     driver = real("codex")
     terminal.init()
     expect_bootstrap(terminal, driver)
-    assert terminal.pair("spawn", "--kind", "codex")["data"]["cannot"][0]["flag"] == "--allow-git"
+    assert terminal.pair("spawn", "--kind", "codex")["cannot"][0]["flag"] == "--allow-git"
     brief = expect_brief(terminal, driver, "greet")
     assert "no commit was made" in terminal.pair("dispatch", brief, *LONG, code=4)["unready"]
     assert "Read-only file system" in driver.model.requests[-1].text

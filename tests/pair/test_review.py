@@ -21,7 +21,7 @@ FACTS = """## Facts
 
 
 def review(desk, unit="1", **options):
-    return reviews.review(desk.store, unit, pytest.fail, **options).fields
+    return reviews.review(desk.store, unit, pytest.fail, **options).printed
 
 
 def done(desk, more="", **values):
@@ -37,7 +37,7 @@ def is_running(pid):
 
 
 def run(desk, *scripts, setup="", seconds=60):
-    tree = Path(scratch.create(desk.store, "try").fields["scratch"])
+    tree = Path(scratch.create(desk.store, "try").printed["scratch"])
     return running.run(setup, scripts, tree, desk.store.root, seconds).checks
 
 
@@ -82,12 +82,12 @@ def test_the_checks_run_at_the_reports_head_and_fill_the_draft(desk, project):
     desk.finish(unit)
     project.commit("afterwards", **{"src/app.py": "four\n"})
     outcome = reviews.review(desk.store, "1", pytest.fail)
-    fields = outcome.fields
+    fields = outcome.printed
     assert (fields["head"], fields["outside scope"]) == (head, ["stray"])
     assert (fields["checks"], outcome.code) == ("FAILED, 1 of 2", 7)
     assert "exit 0: cat src/app.py\ntwo\nthree" in desk.store.text(fields["output"])
     assert "not at the report's head" in fields["remarks"][0]
-    data = json_of(fields)["data"]
+    data = json_of(outcome.fields)["data"]
     assert data["diff"] == {"files": 2, "added": 2, "removed": 1}
     assert [result["exit"] for result in data["verify"]] == [0, 4]
     draft = desk.store.document("reviews", unit)

@@ -14,8 +14,8 @@ from tests.pair.desk import refused
 
 def test_spawn_says_what_codex_lacks_and_grants_it_only_when_told(bare_desk, project):
     desk, git = bare_desk, f"--add-dir={project.path}/.git"
-    started = desk.spawn("codex")
-    assert [lack.data["what"] for lack in started["cannot"]] == ["commit", "prompt an idle master"]
+    started = sessions.spawn(desk.channel, sessions.Spawn("codex")).fields
+    assert [lack.what for lack in started["cannot"]] == ["commit", "prompt an idle master"]
     assert "cannot commit without --allow-git" in desk.warnings[0]
     assert "network_access=true" in desk.warnings[1] and git not in desk.mux.starts[0]
     desk.running(commit="yes")
@@ -35,8 +35,10 @@ def test_spawn_says_what_codex_lacks_and_grants_it_only_when_told(bare_desk, pro
     ],
 )
 def test_its_own_flags_count(bare_desk, options, flags):
-    lacks = bare_desk.spawn("codex", **options).get("cannot", [])
-    assert [lack.data["flag"] for lack in lacks] == flags
+    lacks = sessions.spawn(bare_desk.channel, sessions.Spawn("codex", **options)).fields.get(
+        "cannot", []
+    )
+    assert [lack.flag for lack in lacks] == flags
 
 
 def test_a_master_in_the_sandbox_is_told_the_whole_command_line(bare_desk, home, monkeypatch):

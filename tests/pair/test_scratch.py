@@ -13,7 +13,7 @@ def store(bare_desk):
 
 
 def create(store, name="check", at=None):
-    return Path(scratch.create(store, name, at).fields["scratch"])
+    return Path(scratch.create(store, name, at).printed["scratch"])
 
 
 def test_it_holds_the_uncommitted_changes_and_leaves_the_shared_tree_alone(store, project):
@@ -30,7 +30,7 @@ def test_it_holds_the_uncommitted_changes_and_leaves_the_shared_tree_alone(store
     assert (tree / "src/app.py").read_text() == "edited\n"
     assert (create(store, "old", "HEAD^") / "src/app.py").read_text() == "one\n"
     assert (project / ".git/index").read_bytes() == index
-    assert list(scratch.remove(store, "check").fields) == ["removed"]
+    assert list(scratch.remove(store, "check").printed) == ["removed"]
     assert not tree.exists() and [p.name for p in (store.path / "scratch").iterdir()] == ["old"]
 
 
@@ -40,7 +40,7 @@ def test_removal_keeps_changes_as_a_patch_and_follows_no_link(store, project, tm
     (tmp_path / "mine/file").write_text("precious")
     (tree / "link").symlink_to(tmp_path / "mine")
     (tree / "probe.py").write_text("print()\n")
-    project.git("apply", scratch.remove(store, "check").fields["changes kept in"])
+    project.git("apply", scratch.remove(store, "check").printed["changes kept in"])
     assert (project / "probe.py").read_text() == "print()\n"
     assert (tmp_path / "mine/file").read_text() == "precious"
 

@@ -64,7 +64,7 @@ def test_a_sidekick_that_is_ending_its_turn_is_waited_for(desk):
     desk.answer(unit, "partial", then="working")
     desk.clock.after(30, lambda: setattr(desk.pane, "status", "idle"))
     assert "rotated" not in desk.send(unit)
-    assert desk.wait(0).fields["report"] == "missing"  # The earlier report is not the answer.
+    assert desk.wait(0).printed["report"] == "missing"  # The earlier report is not the answer.
 
 
 def test_a_done_brief_is_not_sent_again(desk):
@@ -116,7 +116,7 @@ def test_the_queue_has_one_slot_behind_a_working_sidekick(desk):
 def test_a_pause_blocks_new_work_and_reaches_the_sidekick(desk):
     unit = desk.running()
     sending.pause(desk.store, "lunch")
-    assert sidekick.progress(desk.store, "x").fields["PAUSE"] == "lunch"
+    assert sidekick.progress(desk.store, "x").printed["PAUSE"] == "lunch"
     desk.finish(unit)
     following = desk.brief("more")
     for attempt in (
@@ -136,10 +136,10 @@ def test_stop_empties_the_queue_and_waits_for_its_own_report(desk):
     sending.queue(desk.channel, desk.brief("more"))
     desk.clock.after(10, lambda: desk.answer(unit, "partial", then="working"))
     desk.clock.after(60, lambda: desk.answer("001-stop", "partial"))
-    assert sending.stop(desk.channel, 540).fields["report"].endswith("001-stop.md")
+    assert sending.stop(desk.channel, 540).printed["report"].endswith("001-stop.md")
     assert desk.pane.prompts[-1] == f"pstack-pair STOP {desk.store.path}"
     assert desk.store.queued == ""
-    assert desk.wait().fields["report"].endswith("001-work.md")
+    assert desk.wait().printed["report"].endswith("001-work.md")
 
 
 def test_sending_again_names_a_report_that_no_wait_has_returned(desk):
@@ -165,7 +165,7 @@ def test_a_brief_that_is_sent_again_shows_as_running(desk):
 def test_a_stopped_unit_is_reviewed_by_its_stop_report(desk):
     unit = desk.running()
     desk.clock.after(10, lambda: desk.answer("001-stop", "partial"))
-    report = sending.stop(desk.channel, 540).fields["report"]
+    report = sending.stop(desk.channel, 540).printed["report"]
     assert f"report: {report}" in drafts.new_review(desk.store, unit).read_text()
 
 
@@ -191,7 +191,7 @@ def test_the_queue_moves_on_only_after_done(desk, answer, status, way):
     sending.queue(desk.channel, following := desk.brief("more"))
     desk.steer(desk.draft_steer(unit))
     desk.finish(answer, status)
-    woken = desk.wait().fields
+    woken = desk.wait().printed
     assert "queued" not in woken and woken["held"].endswith("002-more.md")
     before = desk.store.state, desk.store.events()
     with refused(5, f"001-work is still open.*{way}.*`stop`"):
@@ -200,7 +200,7 @@ def test_the_queue_moves_on_only_after_done(desk, answer, status, way):
     desk.send(unit)
     sidekick.progress(desk.store, "steer s1 applied")
     desk.finish(unit)
-    assert desk.wait().fields["queued"].endswith("002-more.md")
+    assert desk.wait().printed["queued"].endswith("002-more.md")
     assert desk.send(following)["state"] == "sent"
 
 

@@ -116,7 +116,7 @@ def test_only_a_done_brief_and_an_idle_agent_are_rotated(desk):
     with refused(2, "did not exit"):
         sessions.rotate(desk.channel)
     desk.pane.status = "absent"
-    assert sessions.rotate(desk.channel).fields["generation"] == 2
+    assert sessions.rotate(desk.channel).printed["generation"] == 2
     assert len(desk.mux.opened) == 1
 
 
@@ -151,12 +151,12 @@ def test_failover_is_one_way_and_keeps_the_units_start(desk):
     with refused(3, "dialog"):
         sessions.failover(desk.channel)
     desk.pane.status, desk.pane.ignores = "working", {"esc"}
-    again = sessions.failover(desk.channel, "hangs", force=True).fields["dispatch again"]
+    again = sessions.failover(desk.channel, "hangs", force=True).printed["dispatch again"]
     assert again.endswith(f"{unit}.md") and list(desk.mux.panes) == ["master", "p2"]
-    assert "replaced before it answered" in desk.wait().fields["idle"]
+    assert "replaced before it answered" in desk.wait().printed["idle"]
     desk.send(again)
     desk.wait(0)
-    assert desk.wait(0).fields["touched"] == ["src/app.py"]
+    assert desk.wait(0).printed["touched"] == ["src/app.py"]
     with refused(5, "already"):
         sessions.failover(desk.channel, force=True)
 
@@ -227,7 +227,7 @@ def test_prime_is_reached_at_its_own_socket_and_must_confirm_a_steer(
         with refused(2, "did not confirm"):
             desk.steer(steer)
     monkeypatch.delenv("PRIME_RECEIPT")
-    assert desk.steer(steer).fields["route"] == "daemon"
+    assert desk.steer(steer).printed["route"] == "daemon"
     sessions.close(desk.channel, force=True)
     assert len(daemon()["sessions"]) == 1
 
@@ -285,10 +285,10 @@ def test_close_ends_the_sidekick_after_a_partial_report_and_loses_nothing(desk):
     with refused(5, "is working"):
         sessions.close(desk.channel)
     desk.answer(unit, "partial")
-    assert sessions.close(desk.channel).fields["ended"] == "demo-sidekick"
+    assert sessions.close(desk.channel).printed["ended"] == "demo-sidekick"
     assert list(desk.mux.panes) == ["master"]
-    assert sessions.close(desk.channel).fields["ended"].data is None
-    assert desk.wait().fields["report_status"] == "partial"
+    assert sessions.close(desk.channel).fields["ended"] is None
+    assert desk.wait().printed["report_status"] == "partial"
     desk.spawn(None)
     assert desk.send(unit)["state"] == "sent"
 

@@ -34,7 +34,7 @@ def test_an_open_blocking_note_stops_steps_and_the_finish(desk):
     with refused(7, "001-n1 is open"):
         desk.finish(unit)
     sha = desk.step("e", "N1")
-    assert sidekick.step(desk.store, sha[:10], "said twice", "001-n1").fields["step"] == 2
+    assert sidekick.step(desk.store, sha[:10], "said twice", "001-n1").printed["step"] == 2
     assert [step.resolves for step in units.steps(desk.store, unit)] == [(), ("001-n1",)]
     assert desk.finish(unit)["report_status"] == "done"
 
@@ -47,9 +47,9 @@ def test_a_later_unit_may_resolve_an_earlier_units_note(desk):
     desk.judge(first)
     desk.running("more")
     desk.step("b")
-    assert len(sidekick.notes(desk.store).fields["earlier"]) == 1
+    assert len(sidekick.notes(desk.store).printed["earlier"]) == 1
     desk.step("c", "001-n1")
-    assert sidekick.notes(desk.store).fields == {"open": []}
+    assert sidekick.notes(desk.store).printed == {"open": []}
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_finish_refuses_a_report_that_does_not_hold_up(desk, name, text, code, w
 def test_a_report_saved_on_windows_is_read(desk):
     unit = desk.running()
     desk.store.file("reports", unit).write_bytes("STATUS: Partial\r\n".encode("utf-16"))
-    assert sidekick.finish(desk.channel, unit).fields["report_status"] == "partial"
+    assert sidekick.finish(desk.channel, unit).printed["report_status"] == "partial"
 
 
 @pytest.mark.parametrize("status", ["working", "blocked", "absent", "unknown"])
@@ -92,13 +92,13 @@ def test_an_idle_master_is_prompted_once_unless_it_waits(desk):
     assert (desk.wait().code, desk.master.prompts) == (0, [])
     desk.send(unit)
     assert desk.finish(unit)["master"] == "prompted"
-    assert sidekick.finish(desk.channel, unit).fields["master"] == "has it"
-    assert len(desk.master.prompts) == 1 and "idle" in desk.wait().fields
+    assert sidekick.finish(desk.channel, unit).printed["master"] == "has it"
+    assert len(desk.master.prompts) == 1 and "idle" in desk.wait().printed
 
 
 def test_finish_works_where_the_multiplexer_is_out_of_reach(desk):
     desk.answer(unit := desk.running())
-    assert sidekick.finish(Channel(desk.store, None), unit).fields["master"] == "unreachable"
+    assert sidekick.finish(Channel(desk.store, None), unit).printed["master"] == "unreachable"
     assert desk.wait().code == 0
 
 

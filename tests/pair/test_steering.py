@@ -18,7 +18,7 @@ def test_a_steer_reaches_a_working_sidekick_without_a_wait(desk):
     start = desk.clock.now()
     assert desk.steer(name, 540).code == 0 and desk.clock.now() == start
     assert desk.pane.prompts[-1] == f"pstack-pair STEER {desk.store.file('steers', name)}"
-    assert "STEER" not in sidekick.progress(desk.store, "Steer S1 applied").fields
+    assert "STEER" not in sidekick.progress(desk.store, "Steer S1 applied").printed
     with refused(5, "sent and answered"):
         desk.steer(name)
 
@@ -29,11 +29,11 @@ def test_a_working_devin_is_never_typed_at(bare_desk):
     unit = desk.running()
     desk.step()
     prompts = list(desk.pane.prompts)
-    assert desk.steer(desk.draft_steer(unit)).fields["route"] == "store"
+    assert desk.steer(desk.draft_steer(unit)).printed["route"] == "store"
     desk.note(unit)
     sending.stop(desk.channel, 0)
     assert (desk.pane.prompts, desk.pane.keys) == (prompts, [])
-    assert list(sidekick.notes(desk.store).fields) == ["open", "STOP", "STEER", "NOTE"]
+    assert list(sidekick.notes(desk.store).printed) == ["open", "STOP", "STEER", "NOTE"]
 
 
 def test_the_third_fresh_steer_needs_force(desk):
@@ -46,7 +46,7 @@ def test_the_third_fresh_steer_needs_force(desk):
     with refused(7, "the brief itself is wrong"):
         desk.steer(drafted_early)
     desk.steer(desk.draft_steer(unit, force=True))
-    assert desk.wait(0).fields["steers"].startswith("3 sent (3 of 2 fresh)")
+    assert desk.wait(0).printed["steers"].startswith("3 sent (3 of 2 fresh)")
 
 
 def test_a_steer_has_two_rounds_and_can_then_only_be_withdrawn(desk):
@@ -64,7 +64,7 @@ def test_a_steer_has_two_rounds_and_can_then_only_be_withdrawn(desk):
     last = desk.draft_steer(unit, second, withdraw=True)
     desk.clock.after(20, lambda: sidekick.progress(desk.store, f"steer {last[-2:]} withdrawn"))
     desk.clock.after(30, lambda: desk.answer(unit))
-    assert desk.steer(last, 540).fields["report_status"] == "done"
+    assert desk.steer(last, 540).printed["report_status"] == "done"
 
 
 def test_a_unit_is_not_done_while_a_steer_is_unacknowledged_or_disputed(desk):
@@ -72,7 +72,7 @@ def test_a_unit_is_not_done_while_a_steer_is_unacknowledged_or_disputed(desk):
     desk.steer(desk.draft_steer(unit))
     with refused(7, "steer s1 is not acknowledged"):
         desk.finish(unit)
-    assert "steer s1 is not acknowledged" in desk.wait().fields["unready"]
+    assert "steer s1 is not acknowledged" in desk.wait().printed["unready"]
     desk.finish(f"{unit}-s1", "object")
     with refused(7, "the objection to steer s1 is open"):
         desk.finish(unit)
@@ -93,12 +93,12 @@ def test_a_grant_widens_the_scope_from_sending_until_it_is_withdrawn(desk):
     unit = desk.running()
     desk.project.write("docs/a", "")
     name = desk.draft_steer(unit, scope_effect="may write: docs/")
-    assert desk.wait(0).fields["outside scope"] == ["docs/a"]
+    assert desk.wait(0).printed["outside scope"] == ["docs/a"]
     desk.steer(name)
-    assert desk.wait(0).fields["outside scope"] == []
+    assert desk.wait(0).printed["outside scope"] == []
     desk.finish(name, "object")
     withdrawn = desk.steer(desk.draft_steer(unit, name, withdraw=True))
-    assert withdrawn.fields["outside scope"] == ["docs/a"]
+    assert withdrawn.printed["outside scope"] == ["docs/a"]
 
 
 def test_a_steer_needs_a_sidekick_that_is_known_to_work_on_its_brief(desk):
@@ -171,14 +171,14 @@ def test_a_note_stands_when_the_sidekick_cannot_be_prompted(desk):
     desk.step()
     desk.pane.status = "blocked"
     assert desk.note(unit)["route"] == "store" and "dialog" in desk.warnings[-1]
-    assert sidekick.notes(desk.store).fields["open"][0].startswith("001-n1 ")
+    assert sidekick.notes(desk.store).printed["open"][0].startswith("001-n1 ")
 
 
 def test_numbers_name_every_document_and_status_shows_an_open_objection(desk):
     unit = desk.running()
     desk.step()
     fill(drafts.new_note(desk.store, "1"), status="clear")
-    assert steering.note(desk.channel, "n1").fields["status"] == "clear"
+    assert steering.note(desk.channel, "n1").printed["status"] == "clear"
     desk.draft_steer(unit)
     desk.steer("s1")
     desk.answer(f"{unit}-s1", "object")
@@ -191,5 +191,5 @@ def test_numbers_name_every_document_and_status_shows_an_open_objection(desk):
     assert overview.status(desk.channel)[0]["units"][0]["report"] == "running"
     sidekick.progress(desk.store, "steer s2 applied")
     desk.answer(unit)
-    assert sidekick.finish(desk.channel, "001").fields["report_status"] == "done"
-    assert reports.newest(desk.store, "s1").fields["report_status"] == "object"
+    assert sidekick.finish(desk.channel, "001").printed["report_status"] == "done"
+    assert reports.newest(desk.store, "s1").printed["report_status"] == "object"

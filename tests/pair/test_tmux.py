@@ -52,7 +52,7 @@ def test_a_whole_pairing(terminal):
     answer = terminal.draft(
         "new-steer", "003", "--supersedes", "s1", kind="scope", scope_effect="may write: read me"
     )
-    assert pair("steer", answer, *LONG)["steps"][0].endswith("first cut")
+    assert pair("steer", answer, *LONG)["steps"][0]["summary"] == "first cut"
     assert pair("wait", "--timeout", "0", code=4)["outside_scope"] == []
 
     script(
@@ -78,7 +78,7 @@ def test_a_whole_pairing(terminal):
     assert not tree.exists()
 
     script("BRIEF-004-docs", "exit 10")
-    assert pair("dispatch", following, "--send-only")["rotated"] == "generation 2"
+    assert pair("dispatch", following, "--send-only")["rotated"] == 2
     assert terminal.panes() == ["%0", spawned["pane"]]
     first, second = terminal.noted("starts")
     assert first == second
@@ -87,13 +87,13 @@ def test_a_whole_pairing(terminal):
     script("STOP", 'report 004-stop partial; nxs pair finish "$STORE" 004-stop')
     assert pair("stop", *LONG)["report_status"] == "partial"
     metrics = pair("metrics")
-    assert "2 briefs" in metrics["sidekick"] and "2 plan responses" in metrics["sidekick"]
-    assert metrics["queue"].startswith("1 queued, 1 taken")
-    assert metrics["steps"].startswith("2 steps, 1 notes, 1 blocking")
-    assert metrics["verdicts"] == "accept 1, agreed 1"
-    assert metrics["briefs"][1].endswith("(stopped)")
+    assert (metrics["sidekick"]["briefs"], metrics["sidekick"]["plan_responses"]) == (2, 2)
+    assert (metrics["queue"]["queued"], metrics["queue"]["taken"]) == (1, 1)
+    assert [metrics["steps"][name] for name in ("steps", "notes", "blocking")] == [2, 1, 1]
+    assert metrics["verdicts"] == {"accept": 1, "agreed": 1}
+    assert metrics["briefs"][1]["ending"] == "stopped"
     reports = [(unit["report"], unit["review"]) for unit in pair("status")["units"]]
-    assert reports == [("object", "-"), ("agree", "agreed"), ("done", "accept"), ("stopped", "-")]
+    assert reports == [("object", None), ("agree", "agreed"), ("done", "accept"), ("stopped", None)]
 
 
 def test_a_sidekick_that_dies_is_replaced_by_the_fallback_in_its_pane(terminal):
@@ -101,7 +101,7 @@ def test_a_sidekick_that_dies_is_replaced_by_the_fallback_in_its_pane(terminal):
     brief = terminal.brief("work")
     terminal.script("BRIEF", "exit 30")
     died = terminal.pair("dispatch", brief, *LONG, code=2)
-    assert (died["state"], died["report"]) == ("absent", "missing")
+    assert (died["state"], died["report"]) == ("absent", None)
     assert "failover" in died["next"]
     swapped = terminal.pair("failover", "--reason", "it crashed")
     assert (swapped["kind"], swapped["pane"]) == ("devin", pane)
@@ -122,7 +122,7 @@ def test_a_sidekick_that_goes_idle_without_a_report_ends_the_wait(terminal, monk
     terminal.script("BRIEF", "exit 0")
     monkeypatch.setenv("NXS_PAIR_IDLE_SECONDS", "0.2")
     idle = terminal.pair("dispatch", terminal.brief("work"), *LONG, code=4)
-    assert (idle["state"], idle["report"], "check_in" in idle) == ("idle", "missing", False)
+    assert (idle["state"], idle["report"], "check_in" in idle) == ("idle", None, False)
 
 
 def test_a_killed_master_loses_nothing(terminal):
@@ -149,9 +149,9 @@ def test_a_newer_wait_supersedes_the_older(terminal):
     older = terminal.background("dispatch", terminal.brief("work"), *LONG)
     until(lambda: terminal.text("wait.pid"))
     newer = terminal.background("wait", *LONG)
-    assert (older.wait(), "superseded" in json.load(older.stdout)) == (4, True)
+    assert (older.wait(), "superseded" in json.load(older.stdout)["data"]) == (4, True)
     terminal.flag("go")
-    assert (newer.wait(), json.load(newer.stdout)["report_status"]) == (0, "done")
+    assert (newer.wait(), json.load(newer.stdout)["data"]["report_status"]) == (0, "done")
 
 
 def test_a_signal_waits_until_the_brief_is_delivered(terminal, monkeypatch):
@@ -249,10 +249,11 @@ def test_a_planned_unit_costs_the_master_seven_commands(terminal, monkeypatch):
     values = {"playbook": "feature", "timebox": 5, "commit": "yes", "Verify": "cat src/app.py"}
     terminal.draft("new-brief", "paging", Scope="may write: src/", **values)
     assert terminal.pair("dispatch", "002", "--skip-steps")["touched"] == ["src/app.py"]
-    assert terminal.pair("review", "002")["checks"] == "passed, 1 of 1"
+    checks = terminal.pair("review", "002")["checks"]
+    assert (checks["result"], checks["total"]) == ("passed", 1)
     assert terminal.pair("review", "002", "--verdict", "accept")["remembered"] == ["two"]
     assert len(verbs) == 7
-    assert pair("metrics")["data"]["verdicts"] == {"accept": 1, "agreed": 1}
+    assert pair("metrics")["verdicts"] == {"accept": 1, "agreed": 1}
     assert len(terminal.project.git("worktree", "list").splitlines()) == 1
     assert (pair("close")["ended"], terminal.panes()) == ("demo-sidekick", ["%0"])
     assert (pair("spawn")["kind"], len(terminal.panes())) == ("opencode", 2)

@@ -59,8 +59,8 @@ def test_an_accept_needs_checks_that_passed_at_the_reports_head(desk, project, c
 
     desk.store.file("reviews", unit).unlink(missing_ok=True)
     fill(drafts.new_review(desk.store, unit), verdict="accept")
-    assert verdicts.settle_all(desk.store) == {} and words in desk.warnings[-1]
-    assert (shown(desk), overview.metrics(desk.store).fields["verdicts"]) == ("refused", "none")
+    assert verdicts.adopt_all(desk.store) == {} and words in desk.warnings[-1]
+    assert (shown(desk), overview.metrics(desk.store).printed["verdicts"]) == ("refused", "none")
     assert project.bodies() == {} and not desk.store.last("verdict", unit)
 
     assert desk.judge(unit, "accept", "it is known")["despite"] == "it is known"
@@ -83,7 +83,7 @@ def test_an_override_shows_in_the_status_and_travels_with_the_record(desk, proje
     archive(desk.store)
     restore(Store(tmp_path / "copy", pytest.fail), "demo", project.path)
     status, text = overview.status(Desk(project, tmp_path / "copy").channel)
-    assert status["despite"][0].data == {"unit": unit, "reason": reason}
+    assert status["despite"][0].as_json() == {"unit": unit, "reason": reason}
     assert f"- accepted despite its checks: {unit}: no network" in text
     desk.judge(unit, "reject")
     assert overview.status(desk.channel)[0]["despite"] == []
@@ -92,8 +92,8 @@ def test_an_override_shows_in_the_status_and_travels_with_the_record(desk, proje
 def test_a_reason_in_the_file_counts_only_for_the_report_that_it_was_given_for(desk):
     desk.finish(unit := desk.running(Verify="false"), "partial")
     fill(Path(review(desk)["review"]), verdict="accept\ndespite: it is a sketch")
-    verdicts.settle_all(desk.store)
-    assert overview.status(desk.channel)[0]["despite"] == [f"{unit}: it is a sketch"]
+    verdicts.adopt_all(desk.store)
+    assert [*map(str, overview.status(desk.channel)[0]["despite"])] == [f"{unit}: it is a sketch"]
     desk.send(unit)
     desk.step()
     desk.finish(unit)
@@ -129,8 +129,8 @@ def test_a_verdict_written_into_the_file_counts_and_primes_the_next_sidekick(des
     project.init().remember("tabs", "The project indents with spaces.")
     done(desk, FACTS)
     path = fill(Path(review(desk)["review"]), verdict="Accepted")
-    assert overview.metrics(desk.store).fields["verdicts"] == "accept 1"
-    assert verdicts.settle_all(desk.store) == {} and shown(desk) == "refused"
+    assert overview.metrics(desk.store).printed["verdicts"] == "accept 1"
+    assert verdicts.adopt_all(desk.store) == {} and shown(desk) == "refused"
     assert project.bodies() == {"tabs": "The project indents with spaces."}
     path.write_text(path.read_text().replace("- tabs:", "- tabs-now:"))
     assert desk.send(desk.brief("next"))["remembered"][:2] == ["cursor", "tabs-now"]
@@ -147,7 +147,7 @@ def test_a_later_verdict_takes_back_only_what_the_accept_wrote(desk, project):
     assert list(project.ws.memory.recall("known").refs) == ["T-9"]
     assert desk.judge("1", "accept")["remembered"] == keys[::2]
     fill(desk.store.file("reviews", "001-work"), verdict="revise")
-    assert sorted(verdicts.settle_all(desk.store)["taken back"]) == keys[::2]
+    assert sorted(verdicts.adopt_all(desk.store)["taken back"]) == keys[::2]
 
 
 def test_facts_that_wait_for_the_teams_review_are_taken_back_too(desk, team):

@@ -10,34 +10,34 @@ from tests.pair.desk import refused
 def test_a_report_that_lands_before_the_wait_is_returned_once(desk):
     with refused(4, "no report"):
         reports.newest(desk.store)
-    assert desk.wait().fields["idle"] == "nothing was sent"
+    assert desk.wait().printed["idle"] == "nothing was sent"
     path = desk.answer(desk.running())
     first, second = desk.wait(0), desk.wait(0)
-    assert (first.code, first.fields["report"]) == (0, str(path))
-    assert (second.code, "already shown" in second.fields["idle"]) == (4, True)
-    assert reports.newest(desk.store, 1).fields["report"] == str(path)
+    assert (first.code, first.printed["report"]) == (0, str(path))
+    assert (second.code, "already shown" in second.printed["idle"]) == (4, True)
+    assert reports.newest(desk.store, 1).printed["report"] == str(path)
     assert desk.store.state.sidekick.rotation_required
 
 
 def test_reports_come_oldest_first_and_name_what_runs(desk):
     desk.finish(desk.running("a"))
     second = desk.running("b")
-    earlier = desk.wait().fields
+    earlier = desk.wait().printed
     assert earlier["report"].endswith("001-a.md") and earlier["running"].endswith("002-b.md")
     desk.clock.after(100, lambda: desk.answer(second, "failed", then="working"))
-    later = desk.wait().fields
+    later = desk.wait().printed
     assert (later["state"], later["report_status"]) == ("working", "failed")
 
 
 def test_a_report_that_is_still_being_written_is_not_returned(desk):
     unit = desk.running()
     desk.answer(unit, "partial", "{{what ran}}", then="working")
-    assert "check-in" in desk.wait(30).fields
+    assert "check-in" in desk.wait(30).printed
     desk.answer(unit, "partial", "the start", then="working")
     desk.clock.after(
         1, lambda: desk.answer(unit, "failed", "the start and the end", then="working")
     )
-    assert desk.wait().fields["report_status"] == "failed"
+    assert desk.wait().printed["report_status"] == "failed"
 
 
 def test_idle_without_a_report_ends_the_wait_after_a_minute(desk):
@@ -45,7 +45,7 @@ def test_idle_without_a_report_ends_the_wait_after_a_minute(desk):
     desk.pane.status = "idle"
     start = desk.clock.now()
     outcome = desk.wait()
-    assert (outcome.code, outcome.fields["report"]) == (4, "missing")
+    assert (outcome.code, outcome.printed["report"]) == (4, "missing")
     assert 60 <= desk.clock.now() - start < 70
 
 
@@ -63,7 +63,7 @@ def test_a_sidekick_that_only_looks_idle_is_waited_for(desk, looks):
 
     desk.running()
     carry_on()
-    assert "check-in" in desk.wait(300).fields
+    assert "check-in" in desk.wait(300).printed
 
 
 def test_a_last_report_counts_though_the_sidekick_or_the_server_is_gone(desk, monkeypatch):
@@ -75,7 +75,7 @@ def test_a_last_report_counts_though_the_sidekick_or_the_server_is_gone(desk, mo
     assert desk.wait().code == 0
     desk.finish(unit, "partial")
     monkeypatch.setattr(desk.mux, "status", status)
-    assert desk.wait().fields["report_status"] == "partial"
+    assert desk.wait().printed["report_status"] == "partial"
     with refused(2, "no server"):
         desk.wait()
 
@@ -83,7 +83,7 @@ def test_a_last_report_counts_though_the_sidekick_or_the_server_is_gone(desk, mo
 def test_an_invalid_status_is_exit_2_and_the_corrected_report_is_returned(desk):
     desk.answer(unit := desk.running(), "finished")
     outcome = desk.wait()
-    assert (outcome.code, "done, partial" in outcome.fields["unready"]) == (2, True)
+    assert (outcome.code, "done, partial" in outcome.printed["unready"]) == (2, True)
     desk.answer(unit)
     assert desk.wait().code == 0
 
@@ -94,19 +94,19 @@ def test_a_premature_done_is_shown_once_and_accepted_when_it_has_come_true(desk)
     desk.note(unit)
     desk.answer(unit, then="working")
     outcome = desk.wait()
-    assert (outcome.code, "001-n1 is open" in outcome.fields["unready"]) == (4, True)
-    assert "check-in" in desk.wait(20).fields
+    assert (outcome.code, "001-n1 is open" in outcome.printed["unready"]) == (4, True)
+    assert "check-in" in desk.wait(20).printed
     assert not desk.store.state.sidekick.rotation_required
     sidekick.step(desk.store, sha, "it was right after all", "n1")
-    assert desk.wait().fields["report_status"] == "done"
+    assert desk.wait().printed["report_status"] == "done"
 
 
 def test_new_steps_wake_the_master_once(desk):
     start = desk.project.git("rev-parse", "HEAD")
     desk.running()
     sha = desk.step()
-    assert desk.wait().fields["range"] == f"{start}..{sha}"
-    assert "check-in" in desk.wait(10).fields
+    assert desk.wait().printed["range"] == f"{start}..{sha}"
+    assert "check-in" in desk.wait(10).printed
 
 
 @pytest.mark.parametrize(("kind", "nudges"), [("pi", 1), ("prime-agent", 0)])
@@ -119,7 +119,7 @@ def test_a_provider_error_is_retried_once_and_then_reported(bare_desk, kind, nud
     desk.running()
     fail()
     desk.clock.after(100, fail)
-    fields = desk.wait().fields
+    fields = desk.wait().printed
     assert fields["provider_error"] == "Error: 529 Overloaded" and "failover" in fields["next"]
     assert sum(" CONTINUE " in line for line in desk.pane.prompts) == nudges
 
@@ -129,7 +129,7 @@ def test_a_blocking_note_reopens_a_done_report_that_the_master_has_not_had(desk)
     desk.step()
     desk.finish(unit)
     desk.note(unit)
-    assert "001-n1 is open" in desk.wait().fields["unready"]
+    assert "001-n1 is open" in desk.wait().printed["unready"]
     desk.pane.status = "idle"
     assert "rotated" not in desk.send(unit)
     desk.step("fixed", "n1")
@@ -142,10 +142,10 @@ def test_a_late_stop_report_does_not_answer_the_brief_that_was_sent_again(desk):
     sending.stop(desk.channel, 0)
     desk.finish("001-stop", "partial")
     desk.send(unit)
-    late = desk.wait().fields
+    late = desk.wait().printed
     assert late["report"].endswith("001-stop.md") and late["running"].endswith(f"{unit}.md")
     desk.clock.after(100, lambda: desk.answer(unit))
-    assert desk.wait().fields["report_status"] == "done"
+    assert desk.wait().printed["report_status"] == "done"
 
 
 def test_a_report_that_passes_over_a_steer_comes_with_a_warning(bare_desk):
@@ -160,6 +160,6 @@ def test_a_report_that_passes_over_a_steer_comes_with_a_warning(bare_desk):
 
 def test_a_report_that_is_not_text_can_be_asked_for_again(desk):
     desk.answer(unit := desk.running()).write_bytes(b"status: done\n\xff")
-    assert "save it as UTF-8" in desk.wait().fields["unready"]
+    assert "save it as UTF-8" in desk.wait().printed["unready"]
     assert overview.status(desk.channel)[0]["units"][0]["report"] == "unreadable"
     assert desk.send(unit)["state"] == "sent" and desk.warnings == []

@@ -33,7 +33,7 @@ _KEPT_IN_LISTS = {
 _NO_WORK = ("merge-request", "gate", "molecule", "message", "agent", "role", "rig")
 
 
-class Link(NamedTuple):
+class BeadsLink(NamedTuple):
     kind: str
     target: str
     any_child: bool = False
@@ -98,7 +98,7 @@ def values_of(issue: Issue, allow_secret: bool) -> dict[str, Any]:
         raise NxsError("not_found", "it was deleted in beads")
     extras = {name: issue.get(name) for name in _APPENDED}
     extras["status_in_beads"] = None if status in ("open", "in_progress", "closed") else status
-    extras["marked_in_beads"] = ", ".join(_marks(issue))
+    extras["marked_in_beads"] = ", ".join(_flags(issue))
     known: dict[str, Any] = {}
     for name, given in (("type", issue.get("issue_type")), ("priority", issue.get("priority"))):
         try:
@@ -126,25 +126,25 @@ def values_of(issue: Issue, allow_secret: bool) -> dict[str, Any]:
 
 def hold_of(issue: Issue, now: str) -> Hold | None:
     """What keeps the issue out of `bd ready`, other than its links and being taken or closed."""
-    status, marks = status_of(issue), _marks(issue)
+    status, raised = status_of(issue), _flags(issue)
     if status == "closed":
         return None
     until = time_of(issue, "defer_until")
     dated = until > now
     kind = str(issue.get("issue_type")).strip().lower()
     causes = [] if status in ("open", "in_progress") else [status]
-    causes += marks + ([f"as type {kind}"] if kind in _NO_WORK else [])
+    causes += raised + ([f"as type {kind}"] if kind in _NO_WORK else [])
     if dated and causes in ([], ["deferred"]):
         return Hold("deferred", until, children=True)
     if not causes:
         return None
-    return Hold(causes[0], None, dated or status in ("deferred", "blocked") or "template" in marks)
+    return Hold(causes[0], None, dated or status in ("deferred", "blocked") or "template" in raised)
 
 
-def links_of(issue: Issue) -> list[Link]:
+def links_of(issue: Issue) -> list[BeadsLink]:
     links = [*_links(issue)]
     if issue.get("parent") and not any(link.kind == "parent-child" for link in links):
-        links.append(Link("parent-child", _as_id(issue["parent"])))
+        links.append(BeadsLink("parent-child", _as_id(issue["parent"])))
     return links
 
 
@@ -162,11 +162,11 @@ def _filled(fields: dict[str, Any]) -> set[str]:
     return {name for name, value in fields.items() if value not in (None, "", "{}", [], {})}
 
 
-def _marks(issue: Issue) -> list[str]:
+def _flags(issue: Issue) -> list[str]:
     flags = {"pinned": "pinned", "ephemeral": "ephemeral", "wisp": "ephemeral"}
     flags["is_template"] = "template"
-    marks = (mark for name, mark in flags.items() if str(issue.get(name)).lower() in ("true", "1"))
-    return [*dict.fromkeys(marks)]
+    raised = (flag for name, flag in flags.items() if str(issue.get(name)).lower() in ("true", "1"))
+    return [*dict.fromkeys(raised)]
 
 
 def _as_text(value: object) -> str:
@@ -187,12 +187,12 @@ def _listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _links(issue: Issue) -> Iterator[Link]:
+def _links(issue: Issue) -> Iterator[BeadsLink]:
     for link in _listed(issue.get("dependencies")):
         fields = link if isinstance(link, dict) else {"id": link}
         # `bd export` has the first spelling of each, and `bd show --json` the second.
         kind = str(fields.get("type") or fields.get("dependency_type") or "blocks")
-        yield Link(
+        yield BeadsLink(
             re.sub("[_ ]", "-", kind.strip().lower()),
             _as_id(fields.get("depends_on_id") or fields.get("id")),
             any_child="any-children" in str(fields.get("metadata")),

@@ -11,7 +11,7 @@ from typing import Any
 from gitstore.board.graph import cycles, path_between
 from gitstore.board.item import DEPENDENCY
 
-from .issues import Issue, Link, Skip, links_of, status_of
+from .issues import BeadsLink, Issue, Skip, links_of, status_of
 
 Registers = dict[str, dict[str, Any]]
 """Each item's registers, by its id."""
@@ -55,7 +55,7 @@ def _status(issues: dict[str, Issue], item_id: str) -> str:
     return status_of(issues.get(item_id, {}))
 
 
-def _awaited(link: Link, children: list[str], issues: dict[str, Issue]) -> list[str]:
+def _awaited(link: BeadsLink, children: list[str], issues: dict[str, Issue]) -> list[str]:
     """A target that has no children yet is waited for itself."""
     if link.any_child and any(_status(issues, child) == "closed" for child in children):
         return []

@@ -5,7 +5,7 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any
 
-from gitstore.base.wording import wording
+from gitstore.base.markdown import wording
 
 from .pieces import State, untouchable
 

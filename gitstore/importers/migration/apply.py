@@ -9,14 +9,14 @@ from gitstore.base.errors import REPAIR, NxsError, as_refusal
 from gitstore.base.secrets import screen
 from gitstore.base.text import counted
 from gitstore.importers import sections
-from gitstore.importers.handbooks import MARK, SPLIT, Handbook, read_all
+from gitstore.importers.handbooks import MIGRATED, SPLIT, Handbook, read_all
 from gitstore.log import Db, Log, stored_entity
 from gitstore.log.transaction import Transaction
 from gitstore.memory import MODULE, view, writes
 from gitstore.memory.record import Memory, memory_of, sound_values
 from gitstore.memory.registers import DEFAULTS, check_applies
 
-from .plan import DECIDED, STORE, Entry, Lookup, clashes, digest_of, refuse
+from .plan import DECIDED, STORE, Lookup, PlanEntry, clashes, digest_of, refuse
 
 REMOVAL = (
     "Once they leave their files, these texts will no longer be loaded in full at every start: "
@@ -41,14 +41,14 @@ class Applied:
 
 def mark(db: Db) -> dict[str, str] | None:
     """Who last applied a plan and when, on any clone whose log this one has."""
-    stored = stored_entity(db, *MARK)
+    stored = stored_entity(db, *MIGRATED)
     write = stored.winner(_APPLIED) if stored else None
     return {"author": write.author, "time": write.time} if write else None
 
 
 def check(
     log: Log,
-    entries: list[Entry],
+    entries: list[PlanEntry],
     *,
     again: bool,
     allow_secret: bool,
@@ -81,7 +81,7 @@ def check(
     return books
 
 
-def _changed(one: Lookup, entries: list[Entry], books: dict[str, Handbook]) -> list[str]:
+def _changed(one: Lookup, entries: list[PlanEntry], books: dict[str, Handbook]) -> list[str]:
     problems = []
     bodies = {name: {section.body for section in book.sections} for name, book in books.items()}
     first = {entry.key: entry for entry in reversed(entries)}
@@ -108,7 +108,7 @@ def _changed(one: Lookup, entries: list[Entry], books: dict[str, Handbook]) -> l
     return [*dict.fromkeys(problems)]
 
 
-def write(log: Log, tx: Transaction, entries: list[Entry], books: dict[str, Handbook]) -> None:
+def write(log: Log, tx: Transaction, entries: list[PlanEntry], books: dict[str, Handbook]) -> None:
     ours = {entry.key for entry in entries} | renames(entries).keys()
     last = log.read(view.VIEW, lambda db: _last_positions(db, ours))
     written, patterns = set(), _patterns(entries)
@@ -141,13 +141,15 @@ def write(log: Log, tx: Transaction, entries: list[Entry], books: dict[str, Hand
     for old_key in sorted(renames(entries).keys() - written):
         if memory_of(tx.get(MODULE, old_key)):
             writes.forget(tx, old_key)
-    if tx.ops or (entries and tx.get(*MARK) is None):
+    if tx.ops or (entries and tx.get(*MIGRATED) is None):
         split = {e.source for e in entries if e.source in books and books[e.source].is_split}
-        tx.put(*MARK, "migrate", {_APPLIED: True, **{SPLIT + name: True for name in sorted(split)}})
+        tx.put(
+            *MIGRATED, "migrate", {_APPLIED: True, **{SPLIT + name: True for name in sorted(split)}}
+        )
     tx.subject = f"migrate {counted(len(written), 'memory', 'memories')}"
 
 
-def _patterns(entries: list[Entry]) -> dict[str, list[str]]:
+def _patterns(entries: list[PlanEntry]) -> dict[str, list[str]]:
     """For each key, those of all its entries; or none, if one of them is for the whole project."""
     patterns: dict[str, list[str]] = {entry.key: [] for entry in entries}
     everywhere = {entry.key for entry in entries if not entry.applies}
@@ -157,7 +159,7 @@ def _patterns(entries: list[Entry]) -> dict[str, list[str]]:
     return patterns
 
 
-def renames(entries: list[Entry]) -> dict[str, str]:
+def renames(entries: list[PlanEntry]) -> dict[str, str]:
     return {e.origin: e.key for e in entries if e.source == STORE and e.origin != e.key}
 
 
@@ -170,7 +172,7 @@ def _last_positions(db: Db, ours: set[str]) -> Counter[str]:
     return last
 
 
-def shorten(root: str, entries: list[Entry], *, dry_run: bool) -> dict[str, int]:
+def shorten(root: str, entries: list[PlanEntry], *, dry_run: bool) -> dict[str, int]:
     """Remove the sections from their files. One that was edited meanwhile no longer matches."""
     removed = {}
     for name in dict.fromkeys(entry.source for entry in entries if entry.source != STORE):

@@ -20,7 +20,7 @@ from gitstore.base.textfile import check_size
 from gitstore.log import Log
 from gitstore.memory import view
 
-from .plan import DECIDED, Entry, Plan, checked_entry, clashes, refuse
+from .plan import DECIDED, Plan, PlanEntry, checked_entry, clashes, refuse
 
 ASSISTANTS = {
     "claude": ("claude", "-p"),
@@ -147,7 +147,7 @@ def _entries_in(answer: str) -> list[Any]:
     raise NxsError("validation", f"the judge's answer holds no plan: {opening!r}", remedy=_REMEDY)
 
 
-def _merged(asked: list[Entry], answers: list[Any]) -> tuple[list[Entry], list[str]]:
+def _merged(asked: list[PlanEntry], answers: list[Any]) -> tuple[list[PlanEntry], list[str]]:
     waiting = {str(entry.id): entry for entry in asked}
     entries, problems = [], []
     for answer in answers:

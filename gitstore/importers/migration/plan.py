@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.base.secrets import screen
-from gitstore.importers.handbooks import Handbook, Left, digest, folder_of, is_handbook, read_all
+from gitstore.importers.handbooks import Handbook, LeftOut, digest, folder_of, is_handbook, read_all
 from gitstore.importers.keys import free, slug
 from gitstore.importers.rules import everything_in
 from gitstore.log import Db, Log, stored_entity
@@ -27,7 +27,7 @@ Lookup = Callable[[str], Memory | None]
 _MOST_PROBLEMS = 10
 
 
-class Entry(NamedTuple):
+class PlanEntry(NamedTuple):
     id: int
     source: str
     origin: str
@@ -61,8 +61,8 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    entries: list[Entry]
-    skipped: list[Left] = field(default_factory=list)
+    entries: list[PlanEntry]
+    skipped: list[LeftOut] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -78,21 +78,23 @@ def digest_of(memory: Memory) -> str:
 
 def draw_up(log: Log, allow_secret: bool) -> Plan:
     books, left = read_all(log)
-    entries: list[Entry] = []
+    entries: list[PlanEntry] = []
     for entry in log.read(view.VIEW, lambda db: [*_entries(db, books)]):
         try:
             if not allow_secret:  # Held back here, a secret reaches neither the judge nor the log.
                 screen("it", entry.body)
         except NxsError as error:
-            left.append(Left(f"{entry.source}: {entry.origin}", error.msg))
+            left.append(LeftOut(f"{entry.source}: {entry.origin}", error.msg))
         else:
             entries.append(entry._replace(id=len(entries) + 1))
     return Plan(entries, left)
 
 
-def _entries(db: Db, books: list[Handbook]) -> Iterator[Entry]:
+def _entries(db: Db, books: list[Handbook]) -> Iterator[PlanEntry]:
     for m in view.select(db, "WHERE category = ? ORDER BY position", [UNSORTED]):
-        yield Entry(0, STORE, m.key, m.key, UNSORTED, m.scope, m.introduction, m.body, digest_of(m))
+        yield PlanEntry(
+            0, STORE, m.key, m.key, UNSORTED, m.scope, m.introduction, m.body, digest_of(m)
+        )
     # A text that the store or an earlier section has keeps its key, so that it is stored once.
     bodies = {section.body for book in books for section in book.sections}
     known = (
@@ -113,7 +115,7 @@ def _entries(db: Db, books: list[Handbook]) -> Iterator[Entry]:
                 known[body] = Memory(key, body, "", "")
             m = known[body]
             filing = (m.key, m.category, m.scope, m.introduction)
-            yield Entry(0, book.name, section.heading, *filing, body, book.digest, applies)
+            yield PlanEntry(0, book.name, section.heading, *filing, body, book.digest, applies)
 
 
 def parse(text: str, source: str) -> Plan:
@@ -145,12 +147,12 @@ def parse(text: str, source: str) -> Plan:
     return Plan(entries)
 
 
-def checked_entry(raw: object) -> Entry:
+def checked_entry(raw: object) -> PlanEntry:
     if not isinstance(raw, dict):
         raise NxsError("validation", "it is not a JSON object")
-    if strangers := raw.keys() - Entry._fields:
+    if strangers := raw.keys() - PlanEntry._fields:
         raise NxsError("validation", f"a plan has no field {min(strangers)!r}")
-    entry = Entry._make(raw.get(name) for name in Entry._fields)
+    entry = PlanEntry._make(raw.get(name) for name in PlanEntry._fields)
     for name in ("source", "origin", "body", "digest"):
         if not isinstance(raw.get(name), str):
             raise NxsError("validation", f'"{name}" is not as the plan gave it')
@@ -169,10 +171,10 @@ def checked_entry(raw: object) -> Entry:
     )
 
 
-def clashes(one: Lookup, entries: list[Entry]) -> list[str]:
+def clashes(one: Lookup, entries: list[PlanEntry]) -> list[str]:
     """Where a key would stand for two texts."""
     problems = []
-    first: dict[str, Entry] = {}
+    first: dict[str, PlanEntry] = {}
     for entry in entries:
         other = first.setdefault(entry.key, entry)
         if other.body != entry.body:

@@ -70,7 +70,7 @@ def _check_start(channel: Channel, look: Look, new_pane: bool) -> None:
         if new_pane:
             mux.close(sidekick.pane_id)
             with store.edit() as state:
-                state.sidekick.pane_id = state.sidekick.mark = ""
+                state.sidekick.pane_id = state.sidekick.occupant = ""
         raise Refusal(
             Exit.DIALOG,
             f"{sidekick.kind} asks whether to trust {store.root}, which is the human's decision, "

@@ -114,7 +114,7 @@ class Channel:
                 return Look("working", later.screen) if later.status == "present" else later
         return Look("idle", first.screen)
 
-    def settle(self, seconds: float) -> Look:
+    def await_rest(self, seconds: float) -> Look:
         """The sidekick once it has stopped working, or when the time is up."""
         for _ in self.clock.ticks(seconds):
             if (look := self.look()).status not in ("working", "unknown"):
@@ -220,7 +220,7 @@ class Channel:
         self.check_no_draft(sidekick)  # Whatever is in the box afterwards is cleared.
         for _ in range(self.agent.escapes):
             self.mux.press(pane, "esc")
-        look = self.settle(INTERRUPT)
+        look = self.await_rest(INTERRUPT)
         if look.status == "idle":
             self.mux.clear_input(pane)
         return look

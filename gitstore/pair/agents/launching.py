@@ -13,7 +13,7 @@ from gitstore.pair.record.store import Store
 from gitstore.pair.rules import permissions
 from gitstore.pair.rules.agents import AGENTS, agent_of, is_kind
 from gitstore.pair.rules.arguments import split_resuming
-from gitstore.pair.state import Command
+from gitstore.pair.state import AgentCommand
 
 from .channel import Channel
 
@@ -44,14 +44,14 @@ def check_kind(kind: str) -> None:
         )
 
 
-def commands(store: Store, request: Spawn, master: str) -> tuple[Command, Command]:
+def commands(store: Store, request: Spawn, master: str) -> tuple[AgentCommand, AgentCommand]:
     """The sidekick's and its fallback's. Without a kind, the recorded ones fill the gaps."""
-    recorded = Command() if request.kind else fresh(store.state.sidekick)
-    spare = Command() if request.kind else store.state.sidekick.fallback
+    recorded = AgentCommand() if request.kind else fresh(store.state.sidekick)
+    spare = AgentCommand() if request.kind else store.state.sidekick.fallback
     if not request.kind and store.state.sidekick.failovers:
         spare = fresh(spare)
 
-    def amended(known: Command, kind: str | None, args: Sequence[str]) -> Command:
+    def amended(known: AgentCommand, kind: str | None, args: Sequence[str]) -> AgentCommand:
         if not (kind or known.kind) or not (
             kind or args or request.permission or request.allow_git
         ):
@@ -73,7 +73,7 @@ def commands(store: Store, request: Spawn, master: str) -> tuple[Command, Comman
 
 def _command(
     store: Store, kind: str, native: Sequence[str], asked: str, master: str, *, allow_git: bool
-) -> Command:
+) -> AgentCommand:
     agent = agent_of(kind)
     if not agent.translated and asked not in ("", "none"):
         raise Refusal(
@@ -83,17 +83,17 @@ def _command(
         )
     granted = [str(folder) for folder in worktree.git_folders(store.root)] if allow_git else []
     launch = permissions.launch(agent, native, asked or None, master, str(store.path), granted)
-    return Command(kind, launch.mode, list(launch.args), list(native), asked, allow_git)
+    return AgentCommand(kind, launch.mode, list(launch.args), list(native), asked, allow_git)
 
 
-def fresh(recorded: Command) -> Command:
+def fresh(recorded: AgentCommand) -> AgentCommand:
     """The same command without the arguments that would take up an old conversation."""
     native, _ = split_resuming(agent_of(recorded.kind), recorded.native_args)
     ours = recorded.start_args[: len(recorded.start_args) - len(recorded.native_args)]
     return replace(recorded, start_args=[*ours, *native], native_args=native)
 
 
-def announce(channel: Channel, command: Command, master: str) -> None:
+def announce(channel: Channel, command: AgentCommand, master: str) -> None:
     """Before anything starts: refuse what cannot work, and say what the user should know."""
     store, agent, kind = channel.store, agent_of(command.kind), command.kind
     if agent.needs not in (None, channel.mux.name):
@@ -116,7 +116,7 @@ def announce(channel: Channel, command: Command, master: str) -> None:
         store.warn(f"in its sandbox {kind} cannot {lack.what} without {lack.flag}: {lack.effect}")
 
 
-def lacks(store: Store, command: Command) -> list[sandbox.Lack]:
+def lacks(store: Store, command: AgentCommand) -> list[sandbox.Lack]:
     if not agent_of(command.kind).add_dir:
         return []
     return sandbox.of_sidekick(command, store.root, worktree.git_folders(store.root))

@@ -7,18 +7,20 @@ from gitstore.pair.mux.base import Mux, Start
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules.names import READY
 from gitstore.pair.rules.screen import last_words
-from gitstore.pair.state import Command, Seat
+from gitstore.pair.state import AgentCommand, Seat
 
 from . import bootstrap
 from .channel import Channel, Look
 
 
-def start(channel: Channel, command: Command, timeout: float, chosen: Seat | None = None) -> None:
+def start(
+    channel: Channel, command: AgentCommand, timeout: float, chosen: Seat | None = None
+) -> None:
     store, mux = channel.store, channel.mux
     state = store.state
     borrowed = state.sidekick.borrowed or bool(chosen and chosen.pane_id)
     seat = chosen if chosen and chosen.pane_id else state.sidekick
-    seat = Seat(seat.name, seat.pane_id, seat.mark)
+    seat = Seat(seat.name, seat.pane_id, seat.occupant)
     if new_pane := not seat.pane_id or not mux.is_vacant(seat):
         beside = mux.locate(state.master)
         where = "tab" if state.placement == "tab" else state.direction
@@ -32,7 +34,7 @@ def start(channel: Channel, command: Command, timeout: float, chosen: Seat | Non
         command.kind, command.start_args, store.root, store.path / "sessions", timeout, store.clock
     )
     try:
-        seat.mark = mux.start(seat, how)
+        seat.occupant = mux.start(seat, how)
     except Refusal as refusal:
         quoted = _with_screen(mux, seat, command.kind, refusal)
         if new_pane:
@@ -42,7 +44,7 @@ def start(channel: Channel, command: Command, timeout: float, chosen: Seat | Non
         state.sidekick = replace(
             state.sidekick,
             pane_id=seat.pane_id,
-            mark=seat.mark,
+            occupant=seat.occupant,
             kind=command.kind,
             permission_mode=command.permission_mode,
             start_args=command.start_args,

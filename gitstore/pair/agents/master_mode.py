@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from gitstore.base import ancestry
+from gitstore.base import processtable
 from gitstore.base.errors import NxsError, Warn
 from gitstore.base.textfile import read_text
 from gitstore.pair import sandbox
@@ -31,7 +31,7 @@ def master_mode(root: Path, warn: Warn) -> tuple[str, str]:
         raise Refusal(
             Exit.USAGE, f"{OVERRIDE} is '{given}'", remedy=f"set it to one of {', '.join(MODES)}"
         )
-    return detect(ancestry.ancestors(), root, warn)
+    return detect(processtable.ancestors(), root, warn)
 
 
 def detect(ancestors: Iterable[Sequence[str]], root: Path, warn: Warn) -> tuple[str, str]:

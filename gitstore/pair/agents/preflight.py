@@ -8,13 +8,13 @@ from gitstore.pair.clock import Clock
 from gitstore.pair.outcome import Refusal
 from gitstore.pair.rules.agents import agent_of
 from gitstore.pair.rules.permissions import preflight_args
-from gitstore.pair.state import Command
+from gitstore.pair.state import AgentCommand
 
 _LIMIT = 90.0
 _PAUSE = 3.0
 
 
-def failure(command: Command, cwd: Path, clock: Clock) -> str | None:
+def failure(command: AgentCommand, cwd: Path, clock: Clock) -> str | None:
     """Why the agent cannot be used now, if it cannot."""
     agent = agent_of(command.kind)
     try:

@@ -2,14 +2,15 @@
 
 import os
 import shlex
+from dataclasses import dataclass
 
 from gitstore.pair import clock
-from gitstore.pair.outcome import NONE, Exit, Fields, Outcome, Refusal, Worded
+from gitstore.pair.outcome import Absent, Exit, Fields, Outcome, Refusal
 from gitstore.pair.record import neighbours, reports, verdicts, worktree
 from gitstore.pair.rules.arguments import split_resuming
 from gitstore.pair.rules.names import READY
 from gitstore.pair.rules.permissions import UNKNOWN
-from gitstore.pair.state import Command, Seat
+from gitstore.pair.state import AgentCommand, Seat
 
 from . import bootstrap, launching, lifecycle, preflight
 from .channel import Channel
@@ -95,7 +96,7 @@ def rotate(channel: Channel) -> Outcome:
                 "rotation follows a brief that is done",
                 remedy="unfinished work stays in its conversation",
             )
-        look = channel.settle(clock.END_OF_TURN)
+        look = channel.await_rest(clock.END_OF_TURN)
         if look.status not in ("idle", "absent"):
             raise Refusal(
                 Exit.STATE, f"the sidekick is {look.status}", remedy="try again once it is idle"
@@ -144,9 +145,9 @@ def close(channel: Channel, *, force: bool = False) -> Outcome:
     """End the sidekick and remove its pane. Every document, and the queue, stays."""
     store = channel.store
     with channel.sending:
-        fields = verdicts.settle_all(store)
+        fields = verdicts.adopt_all(store)
         # After its answer, an agent needs a moment to end its turn.
-        look = channel.settle(clock.END_OF_TURN if reports.answered(store) and not force else 0)
+        look = channel.await_rest(clock.END_OF_TURN if reports.answered(store) and not force else 0)
         sidekick = store.state.sidekick
         if look.status in ("working", "unknown") and not force:
             raise Refusal(
@@ -156,8 +157,8 @@ def close(channel: Channel, *, force: bool = False) -> Outcome:
             )
         if sidekick.pane_id or sidekick.daemon_session:
             lifecycle.end(channel, look, force=force)
-        # Without a mark, a pane that was found empty may be anyone's by now.
-        ours = not sidekick.borrowed and (look.status != "absent" or bool(sidekick.mark))
+        # Without an occupant, a pane that was found empty may be anyone's by now.
+        ours = not sidekick.borrowed and (look.status != "absent" or bool(sidekick.occupant))
         if ours and channel.mux.is_vacant(sidekick):
             channel.mux.close(sidekick.pane_id)
         reports.close_unit(store)
@@ -165,13 +166,13 @@ def close(channel: Channel, *, force: bool = False) -> Outcome:
             if not state.closed:
                 store.record("master", "close", state.dispatch.brief)
             state.closed = state.sent.seen = True
-            state.sidekick.pane_id = state.sidekick.mark = ""
+            state.sidekick.pane_id = state.sidekick.occupant = ""
             state.sidekick.rotation_required = False
-    ended = NONE if look.status == "absent" else sidekick.name
+    ended = None if look.status == "absent" else sidekick.name
     return Outcome({"closed": state.slug, "ended": ended, **fields})
 
 
-def _check_fallback(channel: Channel, fallback: Command) -> None:
+def _check_fallback(channel: Channel, fallback: AgentCommand) -> None:
     if reason := preflight.failure(fallback, channel.store.root, channel.clock):
         raise Refusal(Exit.CHANNEL, f"the fallback cannot start: {reason}")
 
@@ -183,6 +184,17 @@ def _record_failover(channel: Channel, kind: str, reason: str) -> None:
         channel.store.record("master", "failover", state.dispatch.brief, detail)
 
 
+@dataclass(frozen=True)
+class _Arguments:
+    words: list[str]
+
+    def __str__(self) -> str:
+        return shlex.join(self.words)
+
+    def as_json(self) -> list[str]:
+        return self.words
+
+
 def _started(channel: Channel) -> Outcome:
     sidekick = channel.store.state.sidekick
     mode = sidekick.permission_mode
@@ -190,16 +202,16 @@ def _started(channel: Channel) -> Outcome:
         "sidekick": sidekick.name,
         "kind": sidekick.kind,
         "pane": sidekick.pane_id,
-        "permission": Worded(mode, None if mode == UNKNOWN else mode),
+        "permission": Absent.UNKNOWN if mode == UNKNOWN else mode,
         "generation": sidekick.generation,
         "ready": str(channel.store.file("reports", READY)),
     }
     if sidekick.allow_git and channel.agent.add_dir and sidekick.permission_mode != "plan":
         fields["may write"] = [str(folder) for folder in worktree.git_folders(channel.store.root)]
     if lacks := launching.lacks(channel.store, sidekick):
-        fields["cannot"] = [lack.worded() for lack in lacks]
+        fields["cannot"] = lacks
     if once := split_resuming(channel.agent, sidekick.native_args)[1]:
-        fields["first start only"] = Worded(shlex.join(once), once)
+        fields["first start only"] = _Arguments(once)
     if sidekick.failovers:
         fields["failover"] = sidekick.failovers[-1]
     return Outcome(fields)

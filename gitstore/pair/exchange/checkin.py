@@ -1,11 +1,16 @@
 """Watches the work tree over one interval, and makes the check-in digest of it."""
 
-from gitstore.pair import processes
+from gitstore.base import processtable
 from gitstore.pair.agents.channel import Channel
 from gitstore.pair.outcome import Fields
 from gitstore.pair.record import evidence, units, worktree
 from gitstore.pair.rules import gates
-from gitstore.pair.rules.digest import check_in, digest
+from gitstore.pair.rules.digest import CheckIn, digest
+
+
+def runs_command(pid: int, younger_than: float) -> bool:
+    """Whether `pid` has a descendant of at most that many seconds. Its servers are older."""
+    return any(age <= younger_than for age in processtable.descendants(pid).values())
 
 
 class Interval:
@@ -19,11 +24,11 @@ class Interval:
         state = store.state
         now = store.clock.now()
         if state.sent.kind != "brief":
-            return {"check-in": check_in(now - state.sent.epoch, since=state.sent.kind)}
+            return {"check-in": CheckIn(int(now - state.sent.epoch) // 60, since=state.sent.kind)}
         dispatch = state.dispatch
         brief = store.document("briefs", dispatch.brief)
         unit = units.load(store, dispatch.brief)
-        alive = self._tree() != self.before or processes.runs_command(
+        alive = self._tree() != self.before or runs_command(
             self.channel.mux.pid(state.sidekick), now - dispatch.at
         )
         fields = digest(

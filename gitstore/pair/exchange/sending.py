@@ -1,13 +1,13 @@
 """The messages that start or end a turn: plans, briefs and stop. Also the queue and the pause."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from gitstore.base import files
 from gitstore.base.text import abridged
 from gitstore.pair import clock, sandbox
 from gitstore.pair.agents import bootstrap, launching, sessions
 from gitstore.pair.agents.channel import Channel, Look, message
-from gitstore.pair.outcome import NONE, Exit, Fields, Outcome, Refusal, Worded
+from gitstore.pair.outcome import Absent, Exit, Fields, Outcome, Refusal
 from gitstore.pair.record import (
     checks,
     evidence,
@@ -26,6 +26,17 @@ from gitstore.pair.rules.scope import parse_scope
 
 from .turns import Turn, open_turn
 from .waiting import wait
+
+
+@dataclass(frozen=True)
+class _Generation:
+    number: int
+
+    def __str__(self) -> str:
+        return f"generation {self.number}"
+
+    def as_json(self) -> int:
+        return self.number
 
 
 def discuss(channel: Channel, reference: str, seconds: float) -> Outcome:
@@ -113,7 +124,7 @@ def clear_queue(store: Store) -> Outcome:
         if unit := store.queued:
             store.record("master", "queue", unit, "cleared")
         files.remove(store.path / "queue")
-    return Outcome({"unqueued": str(store.file("briefs", unit)) if unit else NONE})
+    return Outcome({"unqueued": str(store.file("briefs", unit)) if unit else None})
 
 
 def pause(store: Store, reason: str) -> Outcome:
@@ -128,7 +139,7 @@ def resume(store: Store) -> Outcome:
         if store.paused is not None:
             files.remove(store.path / "paused")
             store.record("master", "resume")
-    return Outcome({"paused": Worded("no")})
+    return Outcome({"paused": Absent.NO})
 
 
 def _checked_brief(store: Store, reference: str) -> str:
@@ -208,13 +219,13 @@ def _make_room(channel: Channel, brief: str = "") -> tuple[Fields, Look]:
     """An idle sidekick, in a fresh conversation if one is due, and the work tree for `brief`."""
     store = channel.store
     _ = channel.mux
-    fields = verdicts.settle_all(store)  # First, so that a fresh sidekick is primed with the facts.
+    fields = verdicts.adopt_all(store)  # First, so that a fresh sidekick is primed with the facts.
     answered = reports.answered(store)
     if answered and store.state.sidekick.rotation_required:
-        generation = sessions.rotate(channel).fields["generation"]
-        fields["rotated"] = Worded(f"generation {generation}", generation)
+        sessions.rotate(channel)
+        fields["rotated"] = _Generation(store.state.sidekick.generation)
     # After its answer, an agent needs a moment to end its turn.
-    look = channel.settle(clock.END_OF_TURN if answered else 0)
+    look = channel.await_rest(clock.END_OF_TURN if answered else 0)
     channel.check_reachable(look)
     if not bootstrap.is_ready(store):
         raise Refusal(

@@ -124,7 +124,7 @@ def _notify(channel: Channel, report: Report, line: str) -> str:
         why = "the sandbox hides its pane" if sandbox.has_no_sockets() else refusal.msg
         store.warn(f"the master gets the report at its next wait, not now: {why}")
         return "unreachable"
-    reports.mark_shown(store, report)
+    reports.note_shown(store, report)
     store.record("master", "wake", report.unit, f"report:{report.status}")
     return "prompted"
 

@@ -6,7 +6,7 @@ from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
 from gitstore.pair.record import reports, units
 from gitstore.pair.record.store import Store
 from gitstore.pair.rules import gates, names
-from gitstore.pair.rules.document import Document
+from gitstore.pair.rules.document import Paper
 from gitstore.pair.rules.record import Steer, Unit
 from gitstore.pair.rules.scope import parse_effect
 
@@ -29,7 +29,7 @@ def steer(
     with channel.sending:
         unit, steer = _checked_steer(store, name)
         objecting = bool(unit.open_objections)
-        look = channel.settle(clock.END_OF_TURN if objecting else 0)
+        look = channel.await_rest(clock.END_OF_TURN if objecting else 0)
         channel.check_reachable(look)
         if look.status == "unknown" and not force:
             raise Refusal(
@@ -57,7 +57,7 @@ def steer(
         if steer.supersedes:
             objection = reports.assess(store, steer.supersedes)
             reports.register(store, objection)
-            reports.mark_shown(store, objection)
+            reports.note_shown(store, objection)
         open_turn(channel, Turn("brief", unit.name, line, "send-steer", f"s{steer.number}"), look)
     return wait(channel, seconds).after({"steer": str(path)})
 
@@ -114,7 +114,7 @@ def note(channel: Channel, reference: str) -> Outcome:
     return Outcome(fields)
 
 
-def _checked_note(store: Store, name: str, document: Document) -> tuple[str, int]:
+def _checked_note(store: Store, name: str, document: Paper) -> tuple[str, int]:
     parts = names.split_note(name)
     if parts is None or parts[1] not in [step.number for step in units.steps(store, parts[0])]:
         raise Refusal(

@@ -9,7 +9,7 @@ from gitstore.base import files
 from gitstore.pair.agents.channel import Channel, Look, uninterrupted
 from gitstore.pair.outcome import Refusal
 from gitstore.pair.record.store import Store, event_row, stamp
-from gitstore.pair.rules.record import Event
+from gitstore.pair.rules.record import PairEvent
 from gitstore.pair.state import Dispatch, Sent
 
 
@@ -31,7 +31,7 @@ def announced(store: Store, name: str, unit: str, detail: str) -> Iterator[None]
 
     The row is taken back if the message does not get through.
     """
-    row = event_row(Event(int(store.clock.now()), "master", name, unit, detail))
+    row = event_row(PairEvent(int(store.clock.now()), "master", name, unit, detail))
     with uninterrupted():
         store.append("events.tsv", row)
         try:

@@ -1,19 +1,19 @@
 """The master's wait: it ends with a report, a reason why none will come, or a check-in."""
 
+from dataclasses import dataclass
+
 from gitstore.pair.agents.channel import Channel, Look, message
-from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal, Worded
+from gitstore.pair.outcome import Absent, Alert, Exit, Fields, Outcome, Refusal
 from gitstore.pair.record import evidence, plans, reports, units
 from gitstore.pair.record.reports import Report
 from gitstore.pair.record.store import stamp
 from gitstore.pair.rules import names
-from gitstore.pair.rules.record import Step
 from gitstore.pair.rules.screen import provider_error
 
 from . import waiters
 from .checkin import Interval
 
 _CLOSE_FIRST = "run `nxs pair close`, then `nxs pair spawn`"
-_MISSING = Worded("missing")
 
 
 def wait(
@@ -31,7 +31,7 @@ def wait(
             if not still_mine():
                 fields: Fields = {
                     "state": watch.look.status,
-                    "superseded": Worded("a newer wait took over", True),
+                    "superseded": Alert("a newer wait took over"),
                 }
                 return Outcome(fields, Exit.NO_REPORT)
             if outcome := watch.poll():
@@ -39,9 +39,14 @@ def wait(
         return watch.missing("checkin", Exit.NO_REPORT, interval.digest())
 
 
-def _step_line(step: Step) -> Worded:
-    data = {"number": step.number, "commit": step.sha, "summary": step.summary}
-    return Worded(f"{step.number} {step.sha[:12]} {step.summary}", data)
+@dataclass(frozen=True)
+class _StepLine:
+    number: int
+    commit: str
+    summary: str
+
+    def __str__(self) -> str:
+        return f"{self.number} {self.commit[:12]} {self.summary}"
 
 
 class _Watch:
@@ -83,7 +88,9 @@ class _Watch:
         return None
 
     def missing(self, why: str, code: Exit, fields: Fields) -> Outcome:
-        return self._wake(why, self.store.state.sent.file, code, {"report": _MISSING, **fields})
+        return self._wake(
+            why, self.store.state.sent.file, code, {"report": Absent.MISSING, **fields}
+        )
 
     def _wake(self, why: str, unit: str, code: Exit, fields: Fields) -> Outcome:
         self.store.record("master", "wake", unit, why)
@@ -121,7 +128,7 @@ class _Watch:
     def _hand_over(self, report: Report) -> Outcome:
         store = self.store
         reports.register(store, report)
-        reports.mark_shown(store, report)
+        reports.note_shown(store, report)
         fields = report.fields()
         if store.queued:
             done = (report.kind, report.status) == ("brief", "done")
@@ -157,7 +164,7 @@ class _Watch:
             if not fresh or (self.skip_steps and not found.outside):
                 return None
             fields: Fields = {
-                "steps": [_step_line(step) for step in fresh],
+                "steps": [_StepLine(step.number, step.sha, step.summary) for step in fresh],
                 "range": units.step_range(store, unit, last),
                 **found.fields(),
                 "next": f"review the range, then new-note {names.sequence(unit.name):03d}",

@@ -68,7 +68,7 @@ class Mux(ABC):
 
     @abstractmethod
     def claim(self, seat: Seat) -> str:
-        """Register the agent that already runs in the seat's pane, and return its mark."""
+        """Register the agent that already runs in the seat's pane, and return its `occupant`."""
 
     @abstractmethod
     def size(self, pane: str) -> tuple[int, int]:
@@ -84,7 +84,7 @@ class Mux(ABC):
 
     @abstractmethod
     def start(self, seat: Seat, start: Start) -> str:
-        """Start an agent in the seat's pane, and return its mark."""
+        """Start an agent in the seat's pane, and return its `occupant`."""
 
     @abstractmethod
     def status(self, seat: Seat) -> Status: ...

@@ -2,7 +2,7 @@
 
 A pane gets a new id in another workspace. Until the server restarts, the `pane` commands still
 take the old one; the `agent` commands never do. An agent that Herdr did not start loses its name
-with each new conversation, so the master's mark is its kind, by which it is known in its pane.
+with each new conversation, so the master's occupant is its kind, by which it is known in its pane.
 """
 
 import json
@@ -139,7 +139,7 @@ class Herdr(Mux):
 
     def write(self, seat: Seat, line: str) -> None:
         # Only a master can have lost its name, or have another pair's.
-        found = self._agent(seat) if seat.mark else None
+        found = self._agent(seat) if seat.occupant else None
         target = self._get(found, "pane_id") if found else seat.name
         if self._call("agent", "prompt", target, line, tolerate=("agent_blocked",)) is None:
             raise Refusal(
@@ -164,11 +164,11 @@ class Herdr(Mux):
         return str((session.get("value") if isinstance(session, dict) else session) or "")
 
     def _agent(self, seat: Seat) -> Any:
-        if (named := self._agent_at(seat.name)) or not seat.mark:
+        if (named := self._agent_at(seat.name)) or not seat.occupant:
             return named
         pane = self.current(seat.pane_id)
         found = self._agent_at(pane)
-        if not found or found.get("agent") != seat.mark:
+        if not found or found.get("agent") != seat.occupant:
             return None
         if not found.get("name"):
             return self._name(pane, seat.name)

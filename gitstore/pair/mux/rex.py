@@ -59,7 +59,11 @@ class Rex(Mux):
 
     def is_vacant(self, seat: Seat) -> bool:
         running = self._running(seat)
-        return bool(running) and seat.mark not in running and is_shell(next(iter(running.values())))
+        return (
+            bool(running)
+            and seat.occupant not in running
+            and is_shell(next(iter(running.values())))
+        )
 
     def start(self, seat: Seat, start: Start) -> str:
         # Through a script, the arguments are never typed, and the shell's dialect does not matter.
@@ -88,14 +92,18 @@ class Rex(Mux):
 
     def status(self, seat: Seat) -> Status:
         running = self._running(seat)
-        if seat.mark not in running:
+        if seat.occupant not in running:
             return "absent"
         records = self._ask(seat.pane_id, "program_status").get("records") or []
         # The shell above the agent reports too, and the records of earlier programs stay.
         chain = list(running)
-        live = _owned(records, chain[: chain.index(seat.mark) + 1])
+        live = _owned(records, chain[: chain.index(seat.occupant) + 1])
         if records and not live:
-            live = _owned(records, map(str, processes.descendants(int(seat.mark))))  # Its hooks.
+            from gitstore.base import processtable  # Most verbs need no psutil.
+
+            live = _owned(
+                records, map(str, processtable.descendants(int(seat.occupant)))
+            )  # Its hooks.
         return _STATUS.get(live[-1].get("state"), "unknown") if live else "present"
 
     def screen(self, pane: str) -> str:
@@ -108,7 +116,7 @@ class Rex(Mux):
         self._call("send-key", "-b", pane, "escape" if key == "esc" else key)
 
     def pid(self, seat: Seat) -> int:
-        return int(seat.mark)
+        return int(seat.occupant)
 
     def close(self, pane: str) -> None:
         self._call("block", "close", pane)

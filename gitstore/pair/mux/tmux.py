@@ -14,7 +14,7 @@ from gitstore.pair.state import Seat
 from .base import Key, Mux, Start, Status, forwarded, is_shell
 
 _KEYS = {"enter": "Enter", "esc": "Escape", "ctrl+d": "C-d"}
-# Pane ids start again with each server, so a mark names the server.
+# Pane ids start again with each server, so an occupant names the server.
 _SERVER = "#{pid}.#{start_time}"
 
 
@@ -24,8 +24,10 @@ class Tmux(Mux):
     pane_variable = "TMUX_PANE"
 
     def claim(self, seat: Seat) -> str:
+        from gitstore.base import processtable  # Most verbs need no psutil.
+
         # Typed by a person, this command is the foreground, and the pane's occupant is a shell.
-        typed = processes.leads_terminal_of(self.pid(seat))
+        typed = processtable.leads_terminal_of(self.pid(seat))
         return self._show(seat.pane_id, f"{_SERVER} {'sh' if typed else '#{pane_current_command}'}")
 
     def size(self, pane: str) -> tuple[int, int]:
@@ -44,7 +46,7 @@ class Tmux(Mux):
         if (pane := self._pane(seat.pane_id)) is None:
             return False
         server, dead, command = pane
-        return dead and server == seat.mark if seat.mark else dead or is_shell(command)
+        return dead and server == seat.occupant if seat.occupant else dead or is_shell(command)
 
     def start(self, seat: Seat, start: Start) -> str:
         variables = [f"-e{variable}" for variable in forwarded()]
@@ -62,7 +64,9 @@ class Tmux(Mux):
             return "absent"
         server, dead, command = pane
         # A master has a shell behind it, which must never be handed a prompt.
-        same = seat.mark == server or (seat.mark == f"{server} {command}" and not is_shell(command))
+        same = seat.occupant == server or (
+            seat.occupant == f"{server} {command}" and not is_shell(command)
+        )
         return "present" if same and not dead else "absent"
 
     def screen(self, pane: str) -> str:

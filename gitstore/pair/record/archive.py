@@ -31,7 +31,7 @@ def archive(
     """
     slug = slug or store.state.slug
     names.check_pair_slug(slug)
-    fields = verdicts.settle_all(store)
+    fields = verdicts.adopt_all(store)
     with store.edit() as state, Workspace.open(store.root, warn=store.warn) as workspace:
         documents = shared(documents_of(store))
         with workspace.log.write(allow_secret=allow_secret) as tx:

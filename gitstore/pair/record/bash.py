@@ -39,7 +39,7 @@ def finds(name: str, path: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Command:
+class ShellCommand:
     """It leaves its output and its exit code in files whose names start with `stem`."""
 
     text: str

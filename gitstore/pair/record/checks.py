@@ -61,7 +61,7 @@ def keep(store: Store, unit: str, head: str, scripts: Sequence[Script], ran: Ran
     """Record a run, and return the file that holds its output."""
     state, summary = results.state_of(ran.checks), results.summary(ran.checks)
     store.dump(f"checks/{unit}.json", Run(head, list(chain(*scripts)), state, str(summary)))
-    parts = [f"== {each.worded()}\n{each.output}" for each in (ran.setup, *ran.checks) if each]
+    parts = [f"== {each}\n{each.output}" for each in (ran.setup, *ran.checks) if each]
     return store.write(f"checks/{unit}.log", visible("\n\n".join(parts).rstrip() + "\n"))
 
 

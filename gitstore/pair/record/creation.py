@@ -102,9 +102,9 @@ def init(
         else:
             if state.mux == mux.name and state.master.pane_id not in ("", master.pane_id):
                 mux.release(state.master)
-            master.mark = mux.claim(master)
+            master.occupant = mux.claim(master)
             if state.mux != mux.name:
-                state.sidekick.pane_id = state.sidekick.mark = ""
+                state.sidekick.pane_id = state.sidekick.occupant = ""
             state.mux, state.master = mux.name, master
         for path, text in blank_documents().items():
             if not (store.path / path).exists():

@@ -46,8 +46,8 @@ def _next_round(store: Store, earlier: str, unit: str) -> str:
     if not points and response.word("status") == "object":
         points = [" ".join(response.items("position")) or f"See reports/{earlier}.md."]
     points += store.document("reviews", earlier).items("blocking")
-    settled = store.document("plans", earlier).items("disagreements resolved")
-    entries = [*settled, *(f"{point}\n   Answer: {_ANSWER}" for point in points)]
+    resolved = store.document("plans", earlier).items("disagreements resolved")
+    entries = [*resolved, *(f"{point}\n   Answer: {_ANSWER}" for point in points)]
     body = "\n".join(f"{count}. {entry}" for count, entry in enumerate(entries, 1))
     return with_section(text, "Disagreements resolved", body or "none")
 

@@ -5,12 +5,12 @@ import re
 
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules import gates, names
-from gitstore.pair.rules.document import Document, one_line
+from gitstore.pair.rules.document import Paper, one_line
 
 from .store import Store
 
 
-def disagreement(store: Store, plan: str, review: Document | None = None) -> str | None:
+def disagreement(store: Store, plan: str, review: Paper | None = None) -> str | None:
     """By the plan's review, or by the one that it is about to get."""
     reviews = [
         name for name in store.names("reviews") if names.sequence(name) == names.sequence(plan)
@@ -49,7 +49,7 @@ def pin(store: Store, plan: str) -> None:
         store.record("master", "plan-text", plan, fingerprint(store, plan))
 
 
-def check_agreed(store: Store, brief: Document) -> None:
+def check_agreed(store: Store, brief: Paper) -> None:
     if not (subject := gates.why_plan_is_needed(brief)):
         return
     given = brief.value("plan")
@@ -64,7 +64,7 @@ def check_agreed(store: Store, brief: Document) -> None:
     check_agreement(store, plan)
 
 
-def check_agreement(store: Store, plan: str, review: Document | None = None) -> None:
+def check_agreement(store: Store, plan: str, review: Paper | None = None) -> None:
     if any(plan in _lineage(store, gated) for gated in _gated(store)):
         raise Refusal(Exit.PLAN, f"plan {plan} is not agreed: {_human_decides(store)}")
     check_no_gate(store, plan)

@@ -43,7 +43,7 @@ def keep(store: Store, unit: str, facts: Sequence[Fact]) -> list[str]:
     held = _holdings(store)
     # One that was remembered and has since been corrected or forgotten stays that way.
     done = {(each.key, each.digest) for each in held if each.unit == unit}
-    due = [fact for fact in dict.fromkeys(facts) if _mark(fact) not in done]
+    due = [fact for fact in dict.fromkeys(facts) if _identity(fact) not in done]
     if not due:
         return []
     item = store.document("briefs", unit).value("item") or None
@@ -57,9 +57,9 @@ def keep(store: Store, unit: str, facts: Sequence[Fact]) -> list[str]:
         except (NxsError, OSError):
             _undo(store, workspace, written)
             raise
-    for mark in (_mark(fact) for fact in due if fact not in new):
-        op = next((each.op for each in held if (each.key, each.digest) == mark), "")
-        _note(store, "remember", _Held(unit, *mark, op or _NOT_OURS))
+    for identity in (_identity(fact) for fact in due if fact not in new):
+        op = next((each.op for each in held if (each.key, each.digest) == identity), "")
+        _note(store, "remember", _Held(unit, *identity, op or _NOT_OURS))
     return [each.key for each in written]
 
 
@@ -83,7 +83,7 @@ def _opened(store: Store) -> Iterator[Workspace]:
         yield workspace
 
 
-def _mark(fact: Fact) -> tuple[str, str]:
+def _identity(fact: Fact) -> tuple[str, str]:
     digest = registers.auto_key(fact.text)
     return fact.key or digest, digest
 
@@ -122,12 +122,12 @@ def _naming(unit: str, key: str) -> Iterator[None]:
 
 def _is_new(workspace: Workspace, unit: str, fact: Fact, others: Sequence[Fact]) -> bool:
     """Raises whatever can be known before anything is written."""
-    key, _ = _mark(fact)
+    key, _ = _identity(fact)
     with _naming(unit, key):
         screen("it", key, fact.text)
         registers.check_key(key)
         registers.check_body(fact.text)
-        if any(_mark(other)[0] == key and other.text != fact.text for other in others):
+        if any(_identity(other)[0] == key and other.text != fact.text for other in others):
             raise Refusal(Exit.STATE, "another fact there has the same key")
         found = _memory(workspace, key)
         if isinstance(found, PersonalMemory):
@@ -147,7 +147,7 @@ def _memory(workspace: Workspace, key: str) -> Memory | None:
 
 
 def _remember(workspace: Workspace, unit: str, fact: Fact, item: str | None) -> _Held:
-    key, digest = _mark(fact)
+    key, digest = _identity(fact)
     with _naming(unit, key):
         workspace.memory.remember(fact.text, key=key, introduction=fact.introduction, refs=item)
     entity = workspace.log.entity(MODULE, key)

@@ -9,7 +9,7 @@ from gitstore.base.text import fenced
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
 from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.agents import agent_of
-from gitstore.pair.rules.document import Document, field_lines, parse, with_header, with_section
+from gitstore.pair.rules.document import Paper, field_lines, parse, with_header, with_section
 from gitstore.pair.rules.evidence import Evidence, contradiction
 from gitstore.pair.rules.record import was_ended
 from gitstore.pair.state import Dispatch
@@ -80,7 +80,7 @@ def assess(store: Store, name: str) -> Report:
         return replace(report, problem=error)
 
 
-def _with_evidence(store: Store, report: Report, document: Document) -> Report:
+def _with_evidence(store: Store, report: Report, document: Paper) -> Report:
     state = store.state
     accepted = state.logged.get(report.name) == report.version
     if accepted and (kept := evidence.kept(store, report.name)):
@@ -112,7 +112,7 @@ def _brief_of(store: Store, report: Report) -> str:
     return names.named_in(str(names.sequence(report.name)), store.names("briefs"))
 
 
-def _check_done(store: Store, report: Report, document: Document, start: Dispatch | None) -> None:
+def _check_done(store: Store, report: Report, document: Paper, start: Dispatch | None) -> None:
     root, head = store.root, report.head
     if not head:
         raise Refusal(
@@ -221,7 +221,7 @@ def register(store: Store, report: Report) -> None:
             store.record("sidekick", "rotation-required", report.unit)
 
 
-def mark_shown(store: Store, report: Report) -> None:
+def note_shown(store: Store, report: Report) -> None:
     with store.edit() as state:
         state.shown[report.name] = report.version
         sent = state.sent

@@ -45,11 +45,11 @@ def review(
     fields: Fields = {"review": str(_draft(store, unit, report, found)), **found}
     if proposed := facts.entries(store.document("reviews", unit)):
         fields["facts"] = proposed
-    settled = verdicts.settle(store, unit)
-    if settled and code == Exit.OK:
-        return Outcome(fields | settled)
+    adopted = verdicts.adopt(store, unit)
+    if adopted and code == Exit.OK:
+        return Outcome(fields | adopted)
     if objection:
-        return Outcome(fields | settled | {"next": objection.msg}, code)
+        return Outcome(fields | adopted | {"next": objection.msg}, code)
     choices = " | ".join(gates.VERDICTS["plan" if report.kind == "plan" else "brief"])
     again = f"review {names.sequence(unit):03d} --verdict {choices}"
     return Outcome(fields | {"next": f"read and edit the draft, then {again}"})
@@ -75,7 +75,7 @@ def _measure(store: Store, report: Report) -> Fields:
     if moved and moved not in found.remarks:
         fields["remarks"] = [*found.remarks, moved]
     size = worktree.size(store.root, found.base, report.head, found.commits)
-    return fields | {"diff": size.worded()}
+    return fields | {"diff": size}
 
 
 def _verify(
@@ -104,9 +104,9 @@ def _verify(
         )
     return {
         "scratch": tree,
-        **({"setup": ran.setup.worded()} if ran.setup else {}),
+        **({"setup": ran.setup} if ran.setup else {}),
         "checks": results.summary(ran.checks),
-        "verify": [result.worded() for result in ran.checks],
+        "verify": ran.checks,
         "output": str(checks.keep(store, unit, head, scripts, ran)),
     }
 

@@ -14,7 +14,7 @@ from gitstore.pair.rules.results import Result
 from gitstore.pair.rules.verify import Script
 
 from . import bash, worktree
-from .bash import Command
+from .bash import ShellCommand
 from .isolation import TRACE, Isolation, Reach
 
 # Starts the Pythons that the checks will find, so that the tracer sees their import paths.
@@ -33,9 +33,14 @@ def run(setup: str, scripts: Sequence[Script], scratch: Path, root: Path, second
     differed = {tree for tree in isolation.trees if worktree.differs(tree, head)}
     with tempfile.TemporaryDirectory(prefix=".run-", dir=scratch.parent) as temporary:
         folder = Path(temporary)
-        first, probe = Command(setup or ":", folder / "setup"), Command(_PROBE, folder / "probe")
+        first, probe = (
+            ShellCommand(setup or ":", folder / "setup"),
+            ShellCommand(_PROBE, folder / "probe"),
+        )
         groups = {
-            folder / f"{n}.end": [Command(text, folder / f"{n}-{k}") for k, text in enumerate(each)]
+            folder / f"{n}.end": [
+                ShellCommand(text, folder / f"{n}-{k}") for k, text in enumerate(each)
+            ]
             for n, each in enumerate(scripts)
         }
         lines = bash.strict([*_traced(first), '[ "$nxs_failed" = 0 ] || exit'])
@@ -50,7 +55,7 @@ def run(setup: str, scripts: Sequence[Script], scratch: Path, root: Path, second
             return tree in differed or worktree.differs(tree, head)
 
         # Looking for ways out takes time, and matters only where some tree differs.
-        def ways_out(command: Command) -> list[Reach]:
+        def ways_out(command: ShellCommand) -> list[Reach]:
             if not any(map(differs, isolation.trees)):
                 return []
             found = isolation.of_command(command.text, _trace(command))
@@ -75,9 +80,9 @@ def run(setup: str, scripts: Sequence[Script], scratch: Path, root: Path, second
         return Ran(prepared if setup else None, results)
 
 
-def _traced(command: Command) -> list[str]:
+def _traced(command: ShellCommand) -> list[str]:
     return [f"export {TRACE}={shlex.quote(str(command.file('trace')))}", *command.lines()]
 
 
-def _trace(command: Command) -> bytes:
+def _trace(command: ShellCommand) -> bytes:
     return files.read_bytes(command.file("trace")) or b""

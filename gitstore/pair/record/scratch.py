@@ -38,7 +38,7 @@ def prepare(store: Store, name: str, at: str | None = None) -> Outcome:
     if setup and setup.code != 0:
         raise Refusal(
             Exit.LIMIT,
-            f"the set-up failed in {path}, {setup.worded()} ({last_words(setup.output)})",
+            f"the set-up failed in {path}, {setup} ({last_words(setup.output)})",
             remedy="the tree stays until --remove; `nxs pair init --setup` changes the command",
         )
     return made

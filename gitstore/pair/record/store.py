@@ -18,8 +18,8 @@ from gitstore.pair import state as pair_json
 from gitstore.pair.clock import Clock
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules import names, tsv
-from gitstore.pair.rules.document import Document, parse
-from gitstore.pair.rules.record import Event
+from gitstore.pair.rules.document import Paper, parse
+from gitstore.pair.rules.record import PairEvent
 from gitstore.pair.state import State
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def stamp(path: Path) -> str:
     return f"{found.st_mtime_ns}:{found.st_size}"
 
 
-def event_row(event: Event) -> str:
+def event_row(event: PairEvent) -> str:
     return tsv.row([iso(event.epoch), *astuple(event)])
 
 
@@ -163,7 +163,7 @@ class Store:
         except FileNotFoundError:
             return ""
 
-    def document(self, folder: str, name: str, suffix: str = ".md") -> Document:
+    def document(self, folder: str, name: str, suffix: str = ".md") -> Paper:
         return parse(self.text(f"{folder}/{name}{suffix}"))
 
     def write(self, relative: str | Path, text: str) -> Path:
@@ -212,11 +212,11 @@ class Store:
         self, actor: str, name: str, unit: str = "", detail: str = "", at: float | None = None
     ) -> None:
         now = int(self.clock.now() if at is None else at)
-        self.append("events.tsv", event_row(Event(now, actor, name, unit or "-", detail)))
+        self.append("events.tsv", event_row(PairEvent(now, actor, name, unit or "-", detail)))
 
-    def events(self) -> list[Event]:
+    def events(self) -> list[PairEvent]:
         rows = self.table("events.tsv", ".*", "[0-9]{1,11}", ".*", ".+", ".+", ".*")
-        return [Event(int(epoch), *rest) for _, epoch, *rest in rows]
+        return [PairEvent(int(epoch), *rest) for _, epoch, *rest in rows]
 
     def last(self, name: str, unit: str) -> str:
         """The detail of the newest event of this name for `unit`."""

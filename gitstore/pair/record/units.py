@@ -2,7 +2,7 @@
 
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules import names, tsv
-from gitstore.pair.rules.document import Document
+from gitstore.pair.rules.document import Paper
 from gitstore.pair.rules.record import Note, Steer, Step, Unit
 from gitstore.pair.rules.scope import Scope, parse_effect
 
@@ -84,7 +84,7 @@ def _steers(store: Store, unit: str) -> tuple[Steer, ...]:
     return tuple(found)
 
 
-def _effect(document: Document) -> Scope:
+def _effect(document: Paper) -> Scope:
     try:
         return parse_effect(document.headers.get("scope effect", ""), may_ban=True)
     except Refusal:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from gitstore.base.errors import NxsError, as_refusal
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
 from gitstore.pair.rules import facts, gates, names
-from gitstore.pair.rules.document import Document, is_nothing, one_line, parse, with_header
+from gitstore.pair.rules.document import Paper, is_nothing, one_line, parse, with_header
 from gitstore.pair.rules.results import DESPITE
 
 from . import checks, drafts, plans, reports, scratch
@@ -70,7 +70,7 @@ def give(store: Store, reference: str, verdict: str, despite: str | None = None)
         return Outcome({"review": str(path), **_record(store, unit, overridden, fields)})
 
 
-def settle(store: Store, unit: str) -> Fields:
+def adopt(store: Store, unit: str) -> Fields:
     """Act on a verdict that was written straight into its file. A refusal only warns."""
     with store.lock:
         review, version = store.document("reviews", unit), stamp(store.file("reviews", unit))
@@ -91,12 +91,12 @@ def settle(store: Store, unit: str) -> Fields:
         return _record(store, unit, overridden, fields)
 
 
-def settle_all(store: Store) -> Fields:
+def adopt_all(store: Store) -> Fields:
     changed: dict[str, list[str]] = {}
     for unit in store.names("reviews"):
         try:
-            if store.state.settled.get(unit) != stamp(store.file("reviews", unit)):
-                for name, keys in settle(store, unit).items():
+            if store.state.adopted.get(unit) != stamp(store.file("reviews", unit)):
+                for name, keys in adopt(store, unit).items():
                     if isinstance(keys, list) and keys:
                         changed.setdefault(name, []).extend(keys)
         except (NxsError, OSError) as error:
@@ -121,7 +121,7 @@ def _key(unit: str) -> str:
     return f"reviews/{unit}"
 
 
-def _admit(store: Store, unit: str, review: Document) -> str:
+def _admit(store: Store, unit: str, review: Paper) -> str:
     """Raise if the review's verdict cannot stand. Returns what its `despite:` overrides."""
     verdict = gates.verdict(review)
     plan = names.named_in(str(names.sequence(unit)), store.names("plans"))
@@ -165,14 +165,14 @@ def _against_accepting(store: Store, unit: str, report: Report, *, current: bool
     return Refusal(Exit(objection.exit_code), cause, remedy=objection.remedy)
 
 
-def _is_recorded(store: Store, unit: str, review: Document) -> bool:
+def _is_recorded(store: Store, unit: str, review: Paper) -> bool:
     """Whether this verdict was admitted, and no report has come since."""
     answers = [unit] if store.file("reports", unit).exists() else [unit, names.stop_report(unit)]
     said = [e for e in store.events() if e.unit in answers and e.name in ("report", "verdict")]
     return bool(said) and (said[-1].name, said[-1].detail) == ("verdict", gates.verdict(review))
 
 
-def _change_memories(store: Store, unit: str, review: Document) -> Fields:
+def _change_memories(store: Store, unit: str, review: Paper) -> Fields:
     accepted, proposed = gates.verdict(review) == "accept", facts.facts(review)
     if not (proposed if accepted else store.last("remember", unit)):
         return {"remembered": []} if accepted else {}
@@ -198,7 +198,7 @@ def _record(store: Store, unit: str, overridden: str, changed: Fields) -> Fields
     if overridden:
         fields["despite"] = review.value("despite")
     with store.edit() as state:
-        state.settled[unit] = stamp(path)
+        state.adopted[unit] = stamp(path)
         state.refused.pop(_key(unit), None)
     fields |= changed
     if scratch_id(unit) in store.state.scratches:

@@ -1,6 +1,8 @@
 """The check-in: all that the master reads between two reports."""
 
-from gitstore.pair.outcome import Fields, Worded
+from dataclasses import dataclass
+
+from gitstore.pair.outcome import Alert, Fields, Figures
 
 from .evidence import Evidence
 from .gates import FRESH_STEERS
@@ -20,28 +22,39 @@ def digest(
 ) -> Fields:
     """`seen` counts the progress lines that earlier check-ins showed."""
     unseen = list(unit.progress[seen:])
-    fields: Fields = {"check-in": check_in(elapsed, timebox)}
+    fields: Fields = {"check-in": CheckIn(int(elapsed // 60), timebox)}
     if not unseen and not signs_of_life:
         words = "no progress, tree change or running command all interval; read the pane"
-        fields["STALE"] = Worded(words, True)
+        fields["STALE"] = Alert(words)
     fields["progress"] = unseen[-MOST_PROGRESS:]
     if len(unseen) > MOST_PROGRESS:
         fields["progress omitted"] = len(unseen) - MOST_PROGRESS
     return fields | found.fields() | {"steers": _steers(unit), "steps": _steps(unit)}
 
 
-def check_in(elapsed: float, timebox: float | None = None, since: str = "") -> Worded:
-    minutes = int(elapsed // 60)
-    over = timebox is not None and 0 < timebox < minutes
-    words = f"{minutes}m of {timebox:g}m" if timebox else f"{minutes}m"
-    if since:
-        words += f" since the {since} message"
-    if over:
-        words += " OVER"
-    return Worded(words, {"minutes": minutes, "timebox": timebox, "over": over})
+@dataclass(frozen=True)
+class CheckIn:
+    """`since` is the kind of the last message, where that was no brief."""
+
+    minutes: int
+    timebox: float | None = None
+    since: str = ""
+
+    @property
+    def over(self) -> bool:
+        return self.timebox is not None and 0 < self.timebox < self.minutes
+
+    def __str__(self) -> str:
+        words = f"{self.minutes}m of {self.timebox:g}m" if self.timebox else f"{self.minutes}m"
+        if self.since:
+            words += f" since the {self.since} message"
+        return f"{words} OVER" if self.over else words
+
+    def as_json(self) -> dict[str, object]:
+        return {"minutes": self.minutes, "timebox": self.timebox, "over": self.over}
 
 
-def _steers(unit: Unit) -> Worded:
+def _steers(unit: Unit) -> Figures:
     sent = [steer for steer in unit.steers if steer.sent]
     heard = acknowledgements(unit.progress)
     counts = {
@@ -50,16 +63,16 @@ def _steers(unit: Unit) -> Worded:
         "acknowledged": sum(steer.number in heard for steer in sent),
         "objected": sum(steer.objected for steer in sent),
     }
-    words = "{sent} sent ({fresh} of {most} fresh), {acknowledged} acknowledged, "
+    words = f"{{sent}} sent ({{fresh}} of {FRESH_STEERS} fresh), {{acknowledged}} acknowledged, "
     words += "{objected} objected to"
-    return Worded(words.format(most=FRESH_STEERS, **counts), counts)
+    return Figures(words, **counts)
 
 
-def _steps(unit: Unit) -> Worded:
+def _steps(unit: Unit) -> Figures:
     counts = {
         "recorded": len(unit.steps),
         "reviewed": unit.reviewed_through,
         "open_notes": len(unit.open_notes),
     }
     words = "{recorded} recorded, {reviewed} reviewed, {open_notes} blocking note(s) open"
-    return Worded(words.format(**counts), counts)
+    return Figures(words, **counts)

@@ -1,22 +1,20 @@
 """Reads the Markdown that the agents write: a title, `key: value` lines, then sections."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
 
-from gitstore.pair.outcome import Fields
+from gitstore.base.markdown import MarkdownLine, lines_of
+from gitstore.pair.outcome import Fields, printed
 
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _HEADER = re.compile(r"\s*(?:[-*+]\s+)?[*_`]*([A-Za-z][A-Za-z _-]*+)[*`]*\s*:(?:\*\*|__)?(.*)")
 _BULLET = re.compile(r"(\s*)(?:[-*+•]|\d+[.)])\s+(.*)")
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _PLACEHOLDER = re.compile(r"(?<!\$)\{\{[^{}]*\}\}")
 _NOTHING = {"", "none", "nothing", "n/a", "-"}
 
 
 @dataclass(frozen=True)
-class Document:
+class Paper:
     """Names are lower case, and the first of a name wins. Fenced code is only ever text."""
 
     headers: Mapping[str, str]
@@ -43,15 +41,16 @@ class Document:
         """The entries of a section, each on one line. Prose counts as an entry, `none` not."""
         entries: list[list[str]] = []
         depth = None
-        for line, code in marked_lines(self.section(name)):
-            bullet = None if code else _BULLET.fullmatch(line)
+        for line in read_lines(self.section(name)):
+            bullet = _BULLET.fullmatch(line.text) if line.role == "text" else None
+            text = line.text.strip()
             if bullet and (depth is None or len(bullet[1]) <= depth):
                 depth = len(bullet[1])
                 entries.append([bullet[2].strip()])
-            elif line.strip() and entries:
-                entries[-1].append(line.strip())
-            elif line.strip():
-                entries.append([line.strip()])
+            elif text and entries:
+                entries[-1].append(text)
+            elif text:
+                entries.append([text])
         return [entry for entry in map(" ".join, entries) if not is_nothing(entry)]
 
 
@@ -59,61 +58,39 @@ def is_nothing(text: str) -> bool:
     return text.strip(" \t*_`().").lower() in _NOTHING and text.strip("` ") not in ("*", "**", ".")
 
 
-class Line(NamedTuple):
-    """`role` tells text from a fenced code block's first, inner and last lines."""
-
-    number: int
-    text: str
-    role: Literal["text", "opening", "code", "closing"]
+def read_lines(text: str) -> tuple[MarkdownLine, ...]:
+    return lines_of(text.removeprefix("\ufeff"), flat=True)
 
 
-def read_lines(text: str) -> Iterator[Line]:
-    fence = ""
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")), 1):
-        found = _FENCE.match(line)
-        if not fence:
-            fence = found[1] if found else ""
-            yield Line(number, line, "opening" if fence else "text")
-        elif found and found[1].startswith(fence) and line.strip() == found[1]:
-            fence = ""
-            yield Line(number, line, "closing")
-        else:
-            yield Line(number, line, "code")
-
-
-def marked_lines(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it belongs to a fenced code block."""
-    return ((line.text, line.role != "text") for line in read_lines(text))
-
-
-def heading_of(line: Line) -> tuple[int, str]:
+def heading_of(line: MarkdownLine) -> tuple[int, str]:
     """Its level and its name in lower case; 0 for any other line."""
-    found = _HEADING.fullmatch(line.text) if line.role == "text" else None
-    return (len(found[1]), _name(found[2])) if found else (0, "")
+    if line.level and line.title and not line.text.startswith(("    ", "\t")):
+        return line.level, _name(line.title)
+    return 0, ""
 
 
-def parse(text: str) -> Document:
+def parse(text: str) -> Paper:
     headers: dict[str, str] = {}
     sections: dict[str, list[str]] = {}
     placeholders: list[tuple[int, str]] = []
     body: list[str] | None = None
     titled = False
-    for number, (line, code) in enumerate(marked_lines(text), 1):
-        if not code:
-            prose = re.sub(r"`[^`]*`", "", line)
-            placeholders += [(number, found) for found in _PLACEHOLDER.findall(prose)]
-        heading = None if code else _HEADING.fullmatch(line)
-        if heading and not titled and not headers:
+    for line in read_lines(text):
+        if line.role == "text":
+            prose = re.sub(r"`[^`]*`", "", line.text)
+            placeholders += [(line.number, found) for found in _PLACEHOLDER.findall(prose)]
+        level, name = heading_of(line)
+        if level and not titled and not headers:
             titled = True
-        elif heading and (len(heading[1]) <= 2 or body is None):
+        elif level and (level <= 2 or body is None):
             body = []
-            sections.setdefault(_name(heading[2]), body)
+            sections.setdefault(name, body)
         elif body is not None:
-            body.append(line)
-        elif not code and (header := _HEADER.fullmatch(line)):
+            body.append(line.text)
+        elif line.role == "text" and (header := _HEADER.fullmatch(line.text)):
             headers.setdefault(_name(header[1]).replace("-", " "), header[2].strip())
     joined = {name: "\n".join(lines).strip("\n") for name, lines in sections.items()}
-    return Document(headers, joined, tuple(placeholders))
+    return Paper(headers, joined, tuple(placeholders))
 
 
 def _name(text: str) -> str:
@@ -130,7 +107,7 @@ def field_lines(fields: Fields) -> list[str]:
     """`name: value` lines, one for each item of a list."""
     return [
         f"{name}: {one_line(str(item))}"
-        for name, value in fields.items()
+        for name, value in printed(fields).items()
         for item in ((value or ["none"]) if isinstance(value, list) else [value])
     ]
 
@@ -158,14 +135,15 @@ def with_section(text: str, title: str, body: str) -> str:
     """`text` with `body` in place of that section's. A section that is missing is appended."""
     lines: list[str] = []
     inside = placed = False
-    for line, code in marked_lines(text):
-        if not code and (heading := _HEADING.fullmatch(line)) and len(heading[1]) <= 2:
-            inside = _name(heading[2]) == _name(title)
+    for line in read_lines(text):
+        level, name = heading_of(line)
+        if 0 < level <= 2:
+            inside = name == _name(title)
             if inside and not placed:
-                lines += [line, "", body, ""]
+                lines += [line.text, "", body, ""]
                 placed = True
         if not inside:
-            lines.append(line)
+            lines.append(line.text)
     if not placed:
         lines = ["\n".join(lines).rstrip("\n"), "", f"## {title}", "", body, ""]
     return "\n".join(lines)

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from gitstore.pair.outcome import Fields, Worded
+from gitstore.pair.outcome import Fields
 
-from .document import Document
+from .document import Paper
 
 MOST_FILES = 30
 
 
 @dataclass(frozen=True)
-class Work:
+class Changes:
     """What the work tree shows since the dispatch. A commit is its short id and its subject."""
 
     files: tuple[str, ...] = ()
@@ -26,8 +26,17 @@ class Size:
     added: int
     removed: int
 
-    def worded(self) -> Worded:
-        return Worded(f"{self.files} file(s), +{self.added} -{self.removed}", vars(self))
+    def __str__(self) -> str:
+        return f"{self.files} file(s), +{self.added} -{self.removed}"
+
+
+@dataclass(frozen=True)
+class CommitLine:
+    id: str
+    subject: str
+
+    def __str__(self) -> str:
+        return f"{self.id} {self.subject}".rstrip()
 
 
 @dataclass(frozen=True)
@@ -44,10 +53,7 @@ class Evidence:
     diverged: bool = False
 
     def fields(self) -> Fields:
-        commits = [
-            Worded(line, dict(zip(("id", "subject"), line.partition(" ")[::2], strict=True)))
-            for line in self.commits
-        ]
+        commits = [CommitLine(*line.partition(" ")[::2]) for line in self.commits]
         fields: Fields = {"head": self.head} if self.head else {}
         fields |= _capped("touched", self.touched)
         fields |= _capped("outside scope", self.outside)
@@ -61,20 +67,20 @@ class Evidence:
         return fields
 
 
-def _capped(name: str, lines: Sequence[str]) -> Fields:
+def _capped(name: str, lines: Sequence[object]) -> Fields:
     fields: Fields = {name: list(lines[:MOST_FILES])}
     if len(lines) > MOST_FILES:
         fields[f"{name} omitted"] = len(lines) - MOST_FILES
     return fields
 
 
-def commits_asked(brief: Document) -> bool | None:
+def commits_asked(brief: Paper) -> bool | None:
     """What a brief's `commit:` line says, if it says yes or no."""
     return {"yes": True, "true": True, "no": False, "false": False}.get(brief.word("commit"))
 
 
 def contradiction(
-    brief: Document, report: Document, found: Evidence, *, head_is_new: bool, resumed: bool
+    brief: Paper, report: Paper, found: Evidence, *, head_is_new: bool, resumed: bool
 ) -> str | None:
     """Why git does not bear a `done` report out. `resumed` means commits from an earlier turn."""
     if not head_is_new and (found.head != found.base or (found.commits and not resumed)):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from .document import Document
+from .document import Paper
 
 _TITLES = ("facts", "facts worth keeping", "worth keeping", "remember", "facts to keep")
 _KEYED = re.compile(r"[*`]*([a-z0-9][a-z0-9._/-]{0,79})[*`]*:[*]*\s+(\S.*)")
@@ -26,11 +26,11 @@ class Fact:
         return sentence[: _LONGEST_INTRODUCTION - 1].rsplit(" ", 1)[0] + "…"
 
 
-def entries(document: Document) -> list[str]:
+def entries(document: Paper) -> list[str]:
     return [entry for title in _TITLES for entry in document.items(title)]
 
 
-def facts(document: Document) -> list[Fact]:
+def facts(document: Paper) -> list[Fact]:
     """Each entry is `KEY: TEXT` or only a text."""
     found = []
     for entry in entries(document):

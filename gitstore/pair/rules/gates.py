@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from gitstore.pair.outcome import Exit, Refusal
 
-from .document import Document, is_nothing
+from .document import Paper, is_nothing
 from .evidence import commits_asked
-from .record import Event, Steer, Unit
+from .record import PairEvent, Steer, Unit
 from .scope import parse_scope
 
 # Listing the exempt ones means that a misspelt playbook cannot slip past the gate.
@@ -34,7 +34,7 @@ FRESH_STEERS = 2
 STEER_ROUNDS = 2
 
 
-def check_filled(document: Document, name: str) -> None:
+def check_filled(document: Paper, name: str) -> None:
     if document.placeholders:
         line, text = document.placeholders[0]
         raise Refusal(
@@ -45,7 +45,7 @@ def check_filled(document: Document, name: str) -> None:
         )
 
 
-def check_choice(document: Document, key: str, choices: Sequence[str], name: str) -> str:
+def check_choice(document: Paper, key: str, choices: Sequence[str], name: str) -> str:
     if (word := document.word(key)) not in choices:
         raise Refusal(
             Exit.USAGE, f"{name} has `{key}: {word}`", remedy=f"write one of {', '.join(choices)}"
@@ -53,7 +53,7 @@ def check_choice(document: Document, key: str, choices: Sequence[str], name: str
     return word
 
 
-def timebox(brief: Document) -> float | None:
+def timebox(brief: Paper) -> float | None:
     """Minutes, from `45`, `45 min` or `1.5 hours`."""
     found = re.fullmatch(
         r"([0-9]+(?:\.[0-9]+)?)\s*(?:(h|hrs?|hours?)|m|mins?|minutes?)?",
@@ -62,7 +62,7 @@ def timebox(brief: Document) -> float | None:
     return float(found[1]) * (60 if found[2] else 1) if found else None
 
 
-def check_brief(brief: Document, name: str) -> None:
+def check_brief(brief: Paper, name: str) -> None:
     check_filled(brief, name)
     if not brief.word("playbook"):
         raise Refusal(
@@ -73,7 +73,7 @@ def check_brief(brief: Document, name: str) -> None:
     parse_scope(brief.section("scope"))
 
 
-def why_plan_is_needed(brief: Document) -> str | None:
+def why_plan_is_needed(brief: Paper) -> str | None:
     playbook = brief.word("playbook")
     if playbook not in PLAYBOOKS_WITHOUT_PLAN:
         return f"the playbook {playbook}"
@@ -85,14 +85,14 @@ def why_plan_is_needed(brief: Document) -> str | None:
     return None
 
 
-def verdict(review: Document) -> str:
+def verdict(review: Paper) -> str:
     """Empty while it is a draft."""
     word = review.word("verdict")
     word = {"accepted": "accept", "revised": "revise", "rejected": "reject"}.get(word, word)
     return word if any(word in each for each in VERDICTS.values()) else ""
 
 
-def disagreement(response: Document, review: Document) -> str | None:
+def disagreement(response: Paper, review: Paper) -> str | None:
     """Why a plan does not count as agreed by both agents, if it does not."""
     if response.word("status") not in STATUSES["plan"]:
         return "the sidekick has not answered it; send it with `nxs pair discuss`"
@@ -107,7 +107,7 @@ def disagreement(response: Document, review: Document) -> str | None:
     return None
 
 
-def objected_rounds(events: Iterable[Event], plans: Collection[str]) -> int:
+def objected_rounds(events: Iterable[PairEvent], plans: Collection[str]) -> int:
     """How often one of `plans` was sent and came back with an objection."""
     rounds = 0
     waiting = set()

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
-from gitstore.pair.outcome import Fields, Worded
+from gitstore.pair.outcome import Absent, Fields, Figures
 
-from .record import Event
+from .record import PairEvent
 
 _VERDICT = r"\b(accept|revise|reject|agreed|agree|object)(?:e?d)?\b"
 # A queued brief that starts within this many seconds of the last report lost no time.
@@ -17,7 +17,7 @@ _PROMPTLY = 120
 
 
 @dataclass(frozen=True)
-class Turn:
+class Stint:
     """From a message to its answer. `ending` is the answer's status, or what came instead."""
 
     unit: str
@@ -28,16 +28,16 @@ class Turn:
     queued: bool = False
 
 
-def turns(events: Sequence[Event], now: int) -> list[Turn]:
-    found: list[Turn] = []
-    sent: Event | None = None
+def turns(events: Sequence[PairEvent], now: int) -> list[Stint]:
+    found: list[Stint] = []
+    sent: PairEvent | None = None
     paused = False
 
     def close(end: int, ending: str) -> None:
         nonlocal sent
         if sent is not None:
             kind = "plan" if sent.name == "send-plan" else "brief"
-            found.append(Turn(sent.unit, kind, sent.epoch, end, ending, sent.detail == "queued"))
+            found.append(Stint(sent.unit, kind, sent.epoch, end, ending, sent.detail == "queued"))
         sent = None
 
     for event in events:
@@ -60,23 +60,23 @@ def turns(events: Sequence[Event], now: int) -> list[Turn]:
 
 
 def metrics(
-    events: Iterable[Event],
+    events: Iterable[PairEvent],
     decisions: Iterable[Sequence[str]],
     now: int,
-    reviews: Sequence[Event] = (),
+    reviews: Sequence[PairEvent] = (),
 ) -> Fields:
     """`decisions` are the rows of decisions.tsv. `reviews` has a `verdict` for each such file."""
     ordered = sorted(events, key=lambda event: event.epoch)
     if not ordered:
-        return {"wall": _minutes(0)}
+        return {"wall": _Minutes(0)}
     spans = turns(ordered, max(now, ordered[-1].epoch))
     wall = max([ordered[-1].epoch, *(turn.end for turn in spans)]) - ordered[0].epoch
-    briefs: dict[str, list[Turn]] = {}
+    briefs: dict[str, list[Stint]] = {}
     for turn in spans:
         if turn.kind == "brief":
             briefs.setdefault(turn.unit, []).append(turn)
     lines: Fields = {
-        "wall": _minutes(wall),
+        "wall": _Minutes(wall),
         "sidekick": _sidekick(spans, [_length(parts) for parts in briefs.values()], wall),
         "queue": _queue(ordered, spans),
         "master": _master(ordered, reviews),
@@ -88,46 +88,59 @@ def metrics(
     return {name: line for name, line in lines.items() if line}
 
 
-def _minutes(seconds: int) -> Worded:
-    return Worded(f"{seconds // 60}m", seconds // 60)
+@dataclass(frozen=True)
+class _Minutes:
+    seconds: int
+
+    def __str__(self) -> str:
+        return f"{self.seconds // 60}m"
+
+    def as_json(self) -> int:
+        return self.seconds // 60
 
 
-def _median(seconds: Sequence[int]) -> Worded:
-    return _minutes(median_low(seconds)) if seconds else Worded("-")
+@dataclass(frozen=True)
+class _Failovers:
+    reasons: list[str]
+
+    def __str__(self) -> str:
+        return f"{len(self.reasons)} ({'; '.join(self.reasons)})"
+
+    def as_json(self) -> list[str]:
+        return self.reasons
 
 
-def _line(words: str, **values: object) -> Worded:
-    data = {name: getattr(value, "data", value) for name, value in values.items()}
-    return Worded(words.format(**values), data)
+def _median(seconds: Sequence[int]) -> _Minutes | Absent:
+    return _Minutes(median_low(seconds)) if seconds else Absent.DASH
 
 
-def _length(spans: Iterable[Turn]) -> int:
+def _length(spans: Iterable[Stint]) -> int:
     return sum(turn.end - turn.start for turn in spans)
 
 
-def _sidekick(spans: Sequence[Turn], briefs: Sequence[int], wall: int) -> str:
+def _sidekick(spans: Sequence[Stint], briefs: Sequence[int], wall: int) -> Figures:
     busy = _length(spans)
     gaps = [later.start - earlier.end for earlier, later in pairwise(spans)]
     plans = [turn for turn in spans if turn.kind == "plan" and turn.ending in ("agree", "object")]
-    return _line(
+    return Figures(
         "busy {busy_minutes} ({busy_percent}%), idle {idle_minutes} in {gaps} gaps; "
         "{briefs} briefs, median {median_minutes}; "
         "{plan_responses} plan responses in {plan_minutes}",
-        busy_minutes=_minutes(busy),
+        busy_minutes=_Minutes(busy),
         busy_percent=busy * 100 // wall if wall else 0,
-        idle_minutes=_minutes(sum(gaps)),
+        idle_minutes=_Minutes(sum(gaps)),
         gaps=len(gaps),
         briefs=len(briefs),
         median_minutes=_median(briefs),
         plan_responses=len(plans),
-        plan_minutes=_minutes(_length(plans)),
+        plan_minutes=_Minutes(_length(plans)),
     )
 
 
-def _queue(events: Sequence[Event], spans: Sequence[Turn]) -> str:
+def _queue(events: Sequence[PairEvent], spans: Sequence[Stint]) -> Figures | None:
     if not (queued := sum(event.name == "queue" and event.detail == "set" for event in events)):
-        return ""
-    return _line(
+        return None
+    return Figures(
         "{queued} queued, {taken} taken, {without_delay} started without delay",
         queued=queued,
         taken=sum(turn.queued for turn in spans),
@@ -135,7 +148,7 @@ def _queue(events: Sequence[Event], spans: Sequence[Turn]) -> str:
     )
 
 
-def _master(events: Sequence[Event], reviews: Sequence[Event]) -> str:
+def _master(events: Sequence[PairEvent], reviews: Sequence[PairEvent]) -> Figures:
     wakes = [event.detail for event in events if event.name == "wake"]
     # A file's time says little once it is restored, so a recorded verdict goes before it.
     recorded = {event.unit for event in events if event.name == "verdict"}
@@ -151,7 +164,7 @@ def _master(events: Sequence[Event], reviews: Sequence[Event]) -> str:
             judged = event.unit.partition("-")[0] if event.name == "verdict" else number
             if judged in reported:
                 delays.append(event.epoch - reported.pop(judged))
-    return _line(
+    return Figures(
         "{wakes} wakes, {check_ins} check-ins, median {median_minutes} from report to review",
         wakes=len(wakes),
         check_ins=wakes.count("checkin"),
@@ -159,12 +172,12 @@ def _master(events: Sequence[Event], reviews: Sequence[Event]) -> str:
     )
 
 
-def _failovers(events: Sequence[Event]) -> str:
+def _failovers(events: Sequence[PairEvent]) -> _Failovers | None:
     details = [event.detail for event in events if event.name == "failover"]
-    return Worded(f"{len(details)} ({'; '.join(details)})", details) if details else ""
+    return _Failovers(details) if details else None
 
 
-def _steps(events: Sequence[Event]) -> str:
+def _steps(events: Sequence[PairEvent]) -> Figures | None:
     unreviewed: dict[tuple[str, int], int] = {}
     delays = []
     steps = notes = blocking = 0
@@ -178,8 +191,8 @@ def _steps(events: Sequence[Event]) -> str:
             covered = [key for key in unreviewed if key[0] == event.unit and key[1] <= int(note[1])]
             delays += [event.epoch - unreviewed.pop(key) for key in covered]
     if not steps:
-        return ""
-    return _line(
+        return None
+    return Figures(
         "{steps} steps, {notes} notes, {blocking} blocking, "
         "median {median_minutes} from step to note",
         steps=steps,
@@ -189,7 +202,7 @@ def _steps(events: Sequence[Event]) -> str:
     )
 
 
-def _verdicts(decisions: Iterable[Sequence[str]], reviews: Sequence[Event]) -> str:
+def _verdicts(decisions: Iterable[Sequence[str]], reviews: Sequence[PairEvent]) -> Figures:
     logged: Counter[str] = Counter()
     for _, phase, decision, _, _, result in decisions:
         if phase.lower() in ("plan", "review"):
@@ -197,10 +210,10 @@ def _verdicts(decisions: Iterable[Sequence[str]], reviews: Sequence[Event]) -> s
             logged[found[1] if found else "other"] += 1
     # A verdict that is both written and logged counts once.
     counts = dict(sorted((logged | Counter(review.detail for review in reviews)).items()))
-    return Worded(", ".join(f"{word} {count}" for word, count in counts.items()) or "none", counts)
+    return Figures(", ".join(f"{word} {{{word}}}" for word in counts) or "none", **counts)
 
 
-def _brief(unit: str, parts: Sequence[Turn]) -> str:
+def _brief(unit: str, parts: Sequence[Stint]) -> Figures:
     ending = {"object": "paused"}.get(parts[-1].ending, parts[-1].ending)
     words = "{unit} {minutes}" if ending == "done" else "{unit} {minutes} ({ending})"
-    return _line(words, unit=unit, minutes=_minutes(_length(parts)), ending=ending)
+    return Figures(words, unit=unit, minutes=_Minutes(_length(parts)), ending=ending)

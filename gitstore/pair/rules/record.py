@@ -9,7 +9,7 @@ from .scope import Scope
 
 
 @dataclass(frozen=True)
-class Event:
+class PairEvent:
     epoch: int
     actor: str
     name: str
@@ -97,7 +97,7 @@ class Unit:
         return [*(note.effect for note in self.notes), *steers]
 
 
-def was_ended(unit: str, events: Iterable[Event]) -> bool:
+def was_ended(unit: str, events: Iterable[PairEvent]) -> bool:
     """Whether a unit that is not done was stopped, or its report judged, since it was last sent."""
     ended = reported = False
     for event in events:

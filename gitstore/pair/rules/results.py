@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from gitstore.pair.outcome import Exit, Refusal, Worded
+from gitstore.pair.outcome import Exit, Refusal
 
 from .document import parse, read_lines, with_section
 
@@ -33,12 +33,15 @@ class Result:
             return UNVERIFIED
         return PASSED if self.code == 0 else FAILED
 
-    def worded(self) -> Worded:
+    def __str__(self) -> str:
         ending = self.why if self.code is None else f"exit {self.code}"
         if self.reach:
             ending = f"{UNVERIFIED} ({self.reach}), {ending}"
-        data = {"command": self.command, "exit": self.code, "passed": self.state == PASSED}
-        return Worded(f"{ending}: {self.command}", data | {"why": self.reach or self.why or None})
+        return f"{ending}: {self.command}"
+
+    def as_json(self) -> dict[str, object]:
+        passed, why = self.state == PASSED, self.reach or self.why or None
+        return {"command": self.command, "exit": self.code, "passed": passed, "why": why}
 
 
 @dataclass(frozen=True)
@@ -56,16 +59,24 @@ def state_of(results: Sequence[Result]) -> str:
     return next((state for state in (FAILED, UNVERIFIED, PASSED) if state in states), MISSING)
 
 
-def summary(results: Sequence[Result]) -> Worded:
-    state, total = state_of(results), len(results)
-    counts = {
-        name: sum(result.state == name for result in results)
-        for name in (PASSED, FAILED, UNVERIFIED)
-    }
-    data = {"result": state, "total": total, **counts}
-    if state == MISSING:
-        return Worded("no command was run", data)
-    return Worded(f"{'FAILED' if state == FAILED else state}, {counts[state]} of {total}", data)
+@dataclass(frozen=True)
+class Score:
+    result: str
+    total: int
+    passed: int
+    failed: int
+    unverified: int
+
+    def __str__(self) -> str:
+        if self.result == MISSING:
+            return "no command was run"
+        word = "FAILED" if self.result == FAILED else self.result
+        return f"{word}, {getattr(self, self.result)} of {self.total}"
+
+
+def summary(results: Sequence[Result]) -> Score:
+    states = [result.state for result in results]
+    return Score(state_of(results), len(results), *map(states.count, (PASSED, FAILED, UNVERIFIED)))
 
 
 def objection(run: Run | None, head: str, commands: list[str], *, commits: bool) -> Refusal | None:

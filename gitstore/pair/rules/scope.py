@@ -5,17 +5,19 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import islice
 
+from gitstore.base.globs import alternatives
 from gitstore.pair.outcome import Exit, Refusal
 
-from .document import is_nothing, marked_lines
+from .document import is_nothing
 
 _LABEL = re.compile(
     r"[\s#*_+-]*(may|must\s+not)\s+write\b(?:\*\*|__)?:?(?:(?:\*\*|__)(?=\s|$))?", re.I
 )
 _ENTRY = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(.*)")
 _QUOTED = re.compile(r'`([^`]+)`|"([^"]+)"|“([^”]+)”')
-_MOST_FORMS = 256
+_MOST_FORMS = 128
 # No path is longer, and `fnmatch` takes quadratic time to read a glob.
 _LONGEST_GLOB = 4096
 
@@ -29,7 +31,7 @@ class Scope:
 def parse_scope(section: str) -> Scope:
     lists: dict[bool, list[str]] = {}
     current = None
-    for line, _ in marked_lines(section):
+    for line in section.splitlines():
         if label := _LABEL.match(line):
             current = lists.setdefault(label[1].lower() == "may", [])
             current += _patterns(line[label.end() :])
@@ -104,19 +106,11 @@ def _forms(pattern: str) -> set[str]:
             f"the glob '{pattern[:40]}…' is longer than {_LONGEST_GLOB} characters",
             remedy="put the path in backquotes, apart from any remark",
         )
-    done: set[str] = set()
-    pending = [pattern]
-    for _ in range(_MOST_FORMS):
-        form = pending.pop()
-        if "**/" in form:
-            pending += [form.replace("**/", "", 1), form.replace("**/", "*/", 1)]
-        elif braces := re.search(r"\{([^{},]*+,[^{}]*+)\}", form):
-            before, after = form[: braces.start()], form[braces.end() :]
-            pending += [before + choice + after for choice in braces[1].split(",")]
-        else:
-            done |= {form, form.replace("[", "[[]")}
-        if not pending:
-            return done
+    # Each `**/` is one more choice: no folder, or any.
+    choices = alternatives(pattern.replace("**/", "{,*/}"), keep_lone=True)
+    forms = [*islice(choices, _MOST_FORMS + 1)]
+    if len(forms) <= _MOST_FORMS:
+        return {*forms, *(form.replace("[", "[[]") for form in forms)}
     raise Refusal(
         Exit.USAGE, f"the glob '{pattern}' has too many alternatives", remedy="split it up"
     )

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
+from gitstore.base.markdown import MarkdownLine
 from gitstore.pair.outcome import Exit, Refusal
 
-from .document import Line, heading_of, is_nothing, read_lines
+from .document import heading_of, is_nothing, read_lines
 
 # The commands of one script share a shell.
 Script = tuple[str, ...]
@@ -51,7 +52,7 @@ def program_of(command: str) -> str:
     return found[1] if found else ""
 
 
-def _refusal(name: str, line: Line, problem: str, remedy: str = _FORM) -> Refusal:
+def _refusal(name: str, line: MarkdownLine, problem: str, remedy: str = _FORM) -> Refusal:
     return Refusal(
         Exit.USAGE,
         f"the Verify section of {name} cannot be run: line {line.number}, "
@@ -60,9 +61,9 @@ def _refusal(name: str, line: Line, problem: str, remedy: str = _FORM) -> Refusa
     )
 
 
-def _section(brief: str, name: str) -> list[Line]:
+def _section(brief: str, name: str) -> list[MarkdownLine]:
     """Unlike in other sections, `# text` is a shell's comment here, and does not end it."""
-    found: list[Line] = []
+    found: list[MarkdownLine] = []
     level = 0
     inside = False
     for line in read_lines(brief):
@@ -78,14 +79,14 @@ def _section(brief: str, name: str) -> list[Line]:
     return found
 
 
-def _block(section: Sequence[Line], name: str, shell: Shell) -> Iterator[str]:
+def _block(section: Sequence[MarkdownLine], name: str, shell: Shell) -> Iterator[str]:
     opening, *others = (line for line in section if line.role == "opening")
     for line in section:
         if line.role == "text" and not _COMMENT.fullmatch(line.text.strip()):
             raise _refusal(name, line, "stands outside its code block")
     if others:
         raise _refusal(name, others[0], "starts a second code block")
-    if opening.text.strip().lstrip("`~ ").partition(" ")[0].lower() not in _SHELLS:
+    if opening.title.partition(" ")[0].lower() not in _SHELLS:
         raise _refusal(name, opening, "starts a code block that is not for a shell")
     if not any(line.role == "closing" for line in section):
         raise _refusal(name, opening, "starts a code block that is never closed")
@@ -106,9 +107,11 @@ def _block(section: Sequence[Line], name: str, shell: Shell) -> Iterator[str]:
         yield command
 
 
-def _whole_commands(code: Sequence[Line], name: str, shell: Shell) -> Iterator[tuple[Line, str]]:
+def _whole_commands(
+    code: Sequence[MarkdownLine], name: str, shell: Shell
+) -> Iterator[tuple[MarkdownLine, str]]:
     """Each with its first line. Lines belong together until the shell can read them."""
-    first: Line | None = None
+    first: MarkdownLine | None = None
     command = until = complaint = ""
     for line in code:
         if first is not None:
@@ -130,9 +133,9 @@ def _whole_commands(code: Sequence[Line], name: str, shell: Shell) -> Iterator[t
         raise _refusal(name, first, f"is not a whole command ({complaint})")
 
 
-def _continued(lines: Sequence[Line]) -> Iterator[Line]:
+def _continued(lines: Sequence[MarkdownLine]) -> Iterator[MarkdownLine]:
     """The lines that hold anything, each joined with those that a backslash draws to it."""
-    start: Line | None = None
+    start: MarkdownLine | None = None
     for line in lines:
         text = line.text.strip()
         if start is not None:
@@ -148,7 +151,7 @@ def _continued(lines: Sequence[Line]) -> Iterator[Line]:
         yield start
 
 
-def _command(line: Line, name: str, shell: Shell) -> str:
+def _command(line: MarkdownLine, name: str, shell: Shell) -> str:
     text = _without(_BULLET, line.text)
     if is_nothing(text):
         return ""
