@@ -1,6 +1,10 @@
 """`nxs pair`. Only the module of the verb that runs is imported."""
 
-from .verb import PairGroup
+from ..boundary import Group
+
+
+class PairGroup(Group):
+    usage_exit = 1  # 2 means that the multiplexer or the sidekick failed.
 
 
 def _verbs(**by_module: str) -> dict[str, str]:

@@ -1,10 +1,16 @@
-"""The master's messages to the sidekick, and its wait for the answer."""
+"""The master's verbs: drafting documents, sending them, waiting, and reviewing the answer."""
+
+from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
+from gitstore.base.visible import visible_line
 from gitstore.pair.exchange import sending, steering, waiting
+from gitstore.pair.record import drafts, reviews, verdicts
 
-from .verb import open_channel, open_store, seconds, show, timeout_option, verb, wait_options
+from .. import output
+from .verb import emit, open_channel, open_store, seconds, show, timeout_option, verb, wait_options
 
 _skip_steps = click.option(
     "--skip-steps", is_flag=True, help="Keep waiting through steps that stay inside the Scope."
@@ -107,3 +113,95 @@ def pause_command(store: str, reason: str) -> int:
 def resume_command(store: str) -> int:
     """End a pause."""
     return show(sending.resume(open_store(store)))
+
+
+def _created(path: Path) -> None:
+    emit({"path": str(path)}, str(path))
+
+
+@verb("new-plan", "export paging")
+@click.argument("store")
+@click.argument("slug")
+def new_plan_command(store: str, slug: str) -> None:
+    """Draft a plan. The slug of a plan that was not agreed starts its next round."""
+    _created(drafts.new_plan(open_store(store), slug))
+
+
+@verb("new-brief", "export paging")
+@click.argument("store")
+@click.argument("slug")
+def new_brief_command(store: str, slug: str) -> None:
+    """Draft a brief: one unit of work."""
+    _created(drafts.new_brief(open_store(store), slug))
+
+
+@verb("new-review", "export 002")
+@click.argument("store")
+@click.argument("unit", metavar="NNN")
+def new_review_command(store: str, unit: str) -> None:
+    """Draft the review of a report or a plan response."""
+    _created(drafts.new_review(open_store(store), unit))
+
+
+@verb("new-steer", "export 002", "export 002 --supersedes s1")
+@click.argument("store")
+@click.argument("unit", metavar="NNN")
+@click.option("--supersedes", metavar="STEER", help="The steer that was objected to: sK or a path.")
+@click.option("--withdraw", is_flag=True, help="Give that steer up.")
+@click.option("--force", is_flag=True, help="Allow a third fresh steer.")
+def new_steer_command(
+    store: str, unit: str, supersedes: str | None, withdraw: bool, force: bool
+) -> None:
+    """Draft a correction for a running brief."""
+    _created(drafts.new_steer(open_store(store), unit, supersedes, force=force, withdraw=withdraw))
+
+
+@verb("new-note", "export 002", "export 002 --through 3")
+@click.argument("store")
+@click.argument("unit", metavar="NNN")
+@click.option("--through", type=int, metavar="K", help="The last step reviewed.  [default: newest]")
+def new_note_command(store: str, unit: str, through: int | None) -> None:
+    """Draft a review of the steps committed so far."""
+    _created(drafts.new_note(open_store(store), unit, through))
+
+
+def _ask(commands: Sequence[str]) -> bool:
+    output.complain("This brief was restored from the log. Its Verify commands are:")
+    for command in commands:
+        output.complain(f"  {visible_line(command)}")
+    return output.can_ask() and output.agrees("Run them?")
+
+
+@verb(
+    "review",
+    "export 002",
+    "export 002 --verdict accept",
+    'export 002 --verdict accept --despite "test_upload needs the network"',
+)
+@click.argument("store")
+@click.argument("unit", metavar="NNN")
+@click.option(
+    "--verdict",
+    type=click.Choice(["accept", "revise", "reject", "agreed"]),
+    help="Run nothing, and record this verdict. Accept needs checks that passed and remembers the "
+    "review's facts; a later revise or reject takes them back.",
+)
+@click.option("--despite", metavar="REASON", help="Accept though the checks did not pass.")
+@click.option(
+    "--timeout",
+    type=click.IntRange(1, 10**10),
+    metavar="MS",
+    help="The limit for all commands together.  [default: nine minutes]",
+)
+@click.option("--yes", is_flag=True, help="Run the commands of a restored brief without asking.")
+def review_command(
+    store: str, unit: str, verdict: str | None, despite: str | None, timeout: int | None, yes: bool
+) -> int:
+    """Run a brief's Verify commands at its report's head, and draft the review.
+
+    Exits 7 unless they all passed.
+    """
+    if verdict or despite is not None:
+        return show(verdicts.give(open_store(store), unit, verdict or "", despite))
+    consent = (lambda commands: True) if yes else _ask
+    return show(reviews.review(open_store(store), unit, consent, seconds(timeout)))

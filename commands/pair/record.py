@@ -90,6 +90,6 @@ def archive_command(
 @click.option("--store", "folder", metavar="DIR", help="Put the store here.")
 def restore_command(slug: str, folder: str | None) -> int:
     """Rebuild an archived store. No text of yours is overwritten."""
-    from gitstore.pair.record.restore import restore
+    from gitstore.pair.record.archive import restore
 
     return show(restore(Store(location(slug, folder), output.warn), slug, Path.cwd()))

@@ -1,30 +1,26 @@
 """What the pair's verbs share: their class, their arguments, and how a result is printed."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
-from .. import output
-from ..boundary import Command, Group
+from gitstore.pair import mux
+from gitstore.pair.agents.channel import Channel
+from gitstore.pair.clock import CHECK_IN
+from gitstore.pair.outcome import Outcome, json_of
+from gitstore.pair.record.store import Store
+from gitstore.pair.rules.document import field_lines
 
-if TYPE_CHECKING:
-    from gitstore.pair.agents.channel import Channel
-    from gitstore.pair.outcome import Outcome
-    from gitstore.pair.record.store import Store
+from .. import output
+from ..boundary import Command
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 class PairCommand(Command):
     usage_exit = 1  # 2 means that the multiplexer or the sidekick failed.
-
-
-class PairGroup(Group):
-    usage_exit = 1
 
 
 def verb(name: str, *examples: str) -> Callable[[Callable[..., Any]], PairCommand]:
@@ -34,14 +30,11 @@ def verb(name: str, *examples: str) -> Callable[[Callable[..., Any]], PairComman
 
 
 def open_store(reference: str) -> Store:
-    from gitstore.pair.record.store import Store
 
     return Store.open(reference, output.warn)
 
 
 def open_channel(reference: str) -> Channel:
-    from gitstore.pair import mux
-    from gitstore.pair.agents.channel import Channel
 
     return Channel(open_store(reference), mux.detect())
 
@@ -60,7 +53,6 @@ def wait_options(function: F) -> F:
 
 
 def seconds(timeout: int | None, every: float | None = None) -> float:
-    from gitstore.pair.clock import CHECK_IN
 
     if every is None:
         return CHECK_IN if timeout is None else timeout / 1000
@@ -70,14 +62,12 @@ def seconds(timeout: int | None, every: float | None = None) -> float:
 
 
 def emit(fields: Mapping[str, object], text: str) -> None:
-    from gitstore.pair.outcome import json_of
 
     output.emit(json_of(fields), text)
 
 
 def show(outcome: Outcome, text: str | None = None) -> int:
     """Print `name: value` lines, one for each item of a list, and return the exit code."""
-    from gitstore.pair.rules.document import field_lines
 
     emit(outcome.fields, "\n".join(field_lines(outcome.fields)) if text is None else text)
     return int(outcome.code)

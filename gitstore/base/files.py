@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from .sharing import make_shared_folder, share
+from .permissions import make_shared_folder, share
 
 StrPath = str | os.PathLike[str]
 T = TypeVar("T")

@@ -1,6 +1,6 @@
-"""A lock between processes that the operating system releases when its holder dies.
+"""Waiting for other processes: a lock that dies with its holder, and a budget for waits.
 
-The `filelock` package does the same, but importing it costs a sixth of a whole write.
+The `filelock` package has such a lock, but importing it costs a sixth of a whole write.
 """
 
 import contextlib
@@ -13,11 +13,14 @@ from typing import Self
 
 from .errors import NxsError, Warn
 from .files import StrPath
-from .sharing import make_shared_folder, share
+from .permissions import make_shared_folder, share
 
 # A queue that moves is not worth a word; one holder that stays this long is.
 _TELL_AFTER = 2.0
 _SIGNATURE = 100
+# A process that lives for many commands, such as a server, starts afresh after this much calm.
+_RENEWED_AFTER = 10.0
+
 
 if sys.platform == "win32":
     import msvcrt
@@ -149,3 +152,30 @@ def _signature(descriptor: int) -> str:
 
 def _holder(descriptor: int) -> str:
     return _signature(descriptor).partition(" ")[2] or "another process"
+
+
+class Patience:
+    """A budget of seconds that several waits draw on together."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._spent = 0.0
+        self._last_wait = 0.0
+
+    @contextlib.contextmanager
+    def waiting(self) -> Iterator[float]:
+        """Yields the seconds that are left, and takes the block's time from them."""
+        start = time.monotonic()
+        if start - self._last_wait > _RENEWED_AFTER:
+            self._spent = 0.0
+        try:
+            yield max(0.0, self._seconds - self._spent)
+        finally:
+            self._last_wait = time.monotonic()
+            self._spent += self._last_wait - start
+
+    def pause(self) -> bool:
+        """Sleep for a moment before another try, or say that no time is left for one."""
+        with self.waiting() as left:
+            time.sleep(min(left, 0.005))
+        return left > 0

@@ -1,16 +1,17 @@
 """Users' text: the limits that all modules share, and its forms in lists and in Markdown."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from itertools import groupby
+from typing import Any, Literal
 
 from .errors import NxsError
-from .unicode import normalized
 
 MAX_NAME = 200
-
 Checks = Mapping[str, Callable[[Any], Any]]
 """For each register, a function that returns a value's stored form or refuses it."""
+_PIECE = 256
 
 
 def check_text(text: str, what: str, max_bytes: int) -> str:
@@ -150,3 +151,15 @@ def _check_encodable(text: object, what: str) -> None:
             raise NxsError(
                 "validation", f"{what} is not valid UTF-8", remedy="convert it"
             ) from None
+
+
+def normalized(form: Literal["NFC", "NFKD"], text: str) -> str:
+    """As `unicodedata.normalize`, which takes quadratic time to sort a long run of accents."""
+    if len(text) > _PIECE:
+        apart: Literal["NFD", "NFKD"] = "NFD" if form == "NFC" else form
+        pieces = (text[at : at + _PIECE] for at in range(0, len(text), _PIECE))
+        text = "".join(unicodedata.normalize(apart, piece) for piece in pieces)
+        if not unicodedata.is_normalized(apart, text):  # A run is out of order across a cut.
+            runs = groupby(text, lambda char: unicodedata.combining(char) > 0)
+            text = "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
+    return unicodedata.normalize(form, text)

@@ -14,11 +14,12 @@ from gitstore.base.ids import new_id
 from gitstore.base.text import comparable
 from gitstore.log import Db, Log
 
-from . import view
+from . import view, writes
+from .graph import cycles
 from .item import DEPENDENCY, MODULE, STATUSES, Item, checked
 
 if TYPE_CHECKING:
-    from .beads.run import BoardImport
+    from .beads import BoardImport
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,6 @@ class Blocked:
 
 
 class Items:
-    """Writes import the git side when they run, so that reads start quickly."""
-
     def __init__(self, log: Log, cwd: str) -> None:
         self._log = log
         self._cwd = cwd
@@ -51,8 +50,6 @@ class Items:
         depends_on: Iterable[str] = (),
         allow_secret: bool = False,
     ) -> Item:
-        from . import writes
-
         values = checked(title=title or "", description=description, type=type, priority=priority)
         blockers = [depends_on] if isinstance(depends_on, str) else depends_on
         with self._log.write(allow_secret=allow_secret) as tx:
@@ -75,8 +72,6 @@ class Items:
         allow_secret: bool = False,
     ) -> Item:
         """None leaves a field alone; "" clears the description or the parent."""
-        from . import writes
-
         values = checked(title=title, description=description, type=type, priority=priority)
         if not values and parent is None:
             raise NxsError(
@@ -91,28 +86,20 @@ class Items:
 
     def claim(self, item: str) -> Item:
         """Take an item. One that is claimed already, under any name, is a `conflict`."""
-        from . import writes
-
         with self._log.write() as tx:
             return writes.claim(tx, self._id(item))
 
     def close(self, item: str, *, reason: str, allow_secret: bool = False) -> Item:
-        from . import writes
-
         with self._log.write(allow_secret=allow_secret) as tx:
             return writes.close(tx, self._id(item), reason or "")
 
     def reopen(self, item: str) -> Item:
         """Make a closed, claimed or deferred item open and unclaimed."""
-        from . import writes
-
         with self._log.write() as tx:
             return writes.reopen(tx, self._id(item))
 
     def defer(self, item: str, *, until: str | None = None) -> Item:
         """Keep an item and all below it out of `next` and prime. `until` is an ISO 8601 date."""
-        from . import writes
-
         with self._log.write() as tx:
             deferred = writes.defer(tx, self._id(item), until)
         if not deferred.deferred:
@@ -120,8 +107,6 @@ class Items:
         return deferred
 
     def undefer(self, item: str) -> Item:
-        from . import writes
-
         with self._log.write() as tx:
             back = writes.undefer(tx, self._id(item))
         for cause in self._log.read(view.VIEW, lambda db: view.deferred_above(db, back.id)):
@@ -138,7 +123,7 @@ class Items:
         self, path: StrPath, *, dry_run: bool = False, allow_secret: bool = False
     ) -> BoardImport:
         """Add the issues of a beads export, in one commit. No edit made here is undone."""
-        from .beads.run import import_beads
+        from .beads import import_beads
 
         return import_beads(self._log, os.path.join(self._cwd, path), dry_run, allow_secret)
 
@@ -162,8 +147,6 @@ class Items:
         return [item for item in items if item.assignee and comparable(item.assignee) == me]
 
     def blocked(self) -> builtins.list[Blocked]:
-        from .graph import cycles
-
         def query(db: Db) -> builtins.list[Blocked]:
             items, waits = view.select(db, view.BLOCKED), view.open_blockers(db)
             circles = cycles({item.id: waits[item.id] for item in items})
@@ -172,8 +155,6 @@ class Items:
         return self._log.read(view.VIEW, query)
 
     def _depend(self, item: str, blocker: str, wanted: bool) -> Item:
-        from . import writes
-
         with self._log.write() as tx:
             return writes.depend(tx, self._id(item), self._id(blocker), wanted)
 

@@ -5,7 +5,7 @@ from gitstore.module import Module, Section, Summary
 
 from . import view
 from .item import MODULE
-from .overruled import lost_claims
+from .view import lost_claims
 
 _FEW = 5
 _HEADING = "\n# Board\n\n`nxf show ID`, `nxf claim ID`, `nxf close ID --reason TEXT`.\n\n"

@@ -1,13 +1,14 @@
-"""The board's tables in the cache. Readiness is a query on them, and is never stored."""
+"""The board's tables in the cache, and the queries on them. Readiness is never stored."""
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from gitstore.base.ids import only_match
-from gitstore.base.text import normal
+from gitstore.base.text import first_line, normal
 from gitstore.base.times import iso, now_ms
-from gitstore.log import Db, Entity, View, sortable
+from gitstore.log import Db, Entity, View, contested, sortable
 
 from .item import MODULE, STATUSES, Item, item_of
 
@@ -101,3 +102,43 @@ def open_blockers(db: Db, item: str | None = None) -> dict[str, list[str]]:
 def counts(db: Db) -> dict[str, int]:
     found = db.execute("SELECT status, count(*) FROM items GROUP BY status").fetchall()
     return dict.fromkeys(STATUSES, 0) | dict(found)
+
+
+@dataclass(frozen=True)
+class LostWrite:
+    """A write that lost to one which had not seen it, so that its author can be told."""
+
+    register: str
+    author: str
+    time: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class LostClaim:
+    id: str
+    author: str
+    assignee: str | None
+
+    def __str__(self) -> str:
+        holder = f"{self.assignee} holds it" if self.assignee else "it was freed"
+        return f"the claim of {first_line(self.author)} on {self.id} was overruled; {holder}"
+
+
+def lost_writes(entity: Entity) -> list[LostWrite]:
+    return [
+        LostWrite(name, rival.author, rival.time, rival.value)
+        for name in entity.contested()
+        for rival in entity.registers[name].rivals
+    ]
+
+
+def lost_claims(db: Db) -> list[LostClaim]:
+    """Each stands until its item is closed or freed."""
+    claims = []
+    for module, entity in contested(db):
+        item = item_of(entity)[0] if module == MODULE else None
+        if item and item.status != "closed":
+            losers = (w.author for w in lost_writes(entity) if w.register == "claim" and w.value)
+            claims += [LostClaim(item.id, author, item.assignee) for author in losers]
+    return claims

@@ -1,13 +1,17 @@
 """The board's ops, each inside a transaction. Ids arrive in full, and values checked."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gitstore.base.errors import NxsError
-from gitstore.log.transaction import Transaction, changes
 
 from .graph import path_between
 from .item import DEPENDENCY, MODULE, Item, checked, item_of
+
+if TYPE_CHECKING:
+    from gitstore.log.transaction import Transaction
 
 
 def find(tx: Transaction, item_id: str) -> Item | None:
@@ -22,6 +26,12 @@ def current(tx: Transaction, item_id: str) -> Item:
     raise NxsError("not_found", f"no item '{item_id}'")
 
 
+def _changes(tx: Transaction, item_id: str, values: dict[str, Any]) -> dict[str, Any]:
+    from gitstore.log.transaction import changes  # `nxf next` must not load the write side.
+
+    return changes(tx.get(MODULE, item_id), values)
+
+
 def put(tx: Transaction, item_id: str, verb: str, values: dict[str, Any]) -> Item:
     if values:
         tx.put(MODULE, item_id, verb, values)
@@ -33,7 +43,7 @@ def put(tx: Transaction, item_id: str, verb: str, values: dict[str, Any]) -> Ite
 def update(tx: Transaction, item_id: str, values: dict[str, Any]) -> Item:
     if parent := values.get("parent"):
         refuse_parent_cycle(tx, item_id, parent)
-    return put(tx, item_id, "update", changes(tx.get(MODULE, item_id), values))
+    return put(tx, item_id, "update", _changes(tx, item_id, values))
 
 
 def _not_closed(tx: Transaction, item_id: str) -> Item:
@@ -68,7 +78,7 @@ def claim(tx: Transaction, item_id: str) -> Item:
 def defer(tx: Transaction, item_id: str, until: str | None) -> Item:
     values = checked(deferred={"until": until})
     _not_closed(tx, item_id)
-    return put(tx, item_id, "defer", changes(tx.get(MODULE, item_id), values))
+    return put(tx, item_id, "defer", _changes(tx, item_id, values))
 
 
 def undefer(tx: Transaction, item_id: str) -> Item:
@@ -77,7 +87,7 @@ def undefer(tx: Transaction, item_id: str) -> Item:
 
 def close(tx: Transaction, item_id: str, reason: str) -> Item:
     values = checked(closed=True, reason=reason)
-    return put(tx, item_id, "close", values if changes(tx.get(MODULE, item_id), values) else {})
+    return put(tx, item_id, "close", values if _changes(tx, item_id, values) else {})
 
 
 def reopen(tx: Transaction, item_id: str) -> Item:
@@ -97,7 +107,7 @@ def depend(tx: Transaction, item_id: str, blocker: str, wanted: bool) -> Item:
                 remedy=f"see `nxf show {item_id}`",
             )
         refuse_dependency_cycle(tx, item_id, current(tx, blocker).id)
-    values = changes(tx.get(MODULE, item_id), {DEPENDENCY + blocker: wanted})
+    values = _changes(tx, item_id, {DEPENDENCY + blocker: wanted})
     return put(tx, item_id, "dep add" if wanted else "dep remove", values)
 
 

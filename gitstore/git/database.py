@@ -1,4 +1,4 @@
-"""A repository's object database, on whichever backend can open it."""
+"""A repository's object database: opening it on some backend, and git's automatic gc of it."""
 
 import contextlib
 import os
@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 from gitstore import git
 
-from .backend import Backend
 from .commits import read_commit
-from .objects import Objects
+from .objects import Backend, Objects
 from .repository import Repository
 from .trees import Trees
 
@@ -75,3 +74,23 @@ def _without_certificates(repo: Repository) -> Iterator[None]:
         for name in changed:
             del os.environ[name]
         os.environ.update(before)
+
+
+def clutter(repo: Repository) -> int:
+    """What `git gc --auto` goes by: the packs, and the one folder of objects that it samples.
+
+    Its verdict changes only when this has risen, so most writes need not ask it.
+    """
+    count = 0
+    for name in ("17", "pack"):
+        try:
+            count += len(os.listdir(os.path.join(repo.common_dir, "objects", name)))
+        except FileNotFoundError:
+            continue
+    return count
+
+
+def collect_if_due(repo: Repository) -> None:
+    """As after `git commit`: by the user's settings, and in the background where git can."""
+    if repo.is_on("maintenance.auto", default=True):
+        repo.git("gc", "--auto", "--quiet")

@@ -5,7 +5,7 @@ import os
 import pygit2
 from pygit2.enums import ObjectType, Option, RepositoryOpenFlag
 
-from .backend import Fresh
+from .objects import Fresh
 from .repository import UNSHARED, Repository
 
 _TYPES = {"commit": ObjectType.COMMIT, "tree": ObjectType.TREE, "blob": ObjectType.BLOB}

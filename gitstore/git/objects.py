@@ -3,15 +3,18 @@
 import hashlib
 import os
 import time
-from collections.abc import Callable, Container
+import zlib
+from collections.abc import Callable, Container, Mapping
 from functools import cached_property
+from typing import Literal, Protocol
 
 from gitstore.base.errors import REPAIR, NxsError
 from gitstore.base.files import remove
 
-from .backend import Backend, ObjectKind, pack
 from .repository import Repository
 
+ObjectKind = Literal["commit", "tree", "blob"]
+Fresh = Mapping[str, tuple[ObjectKind, bytes]]
 # Above this many objects, one pack and one fsync beat a file and an fsync each.
 _PACK_FROM = 100
 # A rewrite of a long history holds no more than so many bytes of new objects in memory.
@@ -19,6 +22,36 @@ _MOST_FRESH = 32 * 2**20
 # Git holds a ref's lock for milliseconds. One that stands this long has lost its owner.
 STALE_LOCK_SECONDS = 2.0
 _HASHES = {"sha1": hashlib.sha1, "sha256": hashlib.sha256}
+
+
+class Backend(Protocol):
+    """What pygit2 and git's plumbing both do."""
+
+    name: str
+
+    def read(self, oid: str) -> bytes | None:
+        """The object's content, or None where it is missing or damaged."""
+
+    def write(self, fresh: Fresh) -> None:
+        """Store the objects durably. Raises OSError."""
+
+    def move(self, ref: str, old: str | None, new: str, why: str) -> None:
+        """Durably move a ref that stands at `old`, with a reflog line. Raises OSError."""
+
+
+def pack(fresh: Fresh, hash_name: str) -> bytes:
+    """A version 2 pack without deltas. libgit2 can only pack objects that are already on disk."""
+    codes = {"commit": 1, "tree": 2, "blob": 3}
+    out = bytearray(b"PACK" + (2).to_bytes(4) + len(fresh).to_bytes(4))
+    for kind, data in fresh.values():
+        byte, size = codes[kind] << 4 | len(data) & 15, len(data) >> 4
+        while size:
+            out.append(byte | 128)
+            byte, size = size & 127, size >> 7
+        out.append(byte)
+        out += zlib.compress(data, 1)
+    out += hashlib.new(hash_name, out).digest()
+    return bytes(out)
 
 
 class MissingObject(NxsError):

@@ -7,9 +7,8 @@ from collections.abc import Callable
 
 from gitstore.base.files import remove
 
-from .backend import Backend, Fresh, pack
 from .catfile import CatFile
-from .objects import clear_stale_lock, ref_lock
+from .objects import Backend, Fresh, clear_stale_lock, pack, ref_lock
 from .repository import Repository
 
 DURABLE = ("-c", "core.fsync=loose-object,reference", "-c", "core.fsyncMethod=fsync")

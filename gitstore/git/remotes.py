@@ -1,10 +1,17 @@
-"""Which remote, and which branch, a project treats as its own."""
+"""Which remote and which branch a project treats as its own, and how its changes are merged."""
 
 import os
+import re
 
 from gitstore.base.files import read_bytes
 
 from .repository import Repository
+
+# The messages of GitHub and Gitea, of their squash merges, and of GitLab, Azure and Bitbucket.
+_MERGED = (
+    r"(?m)^Merge pull request |\(#\d+\)$|^Reviewed-on: |^See merge request "
+    r"|^Merged PR \d|\(pull request #\d"
+)
 
 
 def default_remote(repo: Repository) -> str | None:
@@ -47,3 +54,8 @@ def default_branch(repo: Repository, *, or_the_only_one: bool = True) -> str | N
 
 def _target(repo: Repository, ref: str) -> str:
     return repo.git("symbolic-ref", "-q", ref, check=False).text
+
+
+def works_by_pull_request(repo: Repository) -> bool:
+    recent = repo.offline("log", "-100", "--format=%B", "HEAD", "--", check=False)
+    return re.search(_MERGED, recent.text) is not None

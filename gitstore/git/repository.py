@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from gitstore.base.errors import REPAIR, NxsError
 from gitstore.base.files import StrPath, read_bytes
-from gitstore.base.ownership import is_mine
+from gitstore.base.permissions import is_mine
 
 if TYPE_CHECKING:
     from .run import Finished

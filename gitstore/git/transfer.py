@@ -3,15 +3,15 @@
 import contextlib
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import IO
 
-from .children import supervised
 from .repository import Repository
 from .run import Finished, blame_old_git, environment, not_started
 
@@ -19,7 +19,6 @@ Progress = Callable[[str], None]
 """Takes a line that replaces the one before. An empty one ends the transfer."""
 Meanwhile = Callable[[], object]
 """Short work that is done while git is at its own."""
-
 _METER = re.compile(r"(remote: )?[A-Z][A-Za-z ]+: +\d+(%.*|, done\.)? *")
 _CHATTER = re.compile(r"(remote: )?(Total \d|Delta compression)|From \S| [ *+=-] \S.* -> ")
 
@@ -58,7 +57,7 @@ def transfer(
         except FileNotFoundError as error:
             raise not_started(error) from None
         printed, said = (stack.enter_context(open(file.name, "rb")) for file in (out, err))
-        with supervised(process):
+        with _supervised(process):
             if meanwhile:
                 meanwhile()
             _watch(process, said, pack, timeout, progress)
@@ -108,3 +107,39 @@ def _asks_for_a_password() -> bool:
         modes = termios.tcgetattr(terminal)[3]
         return bool(modes & termios.ICANON and not modes & termios.ECHO)
     return False
+
+
+@contextlib.contextmanager
+def _supervised(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """The process does not outlive the block, even where a signal ends this program in it.
+
+    A process group of its own would be simpler, but would cut git off from the terminal's prompts.
+    """
+
+    def on_signal(number: int, _frame: object) -> None:
+        _end(process)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    fatal = []
+    if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+        fatal = [
+            n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL
+        ]
+    try:
+        for number in fatal:
+            signal.signal(number, on_signal)
+        yield
+    finally:
+        _end(process)
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+        process.wait()
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    if process.poll() is None:
+        from gitstore.base.processtable import end_family
+
+        end_family(process.pid)
+        process.kill()  # A sandbox may hide it from the process table.

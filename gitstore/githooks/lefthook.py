@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from gitstore.base.errors import NxsError
-from gitstore.base.jsoncomments import uncommented
+from gitstore.base.jsonfiles import uncommented
 from gitstore.base.textfile import read_text
 
 # In the order in which lefthook looks; it takes the first main and the first local file.

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from gitstore.base.errors import NxsError
 from gitstore.base.files import read_bytes, remove, write_atomic
-from gitstore.base.sharing import make_shared_folder
+from gitstore.base.permissions import make_shared_folder
 from gitstore.git.repository import Repository
 
 HOOKS = ("pre-commit", "post-commit", "pre-push")

@@ -5,7 +5,7 @@ import os
 import re
 
 from gitstore.base.errors import NxsError
-from gitstore.base.jsonlines import records
+from gitstore.base.jsonfiles import records
 from gitstore.base.textfile import read_stream
 from gitstore.memory.document import FIRST_LINE, NAME
 from gitstore.memory.document.text import conflict_line, is_reformatted, parse

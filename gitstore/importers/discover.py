@@ -15,8 +15,7 @@ from gitstore.log import Log
 from gitstore.memory.document import FIRST_LINE, NAME
 
 from . import claude, mulch, tools
-from .handbooks import read_all
-from .nested import own_files
+from .handbooks import own_files, read_all
 
 # How much of a file is searched to see whether it is worth naming.
 _GLIMPSE = 32 * 2**20

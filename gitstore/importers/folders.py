@@ -12,7 +12,7 @@ from gitstore.base.textfile import check_size, read_text
 from gitstore.memory.document import FIRST_LINE
 from gitstore.memory.registers import MAX_BODY
 
-from . import claude, frontmatter, rules, tools
+from . import claude, frontmatter, tools
 from .frontmatter import Page
 from .keys import typeable
 from .source import Reading
@@ -135,7 +135,7 @@ def _read(
         page = frontmatter.parse(text)
         if folder.tool.has_rules:
             _offer_rule(reading, folder, name, page, _keys(folder, name, page, stems, whole))
-            used = rules.FIELDS
+            used = tools.FIELDS
         else:
             own = claude.own_key(page)
             keys = _Keys(own) if own else _keys(folder, name, page, stems, whole)
@@ -174,7 +174,7 @@ def _keys(folder: _Folder, name: str, page: Page, stems: Counter[str], whole: bo
 
 
 def _offer_rule(reading: Reading, folder: _Folder, name: str, page: Page, keys: _Keys) -> None:
-    filing, notes = rules.filed(folder.tool, page, folder.owner)
+    filing, notes = tools.filed(folder.tool, page, folder.owner)
     line, notes = page.text("description"), page.problems + notes
     reading.offer(name, keys.key, page.body, line, filing=filing, notes=notes, others=keys[1:])
 

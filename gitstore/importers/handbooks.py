@@ -3,17 +3,18 @@
 import hashlib
 import os
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from gitstore.base import textfile
 from gitstore.base.errors import NxsError, as_refusal
-from gitstore.git.ignoring import ignored
+from gitstore.git.repository import Repository
+from gitstore.git.worktree import ignored
 from gitstore.log import Log, stored_entity
 from gitstore.memory.registers import MAX_BODY
 
 from . import sections
 from .claude import index_entries
-from .nested import is_own, matching_files
 from .sections import Stretch
 from .tools import place_of
 
@@ -21,12 +22,15 @@ MIGRATED = ("migration", "memory")
 """One entity in a module of its own. Its values are constant, so it never conflicts."""
 SPLIT = "split:"
 """Before a file's name, its register that says that it was migrated by its headings."""
-
 _NESTED = ("claude.md", "agents.md", "gemini.md")
 _NAMES = (*_NESTED, "memory.md")
 _COPILOT = ".github/copilot-instructions.md"
 _GENERATED = re.compile(
     r"(?i)\b(auto-?generated|generated (by|from|file|with)|is generated|do not edit)\b"
+)
+# Instructions there belong to a dependency, a skill or a test, and not to this project.
+_NOT_OURS = re.compile(
+    r"(?i)(^|/)(node_modules|vendor|third[-_]party|site-packages|skills|fixtures|testdata)/"
 )
 
 
@@ -154,3 +158,18 @@ def _stays(name: str, part: Stretch) -> str | None:
     if len(part.body.encode()) > MAX_BODY:
         return f"the section is larger than a memory's {MAX_BODY} bytes; split it"
     return None
+
+
+def is_own(name: str) -> bool:
+    return not _NOT_OURS.search(name)
+
+
+def matching_files(repo: Repository, patterns: Iterable[str]) -> list[str]:
+    """The files that match in any letter case, unless git ignores them."""
+    specs = [f":(glob,icase){pattern}" for pattern in patterns]
+    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return sorted(set(repo.offline(*listing, "--", *specs).text.split("\0")[:-1]))
+
+
+def own_files(repo: Repository, patterns: Iterable[str]) -> list[str]:
+    return [name for name in matching_files(repo, patterns) if is_own(name)]

@@ -9,15 +9,15 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from gitstore.base.errors import NxsError
-from gitstore.base.jsonlines import records
+from gitstore.base.jsonfiles import records
 from gitstore.base.text import check_line
 from gitstore.base.textfile import check_size, read_text
 from gitstore.base.times import utc
 from gitstore.memory import registers
 
 from .keys import free, slug, typeable
-from .rules import everything_in, literal
 from .source import Reading, fitting
+from .tools import everything_in, literal
 
 FOLDER = "expertise"
 PLACE = f".mulch/{FOLDER}"

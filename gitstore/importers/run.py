@@ -10,8 +10,8 @@ from typing import BinaryIO, NamedTuple
 from gitstore.base.errors import NxsError
 from gitstore.base.files import StrPath
 from gitstore.base.textfile import read_stream
-from gitstore.git.ignoring import ignored
 from gitstore.git.repository import Repository
+from gitstore.git.worktree import ignored
 from gitstore.log import Log
 from gitstore.log.transaction import Transaction
 

@@ -1,12 +1,30 @@
-"""The tools that keep one memory or rule to a file, and how their folders are recognised."""
+"""The tools that keep one memory or rule to a file: their folders, and when they load a rule."""
 
 import os
-from typing import NamedTuple
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from gitstore.base.errors import NxsError
+from gitstore.memory import RULES
+from gitstore.memory.registers import check_applies
 
 from .frontmatter import Page
-from .source import Kind
+from .source import ON_REQUEST, Kind
 
 MARKDOWN = (".md", ".markdown")
+_PATTERN_FIELDS = ("paths", "globs", "glob", "applyto", "filematchpattern")
+_MODE_FIELDS = ("trigger", "inclusion")
+FIELDS = {"description", "alwaysapply", *_PATTERN_FIELDS, *_MODE_FIELDS}
+"""Those of the front matter that a rule's memory stands for."""
+_MODES = {
+    **dict.fromkeys(("always", "alwayson"), "always"),
+    **dict.fromkeys(("glob", "filematch"), "files"),
+    **dict.fromkeys(("manual", "modeldecision", "auto"), "request"),
+}
+_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
+_CHOICE = re.compile(r"@?\(([^()|]*+(?:\|[^()|]*+)++)\)|@\(([^()]*+)\)")
+_NO_GLOB = re.compile(r"[?*+!]\([^()]*+\)|\\\.|^\^|\$$|\s\*")
 
 
 class Tool(NamedTuple):
@@ -21,13 +39,21 @@ class Tool(NamedTuple):
 
 
 CLAUDE = Tool("claude", "Claude Code's memories", (), has_rules=False)
+
+
 CURSOR = Tool(
     "cursor", "Cursor's rules", (".cursor/rules", ".cursorrules"), (".mdc", ".cursorrules")
 )
+
+
 COPILOT = Tool("copilot", "Copilot's instructions", (".github/instructions",), sign="applyto")
+
+
 CLINE = Tool(
     "cline", "Cline's rules", (".clinerules", ".cline/rules"), (*MARKDOWN, ".txt", ".clinerules")
 )
+
+
 TOOLS = (
     Tool("claude-rules", "Claude Code's rules", (".claude/rules",), sign="paths"),
     CURSOR,
@@ -81,3 +107,83 @@ def by_content(name: str, page: Page) -> Tool | None:
     if name.lower().endswith(".instructions.md"):
         return COPILOT
     return next((tool for tool in TOOLS if tool.sign in page.fields), None)
+
+
+class Filed(NamedTuple):
+    filing: dict[str, Any]
+    notes: tuple[str, ...]
+
+
+def filed(tool: Tool, page: Page, folder: str) -> Filed:
+    """`folder` is where a nested tool's folder lies, or empty for the project's root."""
+    given = [pattern for name in _PATTERN_FIELDS for pattern in page.listed(name)]
+    notes: list[str] = []
+    mode = _mode(tool, page, bool(given), notes)
+    applies: list[str] = []
+    if mode == "files":
+        for pattern in _translated(tool, given, folder, notes):
+            try:
+                applies = check_applies([*applies, pattern])
+            except NxsError as error:
+                notes.append(f"{error.cause}, so {pattern!r} is left out")
+                if "more than" in error.cause:
+                    break
+        if not applies:
+            mode = "request"
+            notes.append('it names no files that it holds for; use `nxm classify --applies "GLOB"`')
+    elif mode == "always" and folder:
+        applies = check_applies([everything_in(folder)])
+    if given and mode != "files" and not notes:
+        when = "always" if mode == "always" else "only on request"
+        notes.append(f"its tool loads it {when}, whatever its patterns say, so it is tied to none")
+    category = ON_REQUEST if mode == "request" else RULES
+    return Filed({"category": category, "applies": applies}, tuple(notes))
+
+
+def everything_in(folder: str) -> str:
+    return f"{literal(folder)}/**"
+
+
+def literal(path: str) -> str:
+    """A pattern for the path, in which a comma or a brace would be syntax."""
+    return re.sub(r"[,{}]|^!", "?", path)
+
+
+def _mode(tool: Tool, page: Page, has_patterns: bool, notes: list[str]) -> str:
+    for name in sorted(_MODE_FIELDS, key=lambda name: name != tool.sign):  # Some files have both.
+        if word := page.word(name):
+            if word in _MODES:
+                return _MODES[word]
+            notes.append(f"its {name} {page.text(name)!r} is unknown, and is passed over")
+    always = _FLAGS.get(page.word("alwaysapply"))
+    if always:
+        return "always"
+    if has_patterns:
+        return "files"
+    # Copilot has no default pattern, and in Cline an empty list switches a rule off.
+    if always is False or tool is COPILOT or (tool is CLINE and page.text("paths") == "[]"):
+        return "request"
+    return "always"
+
+
+def _translated(tool: Tool, given: list[str], folder: str, notes: list[str]) -> Iterator[str]:
+    for written in given:
+        braced = _CHOICE.sub(lambda m: "{" + (m[1] or m[2]).replace("|", ",") + "}", written)
+        if _NO_GLOB.search(braced):
+            notes.append(f"{written!r} is no plain path pattern, so it is left out")
+            continue
+        for pattern in filter(None, map(str.strip, braced.split("|"))):
+            if pattern.startswith("!"):
+                notes.append(f"it also reaches the files that {pattern!r} left out")
+            else:
+                yield _from_the_root(tool, pattern, folder)
+
+
+def _from_the_root(tool: Tool, pattern: str, folder: str) -> str:
+    if "/" not in pattern.rstrip("/") and "**" not in pattern and tool is CLINE:
+        pattern = f"/{pattern}"  # Cline looks for a bare name at the root alone.
+    if not folder or pattern.lstrip("./").startswith(f"{folder}/"):
+        return pattern
+    if "/" not in pattern.rstrip("/"):
+        return f"{literal(folder)}/**/{pattern}"
+    return f"{literal(folder)}/{pattern.removeprefix('./').lstrip('/')}"

@@ -8,7 +8,7 @@ import os
 from collections.abc import Container, Mapping
 
 from gitstore.base.files import read_bytes, write_atomic
-from gitstore.base.sharing import share
+from gitstore.base.permissions import share
 from gitstore.git.repository import Repository
 
 

@@ -14,8 +14,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
 from gitstore.base.errors import REPAIR, NxsError, Warn, as_refusal
-from gitstore.base.locking import LockBusy
-from gitstore.base.patience import Patience
+from gitstore.base.locking import LockBusy, Patience
 from gitstore.git.repository import Repository
 
 from .cache import entities as stored
@@ -193,7 +192,7 @@ class Log:
         same lock, for files that are derived from the state. A write that nobody here has chosen
         is not the clone's `own`, and so under review does not count as pending.
         """
-        from gitstore.git.housekeeping import clutter, collect_if_due
+        from gitstore.git.database import clutter, collect_if_due
 
         from .transaction import Transaction
 

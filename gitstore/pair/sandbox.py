@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .outcome import Exit, Refusal
-from .rules.agents import BYPASS, agent_of
-from .rules.arguments import values
+from .rules.agents import BYPASS, agent_of, values
 from .rules.permissions import codex_setting
 from .state import AgentCommand
 

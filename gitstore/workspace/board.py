@@ -9,7 +9,7 @@ from gitstore.base.jsonform import json_form
 from gitstore.board import view
 from gitstore.board.api import Items
 from gitstore.board.item import MODULE, Item
-from gitstore.board.overruled import LostWrite, lost_claims, lost_writes
+from gitstore.board.view import LostWrite, lost_claims, lost_writes
 from gitstore.log import Db, stored_entity
 from gitstore.memory import view as memory_view
 from gitstore.memory.record import Memory

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gitstore import config
 from gitstore.base.errors import NxsError
-from gitstore.base.sharing import missing_permissions, share
+from gitstore.base.permissions import missing_permissions, share
 from gitstore.base.text import counted
 from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.repository import Repository

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from gitstore import config
 from gitstore.base.errors import NxsError
-from gitstore.git.forges import works_by_pull_request
-from gitstore.git.remotes import default_remote, remote_names
+from gitstore.git.remotes import default_remote, remote_names, works_by_pull_request
 from gitstore.git.transfer import Progress
 from gitstore.importers.discover import Lead, leads
 from gitstore.log import Log

@@ -5,7 +5,7 @@ from typing import Any
 
 from gitstore.base.jsonform import json_form
 from gitstore.base.text import counted
-from gitstore.board.overruled import LostClaim
+from gitstore.board.view import LostClaim
 from gitstore.git.remotes import default_remote
 from gitstore.githooks import state as githooks
 from gitstore.log import Log, in_brief

@@ -35,7 +35,7 @@ def test_the_published_pre_commit_hooks(repo, tmp_path):
     source = project_repository(tmp_path / "nxs")
     published = f"- repo: {source.path}\n  rev: {source.git('rev-parse', 'HEAD')}\n  hooks:\n"
     repo.commit(**{".pre-commit-config.yaml": f"{OWN_HOOK}{published}  - id: nxm-doc-check\n"})
-    repo.run("pre-commit", "install", "--install-hooks", env=installer_env())
+    repo.run("pre-commit", "install", "--install-hooks", env=installer_env() | {"PIP_COMPILE": "0"})
     repo.remember("k")
     assert "+- **k**" in repo.run("git", "commit", "--allow-empty", "-m", "x", code=1).stderr
     repo.commit()

@@ -3,9 +3,12 @@
 import os
 import shutil
 import time
+from types import SimpleNamespace
 
 import pytest
 
+from gitstore.base import processtable
+from gitstore.githooks import pushing
 from tests.githooks.hooked import assert_in_step, share
 from tests.repos import DOC, Clone
 
@@ -182,6 +185,17 @@ def test_a_dry_run_syncs_nothing_and_a_push_of_our_refs_works(team, hooked):
     assert team.remote.tip == hooked.tip
 
 
+def test_a_dry_run_is_found_where_the_shell_hides_who_started_the_hook(team, hooked, monkeypatch):
+    hooked.remember("k")
+    log, before = hooked.ws.log, team.remote.tip
+    table = [["bash.exe"], ["git.exe", "status"], ["C:/Git/git.exe", "push", "--dry-run"]]
+    monkeypatch.setenv("GIT_EXEC_PATH", "given by git")
+    monkeypatch.setattr(pushing, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(processtable, "ancestors", lambda: iter([["sh.exe"]]))
+    monkeypatch.setattr(processtable, "working_here", lambda: iter(table))
+    assert (pushing.pre_push(log, "origin", "", False), team.remote.tip) == (None, before)
+
+
 def test_a_push_to_another_remote_sends_the_log_and_takes_nothing_in(team, hooked):
     hooked.git("init", "-q", "--bare", "../fork.git")
     hooked.git("remote", "add", "fork", "../fork.git")
@@ -271,7 +285,8 @@ def steps(repo, tmp_path, monkeypatch):
     repo.remember("first")
     repo.commit()
     repo.git("push", "-q")
-    time.sleep(1)  # Some shells compare the times of files by the second.
+    for name in (DOC, ".nxs/config.toml", ".git/config"):
+        os.utime(repo / name, (time.time() - 2,) * 2)  # Some shells compare times by the second.
     repo.commit()
     taken()
     return taken

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitstore import NxsError
-from gitstore.base.jsoncomments import uncommented
+from gitstore.base.jsonfiles import uncommented
 from gitstore.hosts.setup import api as setup
 from gitstore.hosts.setup import jsontext
 from gitstore.hosts.setup.catalog import HOSTS, INSTRUCTIONS

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gitstore.hosts.setup import api as setup
-from gitstore.importers import frontmatter, rules, tools
+from gitstore.importers import frontmatter, tools
 from gitstore.importers.keys import slug
 from tests.hosts.hooks import Agent
 from tests.importers.samples import SPELLINGS, write_all
@@ -26,7 +26,7 @@ def rule(fields, body="Never sleep."):
 
 
 def filed(kind, fields, folder=""):
-    filing, notes = rules.filed(TOOLS[kind], frontmatter.parse(rule(fields)), folder)
+    filing, notes = tools.filed(TOOLS[kind], frontmatter.parse(rule(fields)), folder)
     return filing["category"], filing["applies"], notes
 
 

@@ -5,8 +5,7 @@ import pytest
 
 from gitstore.pair import doctor, overview
 from gitstore.pair.record import reviews
-from gitstore.pair.record.archive import archive
-from gitstore.pair.record.restore import restore
+from gitstore.pair.record.archive import archive, restore
 from gitstore.pair.record.store import Store
 from tests.pair.desk import Desk, refused
 from tests.repos import Clone, sync_all

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitstore.pair.rules.input_box import holds_more_than, typed
+from gitstore.pair.rules.screen import holds_more_than, typed
 from tests.pair.desk import refused
 from tests.pair.terminal import until
 

@@ -5,8 +5,7 @@ import json
 import pytest
 
 from gitstore.pair.agents.master_mode import detect, master_mode
-from gitstore.pair.rules.agents import AGENTS, BYPASS, MODES
-from gitstore.pair.rules.arguments import split_resuming
+from gitstore.pair.rules.agents import AGENTS, BYPASS, MODES, split_resuming
 from gitstore.pair.rules.permissions import caution, launch, preflight_args
 from tests.pair.desk import refused
 

@@ -82,5 +82,5 @@ def test_pi_completes_a_brief_with_a_steer_and_is_rotated(terminal, model):
     assert "steer s1 applied" in terminal.text("progress/001-greet.md")
 
     second = terminal.pair("dispatch", terminal.brief("look"), *LONG)
-    assert (second["rotated"], second["report_status"]) == ("generation 2", "done")
+    assert (second["rotated"], second["report_status"]) == (2, "done")
     assert "001-greet.md" not in json.dumps(model.conversations[-1])

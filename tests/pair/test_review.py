@@ -5,8 +5,7 @@ import pytest
 
 from gitstore.pair.outcome import json_of
 from gitstore.pair.record import reviews, running, scratch
-from gitstore.pair.record.archive import archive
-from gitstore.pair.record.restore import restore
+from gitstore.pair.record.archive import archive, restore
 from gitstore.pair.record.store import Store
 from tests.pair.desk import Desk, refused
 from tests.pair.terminal import until

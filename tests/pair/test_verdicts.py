@@ -8,8 +8,7 @@ from gitstore.base.errors import NxsError
 from gitstore.memory.api import Memories
 from gitstore.pair import overview
 from gitstore.pair.record import drafts, verdicts
-from gitstore.pair.record.archive import archive
-from gitstore.pair.record.restore import restore
+from gitstore.pair.record.archive import archive, restore
 from gitstore.pair.record.store import Store
 from tests.pair.desk import Desk, refused
 from tests.pair.papers import fill

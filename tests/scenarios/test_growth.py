@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitstore.base import diff
-from gitstore.base.unicode import normalized
+from gitstore.base.text import normalized
 from gitstore.importers.migration import plan
 from gitstore.memory.document import markdown
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from gitstore.base.files import read_bytes, remove
 from gitstore.base.locking import FileLock
-from gitstore.base.sharing import share
+from gitstore.base.permissions import share
 from gitstore.git.repository import Repository
 
 _WAIT_SECONDS = 0.5

@@ -8,9 +8,7 @@ from gitstore.hosts import known
 from gitstore.memory.document import NAME
 
 from .jsonpiece import JsonValue
-from .pieces import Piece
-from .scripts import INDEX, json_filter
-from .textpieces import Block, Script, TomlServer
+from .pieces import Block, Piece, Script, TomlServer
 
 
 class Kit(NamedTuple):
@@ -68,6 +66,60 @@ prefix_rule(pattern=["nxm", ["remember", "classify", "forget", "confirm"]], deci
 """,
     keeps_edits=True,  # Someone may have narrowed it.
 )
+
+
+def _proof_against_crlf(script: str) -> str:
+    """A checkout with autocrlf ends each line with a CR, which a comment sign swallows."""
+    return "".join(f"{line} #\n" for line in script.strip("\n").split("\n"))
+
+
+# What a session start falls back on. It needs no nxs.
+INDEX = Script(
+    ".nxs/index.sh",
+    "fallback script",
+    _proof_against_crlf(rf"""
+# Written by `nxs setup`. Prints the index of {NAME}, within the budget of a session start.
+export LC_ALL=C
+here=${{0%/*}}
+[ -f "$here/../{NAME}" ] || exit 0
+setting='s/^[[:space:]]*\(prime\.\)\{{0,1\}}budget[[:space:]]*=[[:space:]]*\([0-9_]*\).*/\2/p'
+budget=$(sed -n "$setting" "$here/config.toml" 2>/dev/null | tr -dc 0-9)
+room=$((${{budget:-9216}} - 170))
+more=0
+printf '# Project memory\n\nThe full text of each line is under its key in {NAME}.\n\n'
+sed -n -e '/^## Full text/q' -e '/^- /p' "$here/../{NAME}" | tr -d '\000-\010\013-\037' | {{
+    while IFS= read -r line; do
+        if [ ${{#line}} -lt $room ]; then
+            printf '%s\n' "$line"
+            room=$((room - ${{#line}} - 1))
+        else
+            more=$((more + 1))
+        fi
+    done
+    [ $more -eq 0 ] || printf '\n%s more did not fit here; they are in that file.\n' $more
+}}
+"""),
+)
+
+_ESCAPE = (
+    r"tr -d '\000-\010\013-\037' | "
+    r"""sed -e 's/[\\"]/\\&/g' -e "s/$tab/\\\\t/g" -e 's/$/\\n/' | tr -d '\n'"""
+)
+_OPENING = r"""# Written by `nxs setup`. Wraps stdin in the JSON of a session-start hook.
+export LC_ALL=C
+tab=$(printf '\t')
+"""
+
+
+def json_filter(folder: str, form: str) -> Script:
+    """For a host that reads only JSON from a hook. In `form`, TEXT stands for a JSON string."""
+    texts = " ".join('"$text"' for _ in range(form.count("TEXT")))
+    pattern = form.replace("TEXT", '"%s"')
+    script = f"{_OPENING}text=$({_ESCAPE})\nprintf '{pattern}\\n' {texts}\n"
+    file = f"{folder}/hooks/nxs-json.sh"
+    return Script(file, "hook script", _proof_against_crlf(script))
+
+
 _SERVE = {"command": "nxs", "args": ["mcp", "serve"]}
 _PRIME, _PROGRAM = "nxs prime", "nxs-hook"
 # The hook of a project that comes from nexus-flow, which has others for the board and the chat.

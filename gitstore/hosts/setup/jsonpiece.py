@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from gitstore.base.jsoncomments import uncommented
+from gitstore.base.jsonfiles import uncommented
 
 from . import jsontext
 from .pieces import State, untouchable

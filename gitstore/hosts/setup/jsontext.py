@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gitstore.base.jsoncomments import uncommented
+from gitstore.base.jsonfiles import uncommented
 
 Path = Sequence[str | int]
 

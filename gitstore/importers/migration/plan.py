@@ -10,7 +10,7 @@ from gitstore.base.errors import NxsError
 from gitstore.base.secrets import screen
 from gitstore.importers.handbooks import Handbook, LeftOut, digest, folder_of, is_handbook, read_all
 from gitstore.importers.keys import free, slug
-from gitstore.importers.rules import everything_in
+from gitstore.importers.tools import everything_in
 from gitstore.log import Db, Log, stored_entity
 from gitstore.memory import MODULE, registers, view
 from gitstore.memory.record import Memory

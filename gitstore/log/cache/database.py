@@ -8,9 +8,8 @@ from typing import Literal, TypeVar
 
 from gitstore.base.errors import NxsError, as_refusal
 from gitstore.base.files import remove
-from gitstore.base.locking import FileLock, LockBusy
-from gitstore.base.patience import Patience
-from gitstore.base.sharing import share
+from gitstore.base.locking import FileLock, LockBusy, Patience
+from gitstore.base.permissions import share
 
 T = TypeVar("T")
 Db = sqlite3.Connection

@@ -12,8 +12,7 @@ from typing import Literal
 from gitstore.base.errors import NxsError
 from gitstore.base.text import counted
 from gitstore.base.times import iso, now_ms
-from gitstore.git.commits import commits_between, is_cut, read_commit
-from gitstore.git.kinship import Project
+from gitstore.git.commits import Project, commits_between, is_cut, read_commit
 from gitstore.git.objects import STALE_LOCK_SECONDS, MissingObject, ref_lock
 from gitstore.git.repository import Repository
 from gitstore.git.trees import Trees

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from gitstore.base.errors import NxsError
 from gitstore.base.files import remove
-from gitstore.base.sharing import make_shared_folder
+from gitstore.base.permissions import make_shared_folder
 from gitstore.base.text import counted
 from gitstore.git.commits import commits_between, independent, is_cut
 from gitstore.git.objects import MissingObject

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from gitstore.base.errors import NxsError
-from gitstore.git.commits import read_commit, share_history
-from gitstore.git.kinship import Project, fetched_beside
+from gitstore.git.commits import Project, fetched_beside, read_commit, share_history
 from gitstore.git.remotes import default_remote
 from gitstore.git.repository import Repository
 from gitstore.git.trees import Trees

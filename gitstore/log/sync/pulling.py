@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from gitstore.base.errors import NxsError
 from gitstore.base.locking import FileLock, LockBusy
-from gitstore.git.kinship import Project
+from gitstore.git.commits import Project
 from gitstore.git.plumbing import delete_ref
 from gitstore.git.remotes import default_remote
 from gitstore.log import sent

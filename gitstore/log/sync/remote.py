@@ -9,8 +9,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 from gitstore.base.errors import NxsError
-from gitstore.git.commits import is_cut
-from gitstore.git.kinship import Project
+from gitstore.git.commits import Project, is_cut
 from gitstore.git.objects import clear_stale_lock
 from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.repository import Repository

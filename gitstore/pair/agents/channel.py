@@ -11,7 +11,6 @@ from gitstore.pair.mux import OUTSIDE
 from gitstore.pair.mux.base import Mux, Status
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.record.store import Store
-from gitstore.pair.rules import input_box
 from gitstore.pair.rules import screen as reading
 from gitstore.pair.rules.agents import Agent, agent_of
 from gitstore.pair.rules.document import one_line
@@ -139,7 +138,7 @@ class Channel:
 
     def draft(self, seat: Seat) -> str | None:
         """What someone has typed at the agent and not sent. None where that cannot be seen."""
-        text = input_box.typed(self.mux.styled_screen(seat.pane_id))
+        text = reading.typed(self.mux.styled_screen(seat.pane_id))
         sidekick = self.store.state.sidekick
         return "" if (seat.name, text) == (sidekick.name, sidekick.placeholder) else text
 
@@ -178,7 +177,7 @@ class Channel:
         self.store.warn(f"{seat.name} may not have taken the prompt; look at its pane")
 
     def _submit(self, seat: Seat, line: str) -> None:
-        if input_box.holds_more_than(self.mux.styled_screen(seat.pane_id), line):
+        if reading.holds_more_than(self.mux.styled_screen(seat.pane_id), line):
             raise Refusal(
                 Exit.DIALOG,
                 f"someone else has typed into {seat.name} too, so Enter was not pressed",

@@ -1,21 +1,27 @@
-"""From what `spawn` was told to the command that starts an agent."""
+"""From what `spawn` was told to a command that starts an agent, and whether that agent answers."""
 
 import shlex
 import shutil
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from gitstore.pair import clock, sandbox
+from gitstore.pair import clock, processes, sandbox
+from gitstore.pair.clock import Clock
 from gitstore.pair.mux.base import is_shell
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.record import worktree
 from gitstore.pair.record.store import Store
 from gitstore.pair.rules import permissions
-from gitstore.pair.rules.agents import AGENTS, agent_of, is_kind
-from gitstore.pair.rules.arguments import split_resuming
+from gitstore.pair.rules.agents import AGENTS, agent_of, is_kind, split_resuming
+from gitstore.pair.rules.permissions import preflight_args
 from gitstore.pair.state import AgentCommand
 
 from .channel import Channel
+
+_LIMIT = 90.0
+_PAUSE = 3.0
 
 
 @dataclass(frozen=True)
@@ -120,3 +126,29 @@ def lacks(store: Store, command: AgentCommand) -> list[sandbox.Lack]:
     if not agent_of(command.kind).add_dir:
         return []
     return sandbox.of_sidekick(command, store.root, worktree.git_folders(store.root))
+
+
+def preflight_failure(command: AgentCommand, cwd: Path, clock: Clock) -> str | None:
+    """Why the agent cannot be used now, if it cannot."""
+    agent = agent_of(command.kind)
+    try:
+        processes.find(agent.kind)
+    except Refusal as refusal:
+        return refusal.msg
+    reason = None
+    for attempt in range(agent.preflight_tries if agent.preflight else 0):
+        clock.sleep(_PAUSE if attempt else 0)
+        with tempfile.TemporaryDirectory(prefix="nxs-preflight-") as temporary:
+            args = preflight_args(agent, command.native_args, temporary)
+            try:
+                done = processes.run(
+                    agent.kind, args, cwd=cwd, env=processes.outside_any_pane(), limit=_LIMIT
+                )
+            except Refusal as refusal:
+                reason = refusal.msg
+                continue
+        answers = (line.strip(" .*`") for line in done.stdout.splitlines())
+        if not done.returncode and "OK" in answers:
+            return None
+        reason = f"{agent.kind} did not answer OK: {processes.complaint(done)}"
+    return reason

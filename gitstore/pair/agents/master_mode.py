@@ -12,8 +12,7 @@ from gitstore.base.textfile import read_text
 from gitstore.pair import sandbox
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules import permissions
-from gitstore.pair.rules.agents import BYPASS, MODES
-from gitstore.pair.rules.arguments import option
+from gitstore.pair.rules.agents import BYPASS, MODES, option
 
 OVERRIDE = "NXS_PAIR_MASTER_MODE"
 _TRANSCRIPT_TAIL = 4 << 20

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gitstore.pair import processes
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.rules.arguments import option
+from gitstore.pair.rules.agents import option
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from gitstore.pair import clock
 from gitstore.pair.outcome import Absent, Exit, Fields, Outcome, Refusal
 from gitstore.pair.record import neighbours, reports, verdicts, worktree
-from gitstore.pair.rules.arguments import split_resuming
+from gitstore.pair.rules.agents import split_resuming
 from gitstore.pair.rules.names import READY
 from gitstore.pair.rules.permissions import UNKNOWN
 from gitstore.pair.state import AgentCommand, Seat
 
-from . import bootstrap, launching, lifecycle, preflight
+from . import launching, lifecycle
 from .channel import Channel
 from .launching import Spawn as Spawn
 from .master_mode import master_mode
@@ -40,8 +40,8 @@ def spawn(channel: Channel, request: Spawn) -> Outcome:
                     f"a {sidekick.kind} sidekick runs in pane {sidekick.pane_id}",
                     remedy="use it, run `nxs pair rotate`, or end it with `nxs pair close`",
                 )
-            if not bootstrap.is_ready(store):
-                bootstrap.run(channel, request.timeout, new_pane=False)
+            if not lifecycle.is_ready(store):
+                lifecycle.bootstrap_sidekick(channel, request.timeout, new_pane=False)
             return _started(channel)
         chosen = Seat(sidekick.name, request.pane or "")
         if request.pane == store.state.master.pane_id or (
@@ -60,7 +60,7 @@ def spawn(channel: Channel, request: Spawn) -> Outcome:
         if fallback.kind and not replaced:
             launching.announce(channel, fallback, master)
         neighbours.warn_of_others(store)
-        if reason := preflight.failure(command, store.root, store.clock):
+        if reason := launching.preflight_failure(command, store.root, store.clock):
             if not fallback.kind or replaced:
                 raise Refusal(
                     Exit.CHANNEL, f"preflight failed: {reason}", remedy="fix that or add --fallback"
@@ -173,7 +173,7 @@ def close(channel: Channel, *, force: bool = False) -> Outcome:
 
 
 def _check_fallback(channel: Channel, fallback: AgentCommand) -> None:
-    if reason := preflight.failure(fallback, channel.store.root, channel.clock):
+    if reason := launching.preflight_failure(fallback, channel.store.root, channel.clock):
         raise Refusal(Exit.CHANNEL, f"the fallback cannot start: {reason}")
 
 

@@ -10,7 +10,7 @@ from gitstore.pair.rules.document import Paper
 from gitstore.pair.rules.record import Steer, Unit
 from gitstore.pair.rules.scope import parse_effect
 
-from .turns import Turn, announced, open_turn
+from .sending import Turn, announced, open_turn
 from .waiting import wait
 
 

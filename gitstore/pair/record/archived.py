@@ -3,14 +3,16 @@
 What is read from the log comes from peers. It only ever becomes text files with the names below.
 """
 
+import hashlib
 import re
+from collections.abc import Collection
 
-from gitstore.log import Db, Entity, stored_entity, stored_keys
+from gitstore.log import Db, Entity, Log, stored_entity, stored_keys
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules import names
 from gitstore.pair.rules.results import without_output
+from gitstore.pair.state import State
 
-from .erasures import MODULE
 from .store import DOCUMENT_FOLDERS, Store
 
 _LARGEST = 4 << 20
@@ -30,6 +32,9 @@ _TRAVELS = re.compile(
 )
 # Stands for the store's own path, which differs from machine to machine.
 HERE = "<pair-store>"
+MODULE = "pair"
+# In place of a digest, for a document that was already erased when the store was restored.
+NEVER_HAD = ""
 
 
 def documents_of(store: Store) -> dict[str, str]:
@@ -91,3 +96,32 @@ def overruled_in(entity: Entity) -> list[object]:
     """The texts that lost to one which another clone archived without having seen them."""
     register = entity.registers.get("text")
     return [write.value for write in register.rivals] if register else []
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def erased_sources(
+    log: Log, state: State, slug: str, paths: Collection[str]
+) -> dict[str, list[str]]:
+    """Each of `paths` whose file may stem from an erased version, with that version's keys.
+
+    An erasure takes a whole version of a document, and nothing tells which part of it had to go.
+    The store's copy may be the last one, so it stays, and is held back until someone cleans it.
+    """
+    slugs = {slug, state.slug, *(key.partition("/")[0] for key in state.archived)}
+    keys = [f"{each}/{path}" for each in sorted(slugs) for path in paths]
+    found: dict[str, list[str]] = {}
+    for key, ops in log.history(MODULE, keys).items():
+        if not any(op.erased for op in ops):
+            continue
+        path = key.partition("/")[2]
+        if key in state.archived:
+            left = {digest(text) for op in ops if isinstance(text := op.set.get("text"), str)}
+            sound = state.archived[key] in {*left, NEVER_HAD}
+        else:  # Without a trace of where the file came from, it may be that version.
+            sound = any(f"{each}/{path}" in state.archived for each in slugs)
+        if not sound:
+            found.setdefault(path, []).append(key)
+    return found

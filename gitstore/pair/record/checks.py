@@ -15,7 +15,7 @@ from gitstore.pair.rules.evidence import commits_asked
 from gitstore.pair.rules.results import Run
 from gitstore.pair.rules.verify import Script
 
-from . import bash, memories, scratch
+from . import memories, running, scratch
 from .isolation import Isolation
 from .reports import Report
 from .running import Ran
@@ -30,10 +30,10 @@ class _Shell:
         self.path = os.pathsep.join([os.environ.get("PATH", ""), *own])
 
     def complaint(self, text: str) -> str:
-        return bash.complaint(text)
+        return running.syntax_error(text)
 
     def knows(self, program: str) -> bool:
-        return bash.finds(program, self.path)
+        return running.bash_finds(program, self.path)
 
 
 def listed(store: Store, unit: str) -> tuple[Script, ...]:
@@ -50,7 +50,7 @@ def warn_of_gaps(store: Store, unit: str) -> None:
         return
     path = Isolation(store.root, scratch.place(store, unit)).environment.get("PATH", "")
     for program in dict.fromkeys(verify.program_of(script[0]) for script in scripts):
-        if program and not bash.finds(program, path):
+        if program and not running.bash_finds(program, path):
             store.warn(
                 f"the review will not find {program}, since its PATH leaves out the work tree; "
                 "name a command that installs it in a fresh checkout with `nxs pair init --setup`"

@@ -11,7 +11,7 @@ from gitstore.pair.rules import names, tsv
 from gitstore.pair.rules.document import one_line
 from gitstore.pair.state import Seat, State
 
-from . import bash, neighbours, texts, worktree
+from . import neighbours, running, texts, worktree
 from .store import FOLDERS, Store, state_home
 
 DECISION_COLUMNS = ("ts", "phase", "decision", "why", "evidence", "result")
@@ -81,7 +81,7 @@ def init(
     The set-up command stays too, unless `setup` gives another or is empty.
     """
     names.check_pair_slug(slug)
-    if setup and (complaint := bash.complaint(setup)):
+    if setup and (complaint := running.syntax_error(setup)):
         raise Refusal(
             Exit.USAGE, f"--setup is not a whole command ({complaint})", remedy="check its quotes"
         )

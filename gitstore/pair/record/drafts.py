@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.rules import facts, gates, names
+from gitstore.pair.rules import document, gates, names
 from gitstore.pair.rules.document import with_header, with_section
 from gitstore.pair.rules.record import Steer
 
@@ -94,7 +94,7 @@ def plain_review(store: Store, unit: str) -> str:
 
 def _of_report(store: Store, name: str) -> dict[str, object]:
     report = store.document("reports", name)
-    proposed = "\n".join(f"- {entry}" for entry in facts.entries(report))
+    proposed = "\n".join(f"- {entry}" for entry in document.entries(report))
     return {
         "report": store.file("reports", name),
         "head": reports.assess(store, name).head or report.word("head") or "none",

@@ -13,7 +13,7 @@ from gitstore.memory import MODULE, registers
 from gitstore.memory.record import Memory, PersonalMemory
 from gitstore.memory.review.document import ReviewedDocument
 from gitstore.pair.outcome import Exit, Fields, Refusal
-from gitstore.pair.rules.facts import Fact
+from gitstore.pair.rules.document import Fact
 from gitstore.workspace.api import Workspace
 
 from .store import Store

@@ -7,7 +7,7 @@ from pathlib import Path
 from gitstore.base.text import fenced
 from gitstore.pair import clock
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
-from gitstore.pair.rules import facts, gates, names, results
+from gitstore.pair.rules import document, gates, names, results
 from gitstore.pair.rules.document import field_lines, one_line, with_section
 from gitstore.pair.rules.verify import Script
 
@@ -43,7 +43,7 @@ def review(
         objection = checks.objection(store, unit, report)
         code = Exit.LIMIT if objection and scripts else Exit.OK
     fields: Fields = {"review": str(_draft(store, unit, report, found)), **found}
-    if proposed := facts.entries(store.document("reviews", unit)):
+    if proposed := document.entries(store.document("reviews", unit)):
         fields["facts"] = proposed
     adopted = verdicts.adopt(store, unit)
     if adopted and code == Exit.OK:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from gitstore.base.errors import NxsError, as_refusal
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
-from gitstore.pair.rules import facts, gates, names
+from gitstore.pair.rules import document, gates, names
 from gitstore.pair.rules.document import Paper, is_nothing, one_line, parse, with_header
 from gitstore.pair.rules.results import DESPITE
 
@@ -173,7 +173,7 @@ def _is_recorded(store: Store, unit: str, review: Paper) -> bool:
 
 
 def _change_memories(store: Store, unit: str, review: Paper) -> Fields:
-    accepted, proposed = gates.verdict(review) == "accept", facts.facts(review)
+    accepted, proposed = gates.verdict(review) == "accept", document.facts(review)
     if not (proposed if accepted else store.last("remember", unit)):
         return {"remembered": []} if accepted else {}
     from . import remembering  # Opens the log, which most verdicts need not.

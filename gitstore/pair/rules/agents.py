@@ -1,12 +1,15 @@
-"""The kinds of agent, as data. The executable has the name of the kind."""
+"""The kinds of agent and their command lines. The executable has the name of the kind."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 BYPASS = "bypassPermissions"
 MODES = ("plan", "manual", "dontAsk", "acceptEdits", "auto", BYPASS)
+_CODEX_AUTO = ("-a on-request -s workspace-write", "auto")
+_PI_SESSION = ("-r", "--resume", "--session", "--session-id", "--fork")
+_MUSE_OPEN = ("--approval-mode never --disable-sandbox", BYPASS)
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,6 @@ class Agent:
     # False for a kind that is not listed here, and so runs on its own flags alone.
     translated: bool = True
 
-
-_CODEX_AUTO = ("-a on-request -s workspace-write", "auto")
-_PI_SESSION = ("-r", "--resume", "--session", "--session-id", "--fork")
-_MUSE_OPEN = ("--approval-mode never --disable-sandbox", BYPASS)
 
 _ROWS = (
     Agent(
@@ -142,6 +141,8 @@ _ROWS = (
         rotates=False,
     ),
 )
+
+
 AGENTS = {agent.kind: agent for agent in _ROWS}
 
 
@@ -152,3 +153,39 @@ def is_kind(name: str) -> bool:
 
 def agent_of(kind: str) -> Agent:
     return AGENTS.get(kind) or Agent(kind, exit="/exit", translated=False)
+
+
+def values(args: Sequence[str], *names: str) -> Iterator[str]:
+    """Each value of an option, given as `--name value`, `--name=value` or `-nvalue`."""
+    for arg, following in zip(args, [*args[1:], None], strict=False):
+        name, equals, rest = arg.partition("=")
+        if name in names and (equals or following is not None):
+            yield rest if equals else following or ""
+        elif arg[:2] in names and arg[2:]:
+            yield arg[2:]
+
+
+def option(args: Sequence[str], *names: str) -> str | None:
+    """The last value of an option."""
+    return next(reversed([*values(args, *names)]), None)
+
+
+def has(args: Sequence[str], flags: Sequence[str]) -> bool:
+    return any(arg.partition("=")[0] in flags for arg in args)
+
+
+def split_resuming(agent: Agent, args: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The arguments that a fresh conversation keeps, and those that take up an old one."""
+    kept: list[str] = []
+    once: list[str] = []
+    subcommand = False
+    for previous, arg in zip(["", *args], args, strict=False):
+        if previous in agent.value_flags:
+            resumes = False
+        elif arg.startswith("-"):
+            resumes = has([arg], (*agent.resume_switches, *agent.resume_flags))
+        else:
+            subcommand = subcommand or arg in agent.resume_commands
+            resumes = subcommand or previous in agent.resume_flags
+        (once if resumes else kept).append(arg)
+    return kept, once

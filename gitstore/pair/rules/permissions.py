@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from .agents import AGENTS, BYPASS, MODES, Agent
-from .arguments import has, option, split_resuming, values
+from .agents import AGENTS, BYPASS, MODES, Agent, has, option, split_resuming, values
 
 UNKNOWN = "unknown"
 QUESTION = "Reply with exactly: OK"

@@ -1,4 +1,4 @@
-"""Reading an export: JSON Lines, or one JSON array, of objects."""
+"""JSON as other programs write it: settings with comments, and exports of many objects."""
 
 import json
 import re
@@ -7,11 +7,20 @@ from typing import Any
 
 from .errors import NxsError
 
+# One that is never closed runs to the end, so that no part of the text is searched twice.
+_STRING_OR_COMMENT = re.compile(r'(//[^\r\n]*+|/\*.*?\*/)|"(?:[^"\\]|\\.)*+"?|/\*.*', re.DOTALL)
 _SPACE = re.compile(r"\s*")
 
 
+def uncommented(text: str) -> str:
+    """With spaces in place of comments, so that every position stays the same."""
+    return _STRING_OR_COMMENT.sub(
+        lambda found: re.sub(r"\S", " ", found[0]) if found[1] else found[0], text
+    )
+
+
 def records(text: str, source: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object with the line on which it starts. Objects may span lines."""
+    """Each object of JSON Lines or of one array, with the line on which it starts."""
     decoder = json.JSONDecoder()
     line, counted = 1, 0
 

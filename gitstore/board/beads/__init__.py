@@ -1,1 +1,0 @@
-"""The issues of a beads export, as board items. They keep their ids, which commits may cite."""
