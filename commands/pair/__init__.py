@@ -17,9 +17,9 @@ def _verbs(**by_module: str) -> dict[str, str]:
 
 _TASKS = {
     "Start and end": _verbs(sessions="init spawn rotate failover close"),
-    "Draft, as the master": _verbs(drafts="new-plan new-brief new-review new-steer new-note"),
+    "Draft, as the master": _verbs(master="new-plan new-brief new-review new-steer new-note"),
     "Lead, as the master": _verbs(
-        master="discuss dispatch wait queue steer note stop pause resume", review="review"
+        master="discuss dispatch wait queue steer note stop pause resume review"
     ),
     "Report, as the sidekick": _verbs(sidekick="progress step notes finish notify next"),
     "Keep the record": _verbs(record="status list report scratch log metrics archive restore"),

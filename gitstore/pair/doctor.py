@@ -29,13 +29,13 @@ Level = Literal["ok", "warn", "fail"]
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Precondition:
     level: Level
     check: str
     detail: str
 
 
-def examine(cwd: Path, store: Store | None, warn: Warn) -> list[Diagnosis]:
+def examine(cwd: Path, store: Store | None, warn: Warn) -> list[Precondition]:
     def root() -> Path:
         return store.root if store else worktree.find_root(cwd)
 
@@ -60,7 +60,7 @@ def examine(cwd: Path, store: Store | None, warn: Warn) -> list[Diagnosis]:
     if tree is not None:
         found.append(_attempt("archive", lambda: _archive(store, tree, warn), "warn"))
         if shared := neighbours.sharing(store, tree):
-            found.append(Diagnosis("warn", "work tree", shared))
+            found.append(Precondition("warn", "work tree", shared))
         found += _trust(tree)
     return found
 
@@ -80,11 +80,11 @@ def _archive(store: Store | None, root: Path, warn: Warn) -> str:
         raise Refusal(Exit.USAGE, f"`nxs pair archive` would fail: {error.msg}") from None
 
 
-def _attempt(check: str, probe: Callable[[], str], otherwise: Level = "fail") -> Diagnosis:
+def _attempt(check: str, probe: Callable[[], str], otherwise: Level = "fail") -> Precondition:
     try:
-        return Diagnosis("ok", check, probe())
+        return Precondition("ok", check, probe())
     except NxsError as error:
-        return Diagnosis(otherwise, check, error.msg)
+        return Precondition(otherwise, check, error.msg)
 
 
 def _multiplexer() -> str:
@@ -131,19 +131,19 @@ def _store(store: Store) -> str:
     return f"{store.path}, sidekick {channel.look().status}"
 
 
-def _trust(root: Path) -> Iterator[Diagnosis]:
+def _trust(root: Path) -> Iterator[Precondition]:
     for kind in filter(shutil.which, ("claude", "codex")):
         for folder in (root, scratch_root()):
             check = f"{kind} trust"
             try:
                 trusted = _trusted(kind)
             except (ValueError, AttributeError, NxsError) as error:
-                yield Diagnosis("warn", check, f"its settings cannot be read: {error}")
+                yield Precondition("warn", check, f"its settings cannot be read: {error}")
                 break
             if any(folder.is_relative_to(each) for each in trusted):
-                yield Diagnosis("ok", check, str(folder))
+                yield Precondition("ok", check, str(folder))
             else:
-                yield Diagnosis("warn", check, f"open {kind} once in {folder} and trust it")
+                yield Precondition("warn", check, f"open {kind} once in {folder} and trust it")
 
 
 def _trusted(kind: str) -> list[str]:

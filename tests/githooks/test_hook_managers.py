@@ -1,6 +1,7 @@
 """With the real pre-commit framework, husky and lefthook. The last two need npm, and are opt-in."""
 
 import os
+import sysconfig
 
 import pytest
 
@@ -31,11 +32,14 @@ def advice(repo):
     )
 
 
-def test_the_published_pre_commit_hooks(repo, tmp_path):
+def test_the_published_pre_commit_hooks(repo, tmp_path, monkeypatch):
+    # The hooks' environment builds and installs nxs, and borrows what that depends on from ours.
+    monkeypatch.setenv("PYTHONPATH", sysconfig.get_path("purelib"))
+    alone = {"PIP_NO_DEPS": "1", "PIP_IGNORE_INSTALLED": "1", "PIP_NO_BUILD_ISOLATION": "0"}
     source = project_repository(tmp_path / "nxs")
     published = f"- repo: {source.path}\n  rev: {source.git('rev-parse', 'HEAD')}\n  hooks:\n"
     repo.commit(**{".pre-commit-config.yaml": f"{OWN_HOOK}{published}  - id: nxm-doc-check\n"})
-    repo.run("pre-commit", "install", "--install-hooks", env=installer_env() | {"PIP_COMPILE": "0"})
+    repo.run("pre-commit", "install", "--install-hooks", env=installer_env() | alone)
     repo.remember("k")
     assert "+- **k**" in repo.run("git", "commit", "--allow-empty", "-m", "x", code=1).stderr
     repo.commit()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitstore.git.run import run_git
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.rules.evidence import Changes, Size
+from gitstore.pair.rules.evidence import Size, UnitWork
 from gitstore.pair.state import Dispatch
 
 from .store import stamp
@@ -98,7 +98,7 @@ def is_new(root: Path, dispatch: Dispatch, sha: str) -> bool:
     return bool(made) and (int(made) >= dispatch.at or contains(root, sha, dispatch.head))
 
 
-def since(root: Path, dispatch: Dispatch, named: str = "") -> Changes:
+def since(root: Path, dispatch: Dispatch, named: str = "") -> UnitWork:
     """What the sidekick has done: in the work tree, up to HEAD, and up to the commit `named`."""
     changed = {path for path, version in dirty(root).items() if dispatch.dirty.get(path) != version}
     changed.discard(_GENERATED)
@@ -106,7 +106,7 @@ def since(root: Path, dispatch: Dispatch, named: str = "") -> Changes:
     parts = [committed(root, dispatch, sha) for sha in dict.fromkeys((tip, named)) if sha]
     files = changed.union(dispatch.carried_files, *(part.files for part in parts))
     commits = [*(line for part in parts for line in part.commits), *dispatch.carried_commits]
-    return Changes(
+    return UnitWork(
         tuple(sorted(files)),
         tuple(dict.fromkeys(commits)),
         diverged=tip is None or any(part.diverged for part in parts),
@@ -114,7 +114,7 @@ def since(root: Path, dispatch: Dispatch, named: str = "") -> Changes:
     )
 
 
-def committed(root: Path, dispatch: Dispatch, tip: str) -> Changes:
+def committed(root: Path, dispatch: Dispatch, tip: str) -> UnitWork:
     """The commits from the dispatch up to `tip`, newest first, and their files."""
     diverged = not contains(root, tip, dispatch.head)
     log = _log(root, tip, dispatch.head)
@@ -129,7 +129,7 @@ def committed(root: Path, dispatch: Dispatch, tip: str) -> Changes:
         files.update(own)
         if len(each.parents) < 2:
             commits.append(f"{each.id} {each.subject}")
-    return Changes(tuple(sorted(files - {_GENERATED})), tuple(commits), diverged)
+    return UnitWork(tuple(sorted(files - {_GENERATED})), tuple(commits), diverged)
 
 
 class _Commit(NamedTuple):

@@ -11,7 +11,7 @@ MOST_FILES = 30
 
 
 @dataclass(frozen=True)
-class Changes:
+class UnitWork:
     """What the work tree shows since the dispatch. A commit is its short id and its subject."""
 
     files: tuple[str, ...] = ()
