@@ -1,6 +1,10 @@
 """`nxs pair`. Only the module of the verb that runs is imported."""
 
-from .verb import PairGroup
+from ..boundary import Group
+
+
+class PairGroup(Group):
+    usage_exit = 1  # 2 means that the multiplexer or the sidekick failed.
 
 
 def _verbs(**by_module: str) -> dict[str, str]:
@@ -13,9 +17,9 @@ def _verbs(**by_module: str) -> dict[str, str]:
 
 _TASKS = {
     "Start and end": _verbs(sessions="init spawn rotate failover close"),
-    "Draft, as the master": _verbs(drafts="new-plan new-brief new-review new-steer new-note"),
+    "Draft, as the master": _verbs(master="new-plan new-brief new-review new-steer new-note"),
     "Lead, as the master": _verbs(
-        master="discuss dispatch wait queue steer note stop pause resume", review="review"
+        master="discuss dispatch wait queue steer note stop pause resume review"
     ),
     "Report, as the sidekick": _verbs(sidekick="progress step notes finish notify next"),
     "Keep the record": _verbs(record="status list report scratch log metrics archive restore"),

@@ -12,11 +12,11 @@ from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.repository import Repository
 from gitstore.log.refs import NOTES, TRACKING
-from gitstore.log.sync.remote import brings_the_log, refspecs
+from gitstore.log.sync.remote import refspecs
 from gitstore.memory.document import NAME
 
 from . import state
-from .fastpath import forget_settled
+from .fastpath import forget_note
 from .sites import RUNNER, Chained, script, sites_of
 
 _DRIVER = f"sh {RUNNER} merge-driver %O %A %B"
@@ -108,7 +108,7 @@ class Hooks:
         elif attributes and _ATTRIBUTE in attributes:
             write_atomic(self._attributes, attributes.replace(_ATTRIBUTE, b""))
         remove(self._runner)
-        forget_settled(self._repo)
+        forget_note(self._repo)
         with contextlib.suppress(OSError):
             self._runner.parent.rmdir()
         return self.status()
@@ -128,7 +128,9 @@ class Hooks:
             check=self._repo.setting("nxs.check") == "true",
             sync=sync,
             merge_driver=installed and attribute and bool(self._repo.setting("merge.nxs.driver")),
-            refspec=bool(remote and brings_the_log(remote, self._local(f"remote.{remote}.fetch"))),
+            refspec=bool(
+                remote and {*refspecs(remote)} <= {*self._local(f"remote.{remote}.fetch")}
+            ),
             hooks=hooks,
             caveats=state.caveats(self._repo),
         )

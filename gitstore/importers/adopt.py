@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from gitstore.base.markdown import wording
 from gitstore.base.text import counted
-from gitstore.base.wording import wording
 from gitstore.log import Db, Entity, Log, stored_entity
 from gitstore.log.history import erased_everywhere
 from gitstore.log.ops import Op
@@ -16,7 +16,7 @@ from gitstore.memory.record import sound_values
 from gitstore.memory.registers import DEFAULTS
 from gitstore.memory.suspects import held_back
 
-from .keys import settle
+from .keys import reuse_keys
 from .source import Candidate, Reading, Remark, origins
 
 Progress = Callable[[int, int], None]
@@ -63,7 +63,7 @@ def decide(
     Without `log`, the store has yet to be made.
     """
     if log:
-        settle(log, reading)
+        reuse_keys(log, reading)
     offered = reading.candidates
 
     def compare(db: Db) -> tuple[set[str], dict[str, dict[str, Any]]]:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from gitstore.base.errors import REPAIR
 from gitstore.git.commits import Identity, one_line
-from gitstore.git.housekeeping import clutter, collect_if_due
+from gitstore.git.database import clutter, collect_if_due
 
 from . import own as own_commits
 from .commit import read_commit_state

@@ -7,7 +7,7 @@ import contextlib
 import os
 
 from gitstore.base.files import read_bytes, remove, write_atomic
-from gitstore.base.sharing import make_shared_folder
+from gitstore.base.permissions import make_shared_folder
 from gitstore.git.repository import Repository
 
 DISPOSABLE, KEPT = "nxs", "nxs-kept"

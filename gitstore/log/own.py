@@ -7,7 +7,7 @@ merely takes none of its earlier writes for its own.
 from collections.abc import Container, Mapping
 
 from gitstore.base.files import read_bytes, write_atomic
-from gitstore.base.sharing import make_shared_folder, share
+from gitstore.base.permissions import make_shared_folder, share
 from gitstore.git.repository import Repository
 
 from .folders import kept

@@ -9,8 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from gitstore.base.errors import REPAIR, NxsError, Warn, as_refusal
-from gitstore.base.locking import FileLock
-from gitstore.base.patience import Patience
+from gitstore.base.locking import FileLock, Patience
 from gitstore.git.repository import Repository
 
 from .cache import facts

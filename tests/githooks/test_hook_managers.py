@@ -1,10 +1,11 @@
 """With the real pre-commit framework, husky and lefthook. The last two need npm, and are opt-in."""
 
 import os
+import sysconfig
 
 import pytest
 
-from tests.githooks.hooked import assert_settled, share
+from tests.githooks.hooked import assert_in_step, share
 from tests.repos import DOC, OUTER_ENV, Clone, installer_env, project_repository
 
 needs_npm = pytest.mark.skipif(
@@ -31,15 +32,18 @@ def advice(repo):
     )
 
 
-def test_the_published_pre_commit_hooks(repo, tmp_path):
+def test_the_published_pre_commit_hooks(repo, tmp_path, monkeypatch):
+    # The hooks' environment builds and installs nxs, and borrows what that depends on from ours.
+    monkeypatch.setenv("PYTHONPATH", sysconfig.get_path("purelib"))
+    alone = {"PIP_NO_DEPS": "1", "PIP_IGNORE_INSTALLED": "1", "PIP_NO_BUILD_ISOLATION": "0"}
     source = project_repository(tmp_path / "nxs")
     published = f"- repo: {source.path}\n  rev: {source.git('rev-parse', 'HEAD')}\n  hooks:\n"
     repo.commit(**{".pre-commit-config.yaml": f"{OWN_HOOK}{published}  - id: nxm-doc-check\n"})
-    repo.run("pre-commit", "install", "--install-hooks", env=installer_env())
+    repo.run("pre-commit", "install", "--install-hooks", env=installer_env() | alone)
     repo.remember("k")
     assert "+- **k**" in repo.run("git", "commit", "--allow-empty", "-m", "x", code=1).stderr
     repo.commit()
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
     assert_own_hook_blocks(repo)
 
     repo.commit(**{".pre-commit-config.yaml": f"{OWN_HOOK}{published}  - id: nxm-doc\n"})
@@ -48,7 +52,7 @@ def test_the_published_pre_commit_hooks(repo, tmp_path):
     assert f"git add {DOC}" in repo.run("git", "commit", "--allow-empty", "-m", "x", code=1).stderr
     assert (repo / "README").read_text() == "unstaged work"
     repo.commit()
-    assert_settled(repo, "k", "more")
+    assert_in_step(repo, "k", "more")
 
 
 def test_install_beside_the_pre_commit_framework_prints_lines_that_work(repo):
@@ -63,7 +67,7 @@ def test_install_beside_the_pre_commit_framework_prints_lines_that_work(repo):
     repo.remember("k")
     repo.git("commit", "--allow-empty", "-m", "x", code=1)
     repo.commit()
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
     assert_own_hook_blocks(repo)
 
 
@@ -73,7 +77,7 @@ def test_the_pre_commit_framework_installed_after_us(repo):
     assert repo.ws.hooks.status().hooks[0].active
     repo.remember("k")
     repo.commit()
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
     assert_own_hook_blocks(repo)
     repo.ws.hooks.uninstall()
     assert not (repo / ".git/hooks/pre-commit.legacy").exists()
@@ -92,7 +96,7 @@ def assert_commit_and_push_do_it_all(team, repo):
     repo.remember("k")
     repo.write("README", "changed")
     repo.git("commit", "-q", "-am", "x")
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
     repo.git("push", "-q")
     assert team.remote.tip == repo.tip
     assert_own_hook_blocks(repo)
@@ -125,7 +129,7 @@ def test_lefthook(team, repo):
     repo.git("restore", "README")
     repo.remember("more")
     repo.git("commit", "-q", "--allow-empty", "-m", "no file is staged")
-    assert_settled(repo, "k", "more")
+    assert_in_step(repo, "k", "more")
     repo.git("push", "-q")
     repo.remember("last")
     repo.git("push", "-q")  # With no file to push.

@@ -3,10 +3,13 @@
 import os
 import shutil
 import time
+from types import SimpleNamespace
 
 import pytest
 
-from tests.githooks.hooked import assert_settled, share
+from gitstore.base import processtable
+from gitstore.githooks import pushing
+from tests.githooks.hooked import assert_in_step, share
 from tests.repos import DOC, Clone
 
 
@@ -42,7 +45,7 @@ def test_every_form_of_commit_carries_the_document(tree):
         if form in (["-m", "x"], ["--amend", "--no-edit"]):
             tree.git("add", "README")
         tree.git("commit", "-q", *form)
-        assert_settled(tree, *keys)
+        assert_in_step(tree, *keys)
     assert "remember k3" in tree.git("log", "-1", "--notes=nxs"), "the note follows an amend"
 
 
@@ -51,7 +54,7 @@ def test_no_merge_stops_at_the_document(tree, command):
     diverge(tree)
     tree.git(*command.split())
     assert (tree / "topic").exists()
-    assert_settled(tree, "on-topic", "on-main")
+    assert_in_step(tree, "on-topic", "on-main")
 
 
 @pytest.mark.parametrize("style", ["--no-rebase", "--rebase"])
@@ -63,10 +66,10 @@ def test_commit_pull_and_push_are_all_that_a_team_needs(team, tree, style):
         clone.commit(key, **{key: key})
     bob.git("push", "-q")
     tree.git("pull", "-q", style)
-    assert_settled(tree, "a", "b")
+    assert_in_step(tree, "a", "b")
     tree.git("push", "-q")
     bob.git("pull", "-q", style)
-    assert_settled(bob, "a", "b")
+    assert_in_step(bob, "a", "b")
     assert tree.git("status", "--porcelain") == ""
 
 
@@ -89,7 +92,7 @@ def test_other_peoples_memories_stay_out_of_a_feature_branch(team, hooked):
     assert hooked.git("show", "--format=", "--name-only") == "topic"
     hooked.git("switch", "-q", "main")
     hooked.commit(main="m")
-    assert_settled(hooked, "b")
+    assert_in_step(hooked, "b")
 
 
 def test_the_driver_keeps_entries_that_the_store_does_not_know(team, hooked):
@@ -110,7 +113,7 @@ def test_the_driver_keeps_entries_that_the_store_does_not_know(team, hooked):
     bob.ws.sync()
     hooked.git("pull", "-q", "--no-rebase")
     hooked.commit(more="again")
-    assert_settled(hooked, "k", "a", "b")
+    assert_in_step(hooked, "k", "a", "b")
 
 
 def test_concluding_a_conflicted_merge_keeps_unknown_entries(team, hooked):
@@ -132,7 +135,7 @@ def test_check_blocks_on_the_staged_copy_and_changes_nothing(repo):
     assert f"git add {DOC}" in repo.run("git", "commit", "--allow-empty", "-m", "x", code=1).stderr
     assert (repo.git("rev-parse", "HEAD"), repo.git("status", "--porcelain")) == (head, f" M {DOC}")
     repo.commit()
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
 
 
 def test_a_commit_of_nothing_but_the_document_says_what_to_do(hooked):
@@ -140,7 +143,7 @@ def test_a_commit_of_nothing_but_the_document_says_what_to_do(hooked):
     first = hooked.run("git", "commit", "-m", "x", code=None)
     assert "commit again" in first.stderr
     hooked.git("commit", "-m", "x", code=int(first.returncode == 0))
-    assert_settled(hooked, "k")
+    assert_in_step(hooked, "k")
 
 
 def test_a_hand_edit_that_is_only_staged_is_copied_aside(hooked):
@@ -182,18 +185,30 @@ def test_a_dry_run_syncs_nothing_and_a_push_of_our_refs_works(team, hooked):
     assert team.remote.tip == hooked.tip
 
 
+def test_a_dry_run_is_found_where_the_shell_hides_who_started_the_hook(team, hooked, monkeypatch):
+    hooked.remember("k")
+    log, before = hooked.ws.log, team.remote.tip
+    table = [["bash.exe"], ["git.exe", "status"], ["C:/Git/git.exe", "push", "--dry-run"]]
+    monkeypatch.setenv("GIT_EXEC_PATH", "given by git")
+    monkeypatch.setattr(pushing, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(processtable, "ancestors", lambda: iter([["sh.exe"]]))
+    monkeypatch.setattr(processtable, "working_here", lambda: iter(table))
+    assert (pushing.pre_push(log, "origin", "", False), team.remote.tip) == (None, before)
+
+
 def test_a_push_to_another_remote_sends_the_log_and_takes_nothing_in(team, hooked):
     hooked.git("init", "-q", "--bare", "../fork.git")
-    hooked.git("config", "nxs.sendEverywhere", "true")
+    hooked.git("remote", "add", "fork", "../fork.git")
+    hooked.ws.sync("fork")
     hooked.remember("k")
-    hooked.git("push", "-q", "../fork.git", "main")
+    hooked.git("push", "-q", "fork", "main")
     assert Clone(team.root / "fork.git").tip == hooked.tip != team.remote.tip
     stranger = team.member("stranger")
     stranger.remember("planted")
     stranger.ws.sync("../fork.git")
     hooked.commit()
     hooked.remember("more")
-    assert "if you trust them" in hooked.run("git", "push", "-q", "../fork.git", "main").stderr
+    assert "if you trust them" in hooked.run("git", "push", "-q", "fork", "main").stderr
     assert set(hooked.bodies()) == {"k", "more"}
 
 
@@ -244,7 +259,7 @@ def test_a_gui_client_with_a_bare_path_finds_the_program(repo, tmp_path):
     repo.run("nxs", "hooks", "install")
     repo.remember("k")
     repo.git("commit", "-q", "--allow-empty", "-m", "x", env={"PATH": bare_path(tmp_path)})
-    assert_settled(repo, "k")
+    assert_in_step(repo, "k")
 
 
 def test_without_the_program_the_driver_merges_as_git_would(hooked, tmp_path):
@@ -270,7 +285,8 @@ def steps(repo, tmp_path, monkeypatch):
     repo.remember("first")
     repo.commit()
     repo.git("push", "-q")
-    time.sleep(1)  # Some shells compare the times of files by the second.
+    for name in (DOC, ".nxs/config.toml", ".git/config"):
+        os.utime(repo / name, (time.time() - 2,) * 2)  # Some shells compare times by the second.
     repo.commit()
     taken()
     return taken

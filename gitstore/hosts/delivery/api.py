@@ -114,7 +114,6 @@ def _prime(snapshot: Snapshot, event: Event) -> "Primed":
 
 def _capped(event: Event, budget: int, spent: int = 0) -> int:
     """As much of `budget` as the host passes on after `spent` bytes."""
-    from gitstore.hosts.limits import CAPS
 
     return min(budget, CAPS[event.host] - spent) if event.host in CAPS else budget
 

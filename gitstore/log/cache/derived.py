@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from gitstore.base.errors import Warn
-from gitstore.base.patience import Patience
+from gitstore.base.locking import Patience
 
 from .database import Cache, Db
 from .facts import derived_from

@@ -194,7 +194,7 @@ class _Exchange:
         return {ref: outcome.reason for ref, outcome in outcomes.items() if outcome.kind == "raced"}
 
 
-def offer(log: Store, remote: Remote, tip: str, *, as_branch: bool, asked: bool) -> SyncReport:
+def offer(log: Store, remote: Remote, tip: str, *, as_branch: bool) -> SyncReport:
     """Push without fetching, so that nothing of the remote's comes in."""
     ref, sent = LOG, 0
     with turn_with(log, remote):

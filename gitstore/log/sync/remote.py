@@ -4,13 +4,12 @@ import copy
 import hashlib
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 from gitstore.base.errors import NxsError
-from gitstore.git.commits import is_cut
-from gitstore.git.kinship import Project
+from gitstore.git.commits import Project, is_cut
 from gitstore.git.objects import clear_stale_lock
 from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.repository import Repository
@@ -44,13 +43,6 @@ class Outcome(NamedTuple):
 def refspecs(name: str) -> list[str]:
     """Globs, since git fails a fetch whose exact refspec names a ref that the remote lacks."""
     return [f"+{ref}*:{tracking_ref(name, ref)}*" for ref in (LOG, BRANCH, NOTES)]
-
-
-def brings_the_log(name: str, configured: Sequence[str]) -> bool:
-    """Whether a plain fetch with these refspecs does. The first release's are wider."""
-    wide = f"+refs/nxs/*:{TRACKING}{name}/*"
-    log, *others = refspecs(name)
-    return (log in configured or wide in configured) and set(others) <= set(configured)
 
 
 class Remote:

@@ -11,7 +11,6 @@ from gitstore.pair.mux import OUTSIDE
 from gitstore.pair.mux.base import Mux, Status
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.record.store import Store
-from gitstore.pair.rules import input_box
 from gitstore.pair.rules import screen as reading
 from gitstore.pair.rules.agents import Agent, agent_of
 from gitstore.pair.rules.document import one_line
@@ -114,7 +113,7 @@ class Channel:
                 return Look("working", later.screen) if later.status == "present" else later
         return Look("idle", first.screen)
 
-    def settle(self, seconds: float) -> Look:
+    def await_rest(self, seconds: float) -> Look:
         """The sidekick once it has stopped working, or when the time is up."""
         for _ in self.clock.ticks(seconds):
             if (look := self.look()).status not in ("working", "unknown"):
@@ -139,7 +138,7 @@ class Channel:
 
     def draft(self, seat: Seat) -> str | None:
         """What someone has typed at the agent and not sent. None where that cannot be seen."""
-        text = input_box.typed(self.mux.styled_screen(seat.pane_id))
+        text = reading.typed(self.mux.styled_screen(seat.pane_id))
         sidekick = self.store.state.sidekick
         return "" if (seat.name, text) == (sidekick.name, sidekick.placeholder) else text
 
@@ -178,7 +177,7 @@ class Channel:
         self.store.warn(f"{seat.name} may not have taken the prompt; look at its pane")
 
     def _submit(self, seat: Seat, line: str) -> None:
-        if input_box.holds_more_than(self.mux.styled_screen(seat.pane_id), line):
+        if reading.holds_more_than(self.mux.styled_screen(seat.pane_id), line):
             raise Refusal(
                 Exit.DIALOG,
                 f"someone else has typed into {seat.name} too, so Enter was not pressed",
@@ -220,7 +219,7 @@ class Channel:
         self.check_no_draft(sidekick)  # Whatever is in the box afterwards is cleared.
         for _ in range(self.agent.escapes):
             self.mux.press(pane, "esc")
-        look = self.settle(INTERRUPT)
+        look = self.await_rest(INTERRUPT)
         if look.status == "idle":
             self.mux.clear_input(pane)
         return look

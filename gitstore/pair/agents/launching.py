@@ -1,21 +1,27 @@
-"""From what `spawn` was told to the command that starts an agent."""
+"""From what `spawn` was told to a command that starts an agent, and whether that agent answers."""
 
 import shlex
 import shutil
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from gitstore.pair import clock, sandbox
+from gitstore.pair import clock, processes, sandbox
+from gitstore.pair.clock import Clock
 from gitstore.pair.mux.base import is_shell
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.record import worktree
 from gitstore.pair.record.store import Store
 from gitstore.pair.rules import permissions
-from gitstore.pair.rules.agents import AGENTS, agent_of, is_kind
-from gitstore.pair.rules.arguments import split_resuming
-from gitstore.pair.state import Command
+from gitstore.pair.rules.agents import AGENTS, agent_of, is_kind, split_resuming
+from gitstore.pair.rules.permissions import preflight_args
+from gitstore.pair.state import AgentCommand
 
 from .channel import Channel
+
+_LIMIT = 90.0
+_PAUSE = 3.0
 
 
 @dataclass(frozen=True)
@@ -44,14 +50,14 @@ def check_kind(kind: str) -> None:
         )
 
 
-def commands(store: Store, request: Spawn, master: str) -> tuple[Command, Command]:
+def commands(store: Store, request: Spawn, master: str) -> tuple[AgentCommand, AgentCommand]:
     """The sidekick's and its fallback's. Without a kind, the recorded ones fill the gaps."""
-    recorded = Command() if request.kind else fresh(store.state.sidekick)
-    spare = Command() if request.kind else store.state.sidekick.fallback
+    recorded = AgentCommand() if request.kind else fresh(store.state.sidekick)
+    spare = AgentCommand() if request.kind else store.state.sidekick.fallback
     if not request.kind and store.state.sidekick.failovers:
         spare = fresh(spare)
 
-    def amended(known: Command, kind: str | None, args: Sequence[str]) -> Command:
+    def amended(known: AgentCommand, kind: str | None, args: Sequence[str]) -> AgentCommand:
         if not (kind or known.kind) or not (
             kind or args or request.permission or request.allow_git
         ):
@@ -73,7 +79,7 @@ def commands(store: Store, request: Spawn, master: str) -> tuple[Command, Comman
 
 def _command(
     store: Store, kind: str, native: Sequence[str], asked: str, master: str, *, allow_git: bool
-) -> Command:
+) -> AgentCommand:
     agent = agent_of(kind)
     if not agent.translated and asked not in ("", "none"):
         raise Refusal(
@@ -83,17 +89,17 @@ def _command(
         )
     granted = [str(folder) for folder in worktree.git_folders(store.root)] if allow_git else []
     launch = permissions.launch(agent, native, asked or None, master, str(store.path), granted)
-    return Command(kind, launch.mode, list(launch.args), list(native), asked, allow_git)
+    return AgentCommand(kind, launch.mode, list(launch.args), list(native), asked, allow_git)
 
 
-def fresh(recorded: Command) -> Command:
+def fresh(recorded: AgentCommand) -> AgentCommand:
     """The same command without the arguments that would take up an old conversation."""
     native, _ = split_resuming(agent_of(recorded.kind), recorded.native_args)
     ours = recorded.start_args[: len(recorded.start_args) - len(recorded.native_args)]
     return replace(recorded, start_args=[*ours, *native], native_args=native)
 
 
-def announce(channel: Channel, command: Command, master: str) -> None:
+def announce(channel: Channel, command: AgentCommand, master: str) -> None:
     """Before anything starts: refuse what cannot work, and say what the user should know."""
     store, agent, kind = channel.store, agent_of(command.kind), command.kind
     if agent.needs not in (None, channel.mux.name):
@@ -116,7 +122,33 @@ def announce(channel: Channel, command: Command, master: str) -> None:
         store.warn(f"in its sandbox {kind} cannot {lack.what} without {lack.flag}: {lack.effect}")
 
 
-def lacks(store: Store, command: Command) -> list[sandbox.Lack]:
+def lacks(store: Store, command: AgentCommand) -> list[sandbox.Lack]:
     if not agent_of(command.kind).add_dir:
         return []
     return sandbox.of_sidekick(command, store.root, worktree.git_folders(store.root))
+
+
+def preflight_failure(command: AgentCommand, cwd: Path, clock: Clock) -> str | None:
+    """Why the agent cannot be used now, if it cannot."""
+    agent = agent_of(command.kind)
+    try:
+        processes.find(agent.kind)
+    except Refusal as refusal:
+        return refusal.msg
+    reason = None
+    for attempt in range(agent.preflight_tries if agent.preflight else 0):
+        clock.sleep(_PAUSE if attempt else 0)
+        with tempfile.TemporaryDirectory(prefix="nxs-preflight-") as temporary:
+            args = preflight_args(agent, command.native_args, temporary)
+            try:
+                done = processes.run(
+                    agent.kind, args, cwd=cwd, env=processes.outside_any_pane(), limit=_LIMIT
+                )
+            except Refusal as refusal:
+                reason = refusal.msg
+                continue
+        answers = (line.strip(" .*`") for line in done.stdout.splitlines())
+        if not done.returncode and "OK" in answers:
+            return None
+        reason = f"{agent.kind} did not answer OK: {processes.complaint(done)}"
+    return reason

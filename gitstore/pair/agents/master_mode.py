@@ -6,14 +6,13 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from gitstore.base import ancestry
+from gitstore.base import processtable
 from gitstore.base.errors import NxsError, Warn
 from gitstore.base.textfile import read_text
 from gitstore.pair import sandbox
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules import permissions
-from gitstore.pair.rules.agents import BYPASS, MODES
-from gitstore.pair.rules.arguments import option
+from gitstore.pair.rules.agents import BYPASS, MODES, option
 
 OVERRIDE = "NXS_PAIR_MASTER_MODE"
 _TRANSCRIPT_TAIL = 4 << 20
@@ -31,7 +30,7 @@ def master_mode(root: Path, warn: Warn) -> tuple[str, str]:
         raise Refusal(
             Exit.USAGE, f"{OVERRIDE} is '{given}'", remedy=f"set it to one of {', '.join(MODES)}"
         )
-    return detect(ancestry.ancestors(), root, warn)
+    return detect(processtable.ancestors(), root, warn)
 
 
 def detect(ancestors: Iterable[Sequence[str]], root: Path, warn: Warn) -> tuple[str, str]:

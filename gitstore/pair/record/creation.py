@@ -11,7 +11,7 @@ from gitstore.pair.rules import names, tsv
 from gitstore.pair.rules.document import one_line
 from gitstore.pair.state import Seat, State
 
-from . import bash, neighbours, texts, worktree
+from . import neighbours, running, texts, worktree
 from .store import FOLDERS, Store, state_home
 
 DECISION_COLUMNS = ("ts", "phase", "decision", "why", "evidence", "result")
@@ -81,7 +81,7 @@ def init(
     The set-up command stays too, unless `setup` gives another or is empty.
     """
     names.check_pair_slug(slug)
-    if setup and (complaint := bash.complaint(setup)):
+    if setup and (complaint := running.syntax_error(setup)):
         raise Refusal(
             Exit.USAGE, f"--setup is not a whole command ({complaint})", remedy="check its quotes"
         )
@@ -102,9 +102,9 @@ def init(
         else:
             if state.mux == mux.name and state.master.pane_id not in ("", master.pane_id):
                 mux.release(state.master)
-            master.mark = mux.claim(master)
+            master.occupant = mux.claim(master)
             if state.mux != mux.name:
-                state.sidekick.pane_id = state.sidekick.mark = ""
+                state.sidekick.pane_id = state.sidekick.occupant = ""
             state.mux, state.master = mux.name, master
         for path, text in blank_documents().items():
             if not (store.path / path).exists():

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.rules import facts, gates, names
+from gitstore.pair.rules import document, gates, names
 from gitstore.pair.rules.document import with_header, with_section
 from gitstore.pair.rules.record import Steer
 
@@ -46,8 +46,8 @@ def _next_round(store: Store, earlier: str, unit: str) -> str:
     if not points and response.word("status") == "object":
         points = [" ".join(response.items("position")) or f"See reports/{earlier}.md."]
     points += store.document("reviews", earlier).items("blocking")
-    settled = store.document("plans", earlier).items("disagreements resolved")
-    entries = [*settled, *(f"{point}\n   Answer: {_ANSWER}" for point in points)]
+    resolved = store.document("plans", earlier).items("disagreements resolved")
+    entries = [*resolved, *(f"{point}\n   Answer: {_ANSWER}" for point in points)]
     body = "\n".join(f"{count}. {entry}" for count, entry in enumerate(entries, 1))
     return with_section(text, "Disagreements resolved", body or "none")
 
@@ -94,7 +94,7 @@ def plain_review(store: Store, unit: str) -> str:
 
 def _of_report(store: Store, name: str) -> dict[str, object]:
     report = store.document("reports", name)
-    proposed = "\n".join(f"- {entry}" for entry in facts.entries(report))
+    proposed = "\n".join(f"- {entry}" for entry in document.entries(report))
     return {
         "report": store.file("reports", name),
         "head": reports.assess(store, name).head or report.word("head") or "none",
