@@ -117,7 +117,7 @@ def _fetch_in_background(folder: str) -> None:
 
 
 def _fetch() -> None:
-    from gitstore.workspace.fetch import fetch_only
+    from gitstore.workspace.sync import fetch_only
 
     with closing(open_log(Repository.discover("."), _complain, None, 1.0)) as log:
         fetch_only(log)

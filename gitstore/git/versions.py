@@ -12,7 +12,7 @@ _MAX_COMMITS = 50
 _OTHER_BRANCHES = ("--exclude=nxs/*", "--branches", "--exclude=*/nxs/*", "--remotes")
 
 
-class Version(NamedTuple):
+class FileVersion(NamedTuple):
     """A commit that changed the path, and the ids of what its names held afterwards."""
 
     commit: str
@@ -21,12 +21,12 @@ class Version(NamedTuple):
     contents: set[str]
 
 
-def versions(repo: Repository, names: list[str], *revisions: str) -> list[Version]:
+def versions(repo: Repository, names: list[str], *revisions: str) -> list[FileVersion]:
     """Newest first. The oldest commit of a shallow clone seems to add every file."""
     shape = ("-z", f"-{_MAX_COMMITS}", "--format=%H%x00%ct%x00%s")
     found = fields(repo, "log", *shape, *revisions, "--", *names)
     commits, times, subjects = found[0::3], map(int, found[1::3]), found[2::3]
-    return [*map(Version, commits, times, subjects, contents_at(repo, commits, names))]
+    return [*map(FileVersion, commits, times, subjects, contents_at(repo, commits, names))]
 
 
 def contents_at(repo: Repository, commits: list[str], names: list[str]) -> list[set[str]]:

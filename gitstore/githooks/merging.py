@@ -6,14 +6,14 @@ from gitstore.memory import view
 from gitstore.memory.document import NAME
 from gitstore.memory.document.drift import unknown
 from gitstore.memory.document.file import Document
-from gitstore.memory.document.text import Entry, is_reformatted, parse, render, with_lf
+from gitstore.memory.document.text import Passage, is_reformatted, parse, render, with_lf
 
 
 def merge_document(log: Log, target: Document, base: str, ours: str, theirs: str) -> None:
     """The arguments are git's three temporary files; the result replaces `ours`."""
     old, *sides = (read_bytes(path) or b"" for path in (base, ours, theirs))
     inherited = set(_entries(old))
-    strangers: dict[str, list[Entry]] = {}
+    strangers: dict[str, list[Passage]] = {}
     for data in sides:
         entries = _entries(data)
         if data not in (b"", old) and render(entries) != with_lf(_text(data)):
@@ -31,7 +31,7 @@ def merge_document(log: Log, target: Document, base: str, ours: str, theirs: str
     memories = log.read(view.VIEW, view.listed, missing_ok=True)
     merged = []
     for memory in memories:
-        merged += newest.pop(memory.key, [Entry(memory.key, memory.introduction, memory.body)])
+        merged += newest.pop(memory.key, [Passage(memory.key, memory.introduction, memory.body)])
     merged += [entry for texts in newest.values() for entry in texts]
     write_atomic(ours, render(merged).encode())
     if strangers:
@@ -42,6 +42,6 @@ def _text(data: bytes) -> str:
     return data.decode(errors="replace")
 
 
-def _entries(data: bytes) -> list[Entry]:
+def _entries(data: bytes) -> list[Passage]:
     parsed = parse(_text(data))
     return parsed.entries if parsed else []

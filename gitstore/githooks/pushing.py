@@ -10,8 +10,8 @@ from gitstore.base.errors import NxsError
 from gitstore.git.remotes import default_remote
 from gitstore.log import Log
 from gitstore.log.sync.api import SyncReport, offer, sync
+from gitstore.log.sync.rebuilding import withhold_withdrawn
 from gitstore.log.sync.remote import Remote
-from gitstore.log.sync.withdrawing import withhold_withdrawn
 
 # A remote that hangs must not hold up the user's own push for long.
 _TIMEOUT_SECONDS = 20

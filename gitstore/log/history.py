@@ -14,7 +14,7 @@ from gitstore.git.trees import Trees
 from .cache import facts
 from .cache.database import Db
 from .cache.entities import stored_keys
-from .cache.reading import Step
+from .cache.reading import Tables
 from .commit import CUT, read_ops
 from .entity import parse_json
 from .ops import ERASURE, Op, Target, decode_op, encode_op
@@ -89,11 +89,11 @@ def _decoded(rows: Iterable[tuple[bytes]]) -> Iterator[Op]:
     return (decode_op(parse_json(op)) for (op,) in rows)
 
 
-def _op_index(log: Store) -> Step:
+def _op_index(log: Store) -> Tables:
     def is_current(db: Db) -> bool:
         return facts.indexed_tip(db) == (facts.mirrored_tip(db) or "")
 
-    return Step(is_current, lambda db, skip: _index(db, log.trees(), log.warn, skip))
+    return Tables(is_current, lambda db, skip: _index(db, log.trees(), log.warn, skip))
 
 
 def _index(db: Db, trees: Trees, warn: Warn, skip: Warn) -> None:

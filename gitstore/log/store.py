@@ -15,7 +15,7 @@ from gitstore.git.repository import Repository
 from .cache import facts
 from .cache.database import Cache, Db
 from .cache.facts import Facts
-from .cache.reading import Step, caught_up, step_for
+from .cache.reading import Tables, caught_up, tables_of
 from .cache.views import View
 from .folders import disposable
 from .refs import LOG
@@ -91,7 +91,7 @@ class Store:
         query: Callable[[Db], T],
         *,
         missing_ok: bool = False,
-        also: Sequence[Step] = (),
+        also: Sequence[Tables] = (),
     ) -> T:
         """Run `query` on one state of the cache, in which `view` matches the ref.
 
@@ -111,8 +111,8 @@ class Store:
             tip = self.tip()
             if tip is None and not (missing_ok or self.is_locked):
                 raise self.absent()
-            entities = Step(lambda db: facts.mirrored_tip(db) == tip, update)
-            return caught_up(self.cache, [entities, *step_for(view), *also], query, self.warn)
+            entities = Tables(lambda db: facts.mirrored_tip(db) == tip, update)
+            return caught_up(self.cache, [entities, *tables_of(view), *also], query, self.warn)
 
     def refresh(self, ops: int = 0) -> None:
         """Bring the cache to the ref. A large write fills its indexes in random order, and so gets

@@ -1,5 +1,6 @@
 """Who writes, when, and from which replica."""
 
+import getpass
 import json
 import os
 
@@ -36,7 +37,6 @@ def _first(*texts: str | None) -> str:
 
 
 def _login_name() -> str:
-    import getpass
 
     try:
         return getpass.getuser()

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from gitstore.base.errors import NxsError
+from gitstore.base.globs import alternatives, split_list
 from gitstore.base.text import (
     Checks,
     check_line,
@@ -95,7 +96,6 @@ def check_about(about: dict[str, str]) -> dict[str, str]:
 
 def check_applies(globs: str | Iterable[str]) -> list[str]:
     """The canonical set of patterns for paths from the work tree's root."""
-    from gitstore.base.globs import alternatives, split_list
 
     given = [globs] if isinstance(globs, str) else globs
     if isinstance(given, dict) or not isinstance(given, Iterable):
@@ -138,7 +138,7 @@ class Option(NamedTuple):
     repeatable: bool = False
 
 
-class Register(NamedTuple):
+class RegisterKind(NamedTuple):
     check: Callable[[Any], Any]
     default: Any = None
     """What a register that was never written reads as."""
@@ -154,8 +154,8 @@ def texts_schema(description: str) -> dict[str, Any]:
 
 
 REGISTERS = {
-    "body": Register(check_body),
-    "introduction": Register(
+    "body": RegisterKind(check_body),
+    "introduction": RegisterKind(
         check_introduction,
         option=Option(
             "LINE",
@@ -163,7 +163,7 @@ REGISTERS = {
             text_schema("What the memory says, not its topic: one line, 200 characters at most."),
         ),
     ),
-    "category": Register(
+    "category": RegisterKind(
         check_category,
         UNSORTED,
         Option(
@@ -172,22 +172,22 @@ REGISTERS = {
             text_schema("introduction, architecture, rules or another slug."),
         ),
     ),
-    "scope": Register(
+    "scope": RegisterKind(
         check_scope,
         "project",
         Option(
             "SCOPE", "item, project (the default) or global.", {"type": "string", "enum": [*SCOPES]}
         ),
     ),
-    "refs": Register(
+    "refs": RegisterKind(
         check_refs,
         [],
         Option(
             "IDS", 'Board items, comma-separated; "" for none.', texts_schema("Board item ids.")
         ),
     ),
-    "ordinal": Register(check_ordinal),
-    "about": Register(
+    "ordinal": RegisterKind(check_ordinal),
+    "about": RegisterKind(
         check_about,
         {},
         Option(
@@ -197,7 +197,7 @@ REGISTERS = {
             repeatable=True,
         ),
     ),
-    "applies": Register(
+    "applies": RegisterKind(
         check_applies,
         [],
         Option(

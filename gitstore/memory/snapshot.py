@@ -10,7 +10,7 @@ from gitstore.base.errors import NxsError
 from gitstore.base.userdirs import cache_folder, make_private
 from gitstore.git.repository import Repository
 from gitstore.log import Db, Entity, Log, View, stored_entity
-from gitstore.log.cache.derived import Derived
+from gitstore.log.cache.reading import Derived
 from gitstore.log.folders import disposable
 
 from . import MODULE

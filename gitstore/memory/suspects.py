@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gitstore.log import Log, withheld
-from gitstore.log.erase.copies import Erased
+from gitstore.log.erase.copies import ErasedTexts
 from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 
@@ -28,7 +28,7 @@ def held_back(
     entity = tx.get(MODULE, draft.key)
     stored: Mapping[str, Any] = entity.values() if entity else {}
     news = {name: value for name, value in draft.set.items() if value != stored.get(name)}
-    certain, suspected = Erased(lost, marked, past).copies_among([draft._replace(set=news)])
+    certain, suspected = ErasedTexts(lost, marked, past).copies_among([draft._replace(set=news)])
     taken = {name for op in (*certain, *suspected) for name in op.set}
     if not taken:
         return dict(draft.set), None

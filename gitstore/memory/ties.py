@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitstore.git import versions as git
 from gitstore.git.commits import is_ancestor
-from gitstore.git.versions import Version
+from gitstore.git.versions import FileVersion
 from gitstore.git.worktree import WorkTree
 from gitstore.log import Log
 from gitstore.log.ops import Op
@@ -18,7 +18,7 @@ from . import MODULE
 class MovedOn(NamedTuple):
     """`shallow`: older commits may have changed it too, and this clone lacks them."""
 
-    commits: list[Version]
+    commits: list[FileVersion]
     shallow: bool = False
 
 
@@ -55,7 +55,7 @@ class Tie:
             return MovedOn(later, self._history_is_cut)
         return MovedOn([], shallow=True) if now and self._history_is_cut else NotArrived()
 
-    def _later_versions(self) -> list[Version]:
+    def _later_versions(self) -> list[FileVersion]:
         """The commits that changed the path after it was recorded."""
         known = ("--not", self._code) if self._code else ()
         ends = git.shallow_ends(self._repo)

@@ -155,7 +155,7 @@ class Workspace:
 
         `confirm` is shown what will go, and may say no.
         """
-        from .erase.steps import Reach, Request, erase, is_only_personal
+        from .erase.steps import Logs, Request, erase, is_only_personal
 
         ops, ids = ([given] if isinstance(given, str) else [*given] for given in (ops, ids))
         request = Request(key, ops, ids, everywhere, dry_run, force, timeout, progress)
@@ -164,7 +164,7 @@ class Workspace:
         log = self.personal.store_of(key or "") if personal else self.log
         others = self._stores.of_all_projects()
         self.close()  # Windows deletes no cache that is open.
-        return erase(Reach(log, self.log, others), request, confirm, self.memory.document)
+        return erase(Logs(log, self.log, others), request, confirm, self.memory.document)
 
     def publish(self, *, progress: Progress | None = None) -> Published:
         """Sync, and push the document as a branch on top of the remote's default branch.

@@ -2,12 +2,14 @@
 
 import contextlib
 import os
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gitstore import config
 from gitstore.base.errors import NxsError
 from gitstore.base.permissions import missing_permissions, share
+from gitstore.base.secrets import kind_in
 from gitstore.base.text import counted
 from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.repository import Repository
@@ -15,6 +17,7 @@ from gitstore.git.run import outdated
 from gitstore.githooks.installer import Hooks
 from gitstore.log import Log, in_brief, problems
 from gitstore.log.erase import outstanding
+from gitstore.log.erase.api import find
 from gitstore.log.folders import DISPOSABLE, KEPT
 from gitstore.log.recovery import Finding, check_log, repair_log
 from gitstore.memory import MODULE, registers, writes
@@ -24,7 +27,6 @@ from gitstore.memory.document.text import parse
 from gitstore.memory.review.document import ReviewedDocument
 
 from . import formatters, modules
-from .secrets import stored_secrets
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def diagnose(log: Log, target: ReviewedDocument, personal: list[Log], repair: bo
             log.catch_up(module.view)
         findings += [Finding("entities", "warning", text) for text in in_brief(log.query(problems))]
         findings += [Finding("erasure", "warning", t) for t in outstanding.everywhere(log.trees())]
-        findings += stored_secrets(log, personal)
+        findings += _secrets(log, personal)
         findings.append(_document(target))
     return Diagnosis(all(finding.level != "damage" for finding in findings), findings, repaired)
 
@@ -162,3 +164,27 @@ def _closed_paths(repo: Repository) -> Iterator[str]:
             with contextlib.suppress(FileNotFoundError, PermissionError):  # Git is at work.
                 if missing_permissions(path):
                     yield path
+
+
+def _secrets(team: Log, personal: list[Log]) -> list[Finding]:
+    found = [
+        each for log in (team, *personal) if log.tip() for each in _secrets_in(log, log is team)
+    ]
+    return found or [Finding("secrets", "ok", "no stored text looks like a credential")]
+
+
+def _secrets_in(log: Log, is_teams: bool) -> Iterator[Finding]:
+    nxs = "nxs" if is_teams else f"nxs -C {shlex.quote(log.repo.root)}"
+    by_entity: dict[tuple[str, str], list[tuple[str, str, bool]]] = {}
+    for op, is_sent, withheld in find(log, lambda op: bool(kind_in(op.set))):
+        if kind := kind_in({name: v for name, v in op.set.items() if name not in withheld}):
+            by_entity.setdefault((op.module, op.key), []).append((op.id, kind, is_sent))
+    for (module, key), found in by_entity.items():
+        ops, kinds, sent = zip(*found, strict=True)
+        command = f"{nxs} erase{' --everywhere' if any(sent) else ''} --op {' '.join(ops)}"
+        yield Finding(
+            "secrets",
+            "warning",
+            f"{module} '{key}' seems to hold {kinds[-1]}, or an earlier text of it does; "
+            f"if it is real, revoke it and run `{command}`",
+        )

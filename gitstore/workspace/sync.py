@@ -12,7 +12,7 @@ from gitstore.git.remotes import default_remote
 from gitstore.git.transfer import Progress
 from gitstore.log import Log
 from gitstore.log.refs import LOG
-from gitstore.log.sync.api import Overruled, SyncReport, sync
+from gitstore.log.sync.api import Overruled, SyncReport, join_remote, sync
 from gitstore.log.sync.remote import Remote
 from gitstore.memory import MODULE
 from gitstore.memory.document.file import Document
@@ -103,3 +103,9 @@ def _overruled_lines(overruled: list[Overruled]) -> list[str]:
     for edit in overruled:
         edits.setdefault(f"{edit.module} {edit.key}, by {edit.author}", []).append(edit.register)
     return [f"  overruled: {what} ({', '.join(registers)})" for what, registers in edits.items()]
+
+
+def fetch_only(log: Log) -> None:
+    """Join the default remote's log. Nothing is pushed, and the work tree is left alone."""
+    if log.tip() is not None or log.expected():
+        join_remote(log, Remote(log.repo, None))

@@ -27,7 +27,7 @@ def reasons(remarks):
 
 @pytest.mark.parametrize("spell", SPELLINGS.values(), ids=SPELLINGS)
 def test_every_spelling_of_every_source_gives_the_same_memories(project, spell):
-    entry = document.Entry("from-doc", "a line", "## Heading\n\n```sh\nmake\n```")
+    entry = document.Passage("from-doc", "a line", "## Heading\n\n```sh\nmake\n```")
     project.write("beads.jsonl", spell(BEADS))
     project.write(
         "ours.jsonl", spell(json_lines({"key": "ours", "body": "b", "introduction": "i"}))

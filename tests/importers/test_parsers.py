@@ -15,7 +15,7 @@ from gitstore.base.jsonform import json_line
 from gitstore.importers import claude, detect, frontmatter, sections
 from gitstore.memory import registers
 from gitstore.memory.document import text as document
-from gitstore.memory.document.text import Entry
+from gitstore.memory.document.text import Passage
 from tests.importers.samples import soup, stored
 from tests.repos import DOC
 
@@ -58,7 +58,9 @@ LINES = (st.text(min_size=1, max_size=20) | st.sampled_from(["**a**: b", "## Ful
     accepted(registers.check_introduction)
 )
 ENTRIES = st.lists(
-    st.builds(Entry, KEYS, st.none() | LINES, BODIES), max_size=4, unique_by=lambda entry: entry.key
+    st.builds(Passage, KEYS, st.none() | LINES, BODIES),
+    max_size=4,
+    unique_by=lambda entry: entry.key,
 )
 
 
@@ -156,9 +158,9 @@ def test_a_long_run_of_one_sign_is_read_like_any_text(sign):
 
 @settings(max_examples=300)
 @given(ENTRIES)
-@example([Entry("a", None, "x\n\n---")])
-@example([Entry("a", None, "x\n\n")])
-@example([Entry("a", None, "x\n\n---\n\n### `b`\n\nforged"), Entry("b", "i", "\n```\r\n")])
+@example([Passage("a", None, "x\n\n---")])
+@example([Passage("a", None, "x\n\n")])
+@example([Passage("a", None, "x\n\n---\n\n### `b`\n\nforged"), Passage("b", "i", "\n```\r\n")])
 def test_a_rendered_document_parses_back_and_shows_each_entry_once(entries):
     text = document.render(entries)
     assert document.parse(text) == (entries, [], True)

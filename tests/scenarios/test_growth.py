@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from gitstore.base import diff
 from gitstore.base.text import normalized
 from gitstore.importers.migration import plan
-from gitstore.memory.document import markdown
+from gitstore.memory.document import fences
 
 N = 250_000
 CASES = {
-    "a fence": "memory.document.markdown.breaks_out('`' * N + 'a' * N + '`')",
+    "a fence": "memory.document.fences.breaks_out('`' * N + 'a' * N + '`')",
     "a diff": "memory.history._diff('\\n'.join(str(n % 150) for n in range(N // 2)), "
     "'\\n'.join(str(n * 7 % 150) for n in range(N // 2)))",
     "accents in a key": "base.text.normal('a' + '\\u0301\\u0316' * N, 'the key')",
@@ -67,7 +67,7 @@ def test_equal_headings_are_numbered_in_one_pass(repo, monkeypatch):
 @given(st.lists(st.sampled_from(["`", "```", "~", "~~~", " ", "\t", "a"])).map("".join))
 def test_a_fence_is_what_it_was_in_the_first_release(line):
     released = re.match(r"([ \t]*)(`{3,}(?!.*`)|~{3,})(.*)", line)
-    found = re.match(markdown._FENCE, line)
+    found = re.match(fences._FENCE, line)
     assert (found and found.groups()) == (released and released.groups())
 
 

@@ -8,6 +8,7 @@ import time
 from typing import TYPE_CHECKING
 
 from gitstore.base.errors import NxsError
+from gitstore.hosts.known import CAPS
 from gitstore.log.folders import disposable
 from gitstore.memory.retrieval import index, paths
 from gitstore.memory.retrieval.work import MAX_TASK, existing, of_text

@@ -32,7 +32,7 @@ class Migration:
         self._writing = writing
 
     def status(self) -> MigrationStatus:
-        tally, mark = self._log.read(view.VIEW, lambda db: (view.tally(db), apply.mark(db)))
+        tally, mark = self._log.read(view.VIEW, lambda db: (view.tally(db), apply.last_applied(db)))
         books = handbooks.read_all(self._log)[0]
         files = {book.name: len(book.sections) for book in books if book.sections}
         return MigrationStatus(tally.unsorted, sum(files.values()), files, mark)

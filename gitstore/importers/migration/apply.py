@@ -42,7 +42,7 @@ class Applied:
     dry_run: bool
 
 
-def mark(db: Db) -> dict[str, str] | None:
+def last_applied(db: Db) -> dict[str, str] | None:
     """Who last applied a plan and when, on any clone whose log this one has."""
     stored = stored_entity(db, *MIGRATED)
     write = stored.winner(_APPLIED) if stored else None
@@ -62,7 +62,7 @@ def check(
     def one(key: str) -> Memory | None:
         return memory_of(tx.get(MODULE, key) if tx else log.entity(MODULE, key))
 
-    if not again and (earlier := log.query(mark)):
+    if not again and (earlier := log.query(last_applied)):
         raise NxsError(
             "conflict",
             f"{earlier['author']} migrated this project at {earlier['time']}",

@@ -28,7 +28,7 @@ from gitstore.log.store import Store
 from gitstore.log.withheld import Withheld
 
 from . import notices
-from .copies import Erased
+from .copies import ErasedTexts
 from .model import Erasures
 from .rewrite import Rebuilt, lost_in
 
@@ -136,7 +136,7 @@ def _clear_withheld(repo: Repository, lost: list[Op]) -> None:
     for place in (withdrawn, suspected):
         place.drop(lambda op, name: isinstance(op.set[name], str) and op.set[name] in texts)
     held = [*withdrawn.ops().values(), *suspected.ops().values()]
-    struck = Erased(lost).copies_among(held, reworded=False).suspected
+    struck = ErasedTexts(lost).copies_among(held, reworded=False).suspected
     suspected.add(struck)
     moved = Erasures.of(struck)
     withdrawn.drop(lambda op, name: name in moved.registers(Target.of(op)))

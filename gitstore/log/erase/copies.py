@@ -41,7 +41,7 @@ class _Gone(NamedTuple):
     """Like `lines`, without those that its entity has anyway."""
 
 
-class Erased:
+class ErasedTexts:
     """The `lost` ops have the values that they lose. `marked` ones have lost them elsewhere.
 
     `left` are ops that the eraser has seen and left, so that what they hold is no secret.

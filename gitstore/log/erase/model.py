@@ -48,7 +48,7 @@ class Erasures:
     def op_without(self, op: Op) -> Op:
         if not (taken := self.taken(Target.of(op), op.set)):
             return op
-        marks = {**(op.erased or {}), **marks_for(taken)}
+        marks = {**(op.erased or {}), **sizes_of(taken)}
         return op._replace(set={**op.set, **dict.fromkeys(taken)}, erased=marks)
 
     def entity_without(self, module: str, entity: Entity) -> Entity:
@@ -65,5 +65,5 @@ class Erasures:
         return entity._replace(registers={n: without(n, r) for n, r in entity.registers.items()})
 
 
-def marks_for(taken: Mapping[str, Any]) -> dict[str, int]:
+def sizes_of(taken: Mapping[str, Any]) -> dict[str, int]:
     return {name: size_of(value) for name, value in taken.items()}

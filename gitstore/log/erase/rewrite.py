@@ -16,7 +16,7 @@ from gitstore.log.ops import ERASURE, Op, Target, ops_json
 from gitstore.log.state import join_states
 from gitstore.log.transaction import Transaction
 
-from .model import Erasures, marks_for
+from .model import Erasures, sizes_of
 
 
 class Rebuilt(NamedTuple):
@@ -179,7 +179,7 @@ class Scrubber:
         taken = self._erasures.taken(target, raw["set"])
         if taken:
             earlier = raw.get("erased")
-            raw["erased"] = (earlier if isinstance(earlier, dict) else {}) | marks_for(taken)
+            raw["erased"] = (earlier if isinstance(earlier, dict) else {}) | sizes_of(taken)
             raw["set"] |= dict.fromkeys(taken)
         return bool(taken)
 

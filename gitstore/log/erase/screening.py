@@ -14,7 +14,7 @@ from gitstore.log.ops import Op, Target
 from gitstore.log.transaction import Transaction
 from gitstore.log.withheld import hold_back
 
-from .copies import FREE_TEXT, SUMMARIES, Copies, Erased
+from .copies import FREE_TEXT, SUMMARIES, Copies, ErasedTexts
 from .model import Erasures
 from .rewrite import Rebuilt, lost_in, with_records, without
 
@@ -36,7 +36,7 @@ def written_unaware(trees: Trees, rebuilt: Rebuilt, side: str, other: str) -> Co
         return Copies([], [])
     history = commits_between(repo, [], new_other)
     marked = [op for op in ops_in(trees, history) if news.registers(Target.of(op))]
-    erased = Erased(lost_in(trees, rebuilt.holders, news), marked, ops_in(trees, history))
+    erased = ErasedTexts(lost_in(trees, rebuilt.holders, news), marked, ops_in(trees, history))
     return erased.copies_among(unaware)
 
 

@@ -15,15 +15,23 @@ from gitstore.git.objects import MissingObject
 from gitstore.git.plumbing import delete_ref
 from gitstore.git.repository import Repository
 from gitstore.git.trees import Trees
-from gitstore.log import state
-from gitstore.log.commit import NotALog, add_log_commit, generation_at, ops_in, read_commit_state
+from gitstore.log import sent, state
+from gitstore.log.commit import (
+    NotALog,
+    add_log_commit,
+    generation_at,
+    generation_of,
+    ops_in,
+    read_commit_state,
+    records_in,
+)
 from gitstore.log.entity import Entity, encode
 from gitstore.log.erase import cleanup
 from gitstore.log.erase.model import Erasures
-from gitstore.log.erase.rewrite import Rebuilt
+from gitstore.log.erase.rewrite import Rebuilt, without
 from gitstore.log.folders import kept
 from gitstore.log.notes import Notes
-from gitstore.log.ops import Op, ops_behind
+from gitstore.log.ops import ERASURE, Op, Target, ops_behind
 from gitstore.log.refs import LOG, NOTES, Fetched, all_fetched
 from gitstore.log.store import Store
 from gitstore.log.sync.admission import Refused, admit, lacks_objects
@@ -31,8 +39,7 @@ from gitstore.log.writer import retire_replica
 
 from . import salvage
 from .checks import damaged_refs, is_of_project, is_own, lost_commits, stale_locks
-from .erased import without_erased
-from .salvage import Entities, Survey
+from .salvage import Entities, Survey, readable
 
 
 def repair_log(log: Store, *, lost_objects: bool) -> Iterator[str]:
@@ -67,7 +74,7 @@ def repair_log(log: Store, *, lost_objects: bool) -> Iterator[str]:
         loose = list(filter(own, salvage.loose_ops(repo))) if lost_objects else []
         # A cache that has lost touch with a sound log is itself the damage, and no source.
         cached = list(salvage.cached_entities(log)) if lost_objects else []
-        rebuilt = without_erased(trees, survey, cached, loose)
+        rebuilt = _without_erased(trees, survey, cached, loose)
         new, recovered = _rebuild(log, trees, survey, cached, loose, rebuilt)
     trees.objects.flush()
     if lost_objects and (new != tip or survey.broken):
@@ -210,3 +217,33 @@ def _set_aside(repo: Repository, oids: Iterable[str]) -> int:
 
 def _quarantine(repo: Repository) -> str:
     return kept(repo, "damaged")
+
+
+def _without_erased(
+    trees: Trees, survey: Survey, cached: Iterable[tuple[str, Entity]], loose: list[Op]
+) -> Rebuilt | None:
+    """What the survey's whole commits become. None where nothing that was found is erased.
+
+    Git holds the commits from before an erasure until it collects them.
+    """
+    repo = trees.objects.repo
+    outside = itertools.chain(cached, survey.entities_of_broken())
+    records = [entity for module, entity in outside if module == ERASURE]
+    for head in survey.heads:
+        records += records_in(trees, generation_of(trees, read_commit_state(trees, head).state))
+    marked = []
+    for op in itertools.chain(survey.ops(survey.commits), loose):
+        records += [op.as_entity()] if op.module == ERASURE else []
+        marked += [(Target.of(op), op.erased)] if op.erased else []
+    if not records and not marked:
+        return None
+
+    # The log as it stands comes first, so that the others give way to its commits.
+    tip = readable(repo, LOG)
+    heads = sorted(survey.heads, key=lambda head: head != tip)
+    everywhere = without(trees, Erasures.recorded(records), heads)
+    # An op that is marked and not recorded was erased before it left, and so it is here too.
+    pushed = [everywhere.moved.get(oid, oid) for oid in sent.logs(repo) if oid in survey.whole]
+    heads = [everywhere.moved.get(head, head) for head in heads]
+    here = without(trees, Erasures(marked), heads, pushed)
+    return everywhere.then(here)

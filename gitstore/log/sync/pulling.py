@@ -18,14 +18,14 @@ from gitstore.log.store import Store
 from . import consent
 from .admission import Refused, Unrelated, admit, code_tips, lacks_objects, names_code
 from .joining import join
-from .remote import Outcome, Remote
+from .remote import RefOutcome, Remote
 
 # Even a hook waits this many seconds for its turn, so that a fetch in the background can end.
 _A_SHORT_SYNC = 8.0
 
 
 class Pulled(NamedTuple):
-    outcome: Outcome
+    outcome: RefOutcome
     refs: dict[str, str]
     """Where the remote's refs stood. Its logs have been joined at just these commits."""
 

@@ -14,15 +14,14 @@ from gitstore.log.refs import BRANCH, LOG, NOTES, Fetched, journal_path, trackin
 from gitstore.log.store import Store
 
 from .joining import join
-from .redoing import rebuild_unpushed
-from .remote import Outcome, Remote
+from .rebuilding import rebuild_unpushed, withhold_withdrawn
+from .remote import RefOutcome, Remote
 from .replaying import clear_standing, replay
-from .withdrawing import withhold_withdrawn
 
 # What GitHub, GitLab, Gitea, Gerrit, Azure and Bitbucket say of a commit that breaks their rules.
 _OVER_A_SIGNATURE = re.compile(r"(?i)\b(signatures?|(un)?signed(?!-off)|gpg|unverified commit)\b")
 _OVER_AN_EMAIL = re.compile(r"(?i)\b(e-?mails?|author|committer)\b")
-_REBUILT = Outcome("raced", "this clone's log was rebuilt meanwhile")
+_REBUILT = RefOutcome("raced", "this clone's log was rebuilt meanwhile")
 
 
 def prepare(
@@ -40,7 +39,7 @@ def prepare(
 
 def push_refs(
     log: Store, remote: Remote, ref: str, tip: str, theirs: Mapping[str, str], *, joined: bool
-) -> dict[str, Outcome]:
+) -> dict[str, RefOutcome]:
     """The outcome for each ref that had to move. A refusal of the log is raised.
 
     Only where `theirs` have been `joined` may an older generation among them be replaced. A refusal
@@ -59,7 +58,7 @@ def push_refs(
     # Clones must not get a generation's notes from a remote that refuses its log.
     later = {NOTES: tips.pop(NOTES)} if ref in older and NOTES in tips else {}
     outcomes = _push(log, remote, tips, older)
-    if (of_log := outcomes.get(ref, Outcome("done"))).kind == "done":
+    if (of_log := outcomes.get(ref, RefOutcome("done"))).kind == "done":
         outcomes |= _push(log, remote, later, older)
     sent.conclude(log.repo, remote.label)
     refused = {name: each.reason for name, each in outcomes.items() if each.kind == "refused"}
@@ -77,7 +76,7 @@ def push_refs(
 
 def push_beside_erasure(
     log: Store, remote: Remote, ref: str, theirs: Mapping[str, str]
-) -> tuple[Outcome, int]:
+) -> tuple[RefOutcome, int]:
     """For a remote that has refused to have `ref` replaced. Also says how many ops it has got."""
     clear_standing(log, theirs[ref])
     if (tip := withhold_withdrawn(log)) is None:
@@ -88,7 +87,7 @@ def push_beside_erasure(
         if not _is_still_ours(log, tip):
             return _REBUILT, 0
         sent.announce(log.repo, remote.label, tip)
-    outcome = remote.push({ref: commit}, {})[ref] if commit != theirs[ref] else Outcome("done")
+    outcome = remote.push({ref: commit}, {})[ref] if commit != theirs[ref] else RefOutcome("done")
     if outcome.kind == "done":
         log.facts.mark_twin(commit, tip)
         join(log, Fetched(remote.label, ref, commit))  # No ref may keep that history.
@@ -106,7 +105,7 @@ def _is_still_ours(log: Store, tip: str) -> bool:
 
 def _push(
     log: Store, remote: Remote, tips: Mapping[str, str], older: Mapping[str, str]
-) -> dict[str, Outcome]:
+) -> dict[str, RefOutcome]:
     outcomes = (
         remote.push(tips, {name: older[name] for name in tips if name in older}) if tips else {}
     )

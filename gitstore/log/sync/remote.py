@@ -35,7 +35,7 @@ _REFETCH_SINCE = (2, 36)
 _CHECK = "check the remote and the network"
 
 
-class Outcome(NamedTuple):
+class RefOutcome(NamedTuple):
     kind: Literal["done", "raced", "refused"]
     reason: str = ""
 
@@ -135,7 +135,7 @@ class Remote:
             raise self.failure("look at", done.reason, _CHECK)
         return project.is_kin(branches.values())
 
-    def fetch(self, *, refetch: bool = False, meanwhile: Meanwhile | None = None) -> Outcome:
+    def fetch(self, *, refetch: bool = False, meanwhile: Meanwhile | None = None) -> RefOutcome:
         for ref in (LOG, BRANCH, NOTES):
             lock = f"{tracking_ref(self.label, ref)}.lock"
             clear_stale_lock(os.path.join(self.repo.common_dir, lock))
@@ -154,11 +154,11 @@ class Remote:
             meanwhile=meanwhile,
         )
         if done.code == 0:
-            return Outcome("done")
+            return RefOutcome("done")
         if refetch:
             blame_old_git(done, _REFETCH_SINCE)
         if _RACE.search(done.err):
-            return Outcome("raced", done.reason)
+            return RefOutcome("raced", done.reason)
         if "maximum allowed tree depth" in done.err:  # A newer git stops before our limits do.
             ref = BRANCH if BRANCH in self.known() else LOG
             raise self.failure(
@@ -166,7 +166,7 @@ class Remote:
             )
         raise self.failure("fetch from", done.reason, _CHECK)
 
-    def push(self, tips: Mapping[str, str], replacing: Mapping[str, str]) -> dict[str, Outcome]:
+    def push(self, tips: Mapping[str, str], replacing: Mapping[str, str]) -> dict[str, RefOutcome]:
         """To one of `destinations`. Each ref has its own outcome.
 
         Only the refs in `replacing` are forced, and only while they stand where it says.
@@ -178,14 +178,16 @@ class Remote:
             *("--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", self.target),
             *(f"{oid}:{ref}" for ref, oid in tips.items()),
         )
-        outcomes = dict.fromkeys(tips, Outcome("refused", done.reason))
+        outcomes = dict.fromkeys(tips, RefOutcome("refused", done.reason))
         for flag, ref, summary in re.findall(r"(?m)^(.)\t[^:\t]*:(\S+)\t(.*)$", done.text):
             if flag != "!":
-                outcomes[ref] = Outcome("done")
+                outcomes[ref] = RefOutcome("done")
             else:
                 forbidden = ref in replacing and "non-fast-forward" in summary
                 raced = _RACE.search(summary) and not forbidden
-                outcomes[ref] = Outcome("raced" if raced else "refused", f"{summary} {done.reason}")
+                outcomes[ref] = RefOutcome(
+                    "raced" if raced else "refused", f"{summary} {done.reason}"
+                )
         return outcomes
 
     def failure(

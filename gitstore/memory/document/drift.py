@@ -14,7 +14,7 @@ from gitstore.memory import MODULE, view
 from gitstore.memory.lines import NO_INTRODUCTION
 
 from . import NAME
-from .text import Entry, is_reformatted, parse, render, with_lf
+from .text import Passage, is_reformatted, parse, render, with_lf
 
 Status = Literal["in_sync", "behind", "ahead", "edited", "missing"]
 
@@ -35,7 +35,7 @@ def judge(log: Log, text: str) -> Status:
     return "ahead" if news and news <= committed_ahead(log) else "edited"
 
 
-def committed_ahead(log: Log) -> set[Entry]:
+def committed_ahead(log: Log) -> set[Passage]:
     """The unknown entries of the committed document, if they come from a store and not a hand.
 
     An unknown key always counts. An unknown text counts only where there is a remote.
@@ -87,7 +87,7 @@ def looks_reformatted(log: Log, text: str) -> bool:
     return bool(changed) and not unknown(log, changed, in_any_markup=True)
 
 
-def unknown(log: Log, entries: Iterable[Entry], *, in_any_markup: bool = False) -> list[Entry]:
+def unknown(log: Log, entries: Iterable[Passage], *, in_any_markup: bool = False) -> list[Passage]:
     """The entries whose text or introduction the store has never held under their key."""
     entries = list(entries)
 
@@ -97,7 +97,7 @@ def unknown(log: Log, entries: Iterable[Entry], *, in_any_markup: bool = False) 
         # Git or an editor may have converted the line ends.
         return wording(text) if in_any_markup else text.replace("\r\n", "\n").rstrip("\r")
 
-    def differing(db: Db) -> dict[Entry, bool]:
+    def differing(db: Db) -> dict[Passage, bool]:
         """Each entry that is not the current memory, and whether the store has its key."""
         query = "SELECT key, introduction, body FROM memories WHERE key = ?"
         return {
@@ -110,7 +110,7 @@ def unknown(log: Log, entries: Iterable[Entry], *, in_any_markup: bool = False) 
     keys = {entry.key for entry, known in suspects.items() if known}
     past = log.history(MODULE, keys) if keys else {}
 
-    def held(entry: Entry) -> bool:
+    def held(entry: Passage) -> bool:
         writes = [
             op.set for op in past.get(entry.key, []) if "body" in op.set or "introduction" in op.set
         ]

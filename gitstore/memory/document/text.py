@@ -9,7 +9,7 @@ from gitstore.base.text import fenced
 from gitstore.memory.lines import INDEX_PATTERN, NO_INTRODUCTION, index_line
 
 from . import FIRST_LINE
-from .markdown import FENCE_INFO, breaks_out
+from .fences import FENCE_INFO, breaks_out
 
 _HEAD = f"""{FIRST_LINE}
 # Project memory
@@ -29,27 +29,27 @@ _HEADING = r"(?m)^### `([^`\s]+)`[ \t]*$"
 _WRAPPER = f"(`{{3,}}){FENCE_INFO}\n"
 
 
-class Entry(NamedTuple):
+class Passage(NamedTuple):
     key: str
     introduction: str | None
     body: str
 
 
 class Parsed(NamedTuple):
-    entries: list[Entry]
+    entries: list[Passage]
     unmatched: list[str]
     """Lines of the index that name no entry, and text before the first entry."""
     well_formed: bool
     """The index and the entries agree. The notices may be another tool's."""
 
 
-def render(entries: Iterable[Entry]) -> str:
+def render(entries: Iterable[Passage]) -> str:
     rows = [pieces(entry) for entry in entries]
     lines, texts = (b"".join(line for line, _ in rows), RULE.encode().join(t for _, t in rows))
     return assemble(len(rows), lines, texts, rows[-1][1] if rows else b"").decode()
 
 
-def pieces(entry: Entry) -> tuple[bytes, bytes]:
+def pieces(entry: Passage) -> tuple[bytes, bytes]:
     """An entry's index line and its full text. The cache keeps both, so a write only joins them."""
     key, introduction, body = entry
     text = f"### `{key}`\n\n{fenced(body, FENCE_INFO) if breaks_out(body) else body}"
@@ -109,7 +109,7 @@ def parse(text: str) -> Parsed | None:
     entries = []
     for key, body in texts:
         line = lines[key].popleft() if lines[key] else NO_INTRODUCTION
-        entries.append(Entry(key, None if line == NO_INTRODUCTION else line, body))
+        entries.append(Passage(key, None if line == NO_INTRODUCTION else line, body))
     unmatched += [index_line(key, line).rstrip() for key in lines for line in lines[key]]
     unmatched += [before.strip()] if before.strip() else []
     agree = [key for key, _ in index] == [entry.key for entry in entries]

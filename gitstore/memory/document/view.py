@@ -4,7 +4,7 @@ from gitstore.log import Db, Entity, View
 from gitstore.memory import MODULE
 from gitstore.memory.record import items_of, memory_of, position
 
-from .text import RULE, Entry, assemble, pieces
+from .text import RULE, Passage, assemble, pieces
 
 _SCHEMA = (
     "CREATE TABLE memory_document (position PRIMARY KEY, key, line, text) WITHOUT ROWID",
@@ -15,7 +15,7 @@ _SCHEMA = (
 def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
     db.execute("DELETE FROM memory_document WHERE key = ?", (key,))
     if entity and (memory := memory_of(entity)) and not items_of(memory):
-        line, text = pieces(Entry(key, memory.introduction, memory.body))
+        line, text = pieces(Passage(key, memory.introduction, memory.body))
         row = (position(memory, entity), key, line, text)
         db.execute("INSERT INTO memory_document VALUES (?, ?, ?, ?)", row)
     return []  # The memory view reports what has to be skipped.

@@ -20,7 +20,7 @@ from gitstore.log.folders import disposable, kept
 T = TypeVar("T")
 
 
-class Project(NamedTuple):
+class ThisProject(NamedTuple):
     """`logs` and `code` are first commits. `config` tells when to look at the remote again."""
 
     logs: list[str]
@@ -44,16 +44,16 @@ class Owner(NamedTuple):
     clock: int = 0
 
     @classmethod
-    def of(cls, project: Project, source: str | None = None) -> "Owner":
+    def of(cls, project: ThisProject, source: str | None = None) -> "Owner":
         return cls([], {}, source).knowing(project)
 
-    def is_project(self, project: Project) -> bool:
+    def is_project(self, project: ThisProject) -> bool:
         if self.logs and project.logs:
             return not {*self.logs}.isdisjoint(project.logs)
         is_known = self.places.get(project.clone) in (project.place, project.last_place)
         return not self.logs and (is_known or self.is_beside(project))
 
-    def is_beside(self, project: Project) -> bool:
+    def is_beside(self, project: ThisProject) -> bool:
         """Whether a clone of theirs is still at its place. That may have been a template's."""
         return any(
             not os.path.isdir(clone)
@@ -62,7 +62,7 @@ class Owner(NamedTuple):
             if place == project.place
         )
 
-    def knowing(self, project: Project) -> "Owner":
+    def knowing(self, project: ThisProject) -> "Owner":
         places = {**self.places, project.clone: project.place}
         return self._replace(logs=sorted({*self.logs, *project.logs}), places=places)
 
@@ -75,7 +75,7 @@ def set_owner(store: str, owner: Owner) -> None:
     write_atomic(_owner_file(store), json.dumps(owner).encode())
 
 
-def inherited(root: str, project: Project) -> str | None:
+def inherited(root: str, project: ThisProject) -> str | None:
     """The store from when projects were known by any first commit, which others may share.
 
     One that only the code leads to is another project's, if a log leads to it as well.
@@ -93,10 +93,10 @@ def inherited(root: str, project: Project) -> str | None:
     return None
 
 
-def identify(log: Log, *, anew: bool) -> Project:
+def identify(log: Log, *, anew: bool) -> ThisProject:
     """Every read asks, so git is only asked again after its config has changed."""
     repo, path = log.repo, kept(log.repo, "project.json")
-    noted = _loaded(path, Project)
+    noted = _loaded(path, ThisProject)
     found = os.stat(os.path.join(repo.common_dir, "config"))
     config = f"{found.st_size} {found.st_mtime_ns}"
     if (
@@ -108,7 +108,9 @@ def identify(log: Log, *, anew: bool) -> Project:
         return noted
     logs, code = _first_commits(log, noted.logs if noted else [])
     place = _place(repo, code)
-    project = Project(logs, place, code, config, repo.common_dir, noted.place if noted else place)
+    project = ThisProject(
+        logs, place, code, config, repo.common_dir, noted.place if noted else place
+    )
     if project != noted and (noted or logs or anew):
         with contextlib.suppress(OSError):  # On a read-only disk, git is asked again.
             write_atomic(path, json.dumps(project).encode(), shared=True)

@@ -9,7 +9,7 @@ from gitstore.base.userdirs import data_folder, make_private
 from gitstore.git.repository import Repository
 from gitstore.log import Log
 
-from .identity import Owner, Project, identify, inherited, owner_of, set_owner
+from .identity import Owner, ThisProject, identify, inherited, owner_of, set_owner
 
 
 class Stores:
@@ -70,7 +70,7 @@ class Stores:
         set_owner(path := _free_path(project), Owner.of(project))
         return path
 
-    def _owned_by(self, project: Project) -> list[str]:
+    def _owned_by(self, project: ThisProject) -> list[str]:
         """Also tells the stores what is new about the project. On a read-only disk that waits."""
         own = {path: owner for path, owner in _owners() if owner.is_project(project)}
         source = inherited(_root(), project)
@@ -83,7 +83,7 @@ class Stores:
                     set_owner(path, now)
         return [*own]
 
-    def _inherit(self, source: str, project: Project) -> tuple[str, Owner]:
+    def _inherit(self, source: str, project: ThisProject) -> tuple[str, Owner]:
         """The first project to ask keeps the store. Any other gets a copy of it as it was then."""
         from gitstore.log.committing import clock_of, start_from
 
@@ -111,13 +111,13 @@ def _owners() -> Iterator[tuple[str, Owner]]:
     return ((path, owner) for path in _all_projects() if (owner := owner_of(path)))
 
 
-def _beside(project: Project) -> list[str]:
+def _beside(project: ThisProject) -> list[str]:
     """Those of clones at the same place with which it shares no log yet. They stay theirs."""
     others = ((path, owner) for path, owner in _owners() if not owner.is_project(project))
     return [path for path, owner in others if owner.is_beside(project)]
 
 
-def _free_path(project: Project) -> str:
+def _free_path(project: ThisProject) -> str:
     """The same for two processes that make the project's store at once."""
     stem = os.path.join(_root(), "projects", (project.logs or [project.place])[0][:16])
 

@@ -9,8 +9,10 @@ from functools import cache
 from typing import NamedTuple, TypeVar
 
 from gitstore.base.errors import NxsError
+from gitstore.base.globs import alternatives
 from gitstore.log import Db, Entity, View
 from gitstore.memory import MODULE
+from gitstore.memory.record import items_of, memory_of, sound_values
 from gitstore.memory.snapshot import Snapshot
 
 from .words import indexed, paths_in
@@ -35,7 +37,7 @@ _SCHEMA = (
 )
 
 
-class Entry(NamedTuple):
+class Indexed(NamedTuple):
     """What the index knows of a memory. One with `items` is read only on those board items."""
 
     key: str
@@ -54,9 +56,6 @@ class Terms(NamedTuple):
 
 
 def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
-    # A query on a current index has no use for these.
-    from gitstore.base.globs import alternatives
-    from gitstore.memory.record import items_of, memory_of, sound_values
 
     if row := db.execute("SELECT id FROM search_keys WHERE key = ?", (key,)).fetchone():
         db.execute("DELETE FROM search_text WHERE rowid = ?", row)
@@ -65,7 +64,7 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
     values = sound_values(entity)[0] if entity else {}
     if memory := memory_of(entity, values):
         items = ",".join(items_of(memory))
-        entry = Entry(
+        entry = Indexed(
             key, memory.introduction, memory.category, memory.updated, items, memory.origin
         )
         insert = "INSERT INTO search_keys VALUES (NULL, ?, ?, ?, ?, ?, ?)"
@@ -123,7 +122,7 @@ def weigh(db: Db, terms: Sequence[str]) -> Terms:
     return Terms([term for term, _ in known], par)
 
 
-def ranked(db: Db, match: str, limit: int = -1) -> list[tuple[Entry, float]]:
+def ranked(db: Db, match: str, limit: int = -1) -> list[tuple[Indexed, float]]:
     """The memories that an FTS5 query finds, with their BM25 scores, best first."""
     rows = db.execute(
         f"SELECT {_FIELDS}, {_SCORE} AS score FROM search_text "
@@ -131,7 +130,7 @@ def ranked(db: Db, match: str, limit: int = -1) -> list[tuple[Entry, float]]:
         "ORDER BY score DESC, search_keys.key LIMIT ?",
         (match, min(limit, 2**31)),
     )
-    return [(Entry(*row[:-1]), row[-1]) for row in rows]
+    return [(Indexed(*row[:-1]), row[-1]) for row in rows]
 
 
 def keys_matching(db: Db, match: str, limit: int = -1) -> list[str]:
@@ -144,13 +143,13 @@ def keys_matching(db: Db, match: str, limit: int = -1) -> list[str]:
     return [key for (key,) in rows]
 
 
-def with_path(db: Db, where: str, *parameters: str) -> list[tuple[Entry, str, str]]:
+def with_path(db: Db, where: str, *parameters: str) -> list[tuple[Indexed, str, str]]:
     """The rows of the table of paths that `where` picks: the memory, the kind, and the path."""
     rows = db.execute(
         f"SELECT {_FIELDS}, kind, path FROM search_paths JOIN search_keys USING (id) WHERE {where}",
         parameters,
     )
-    return [(Entry(*row[:-2]), row[-2], row[-1]) for row in rows]
+    return [(Indexed(*row[:-2]), row[-2], row[-1]) for row in rows]
 
 
 def paths_of(db: Db, key: str) -> list[tuple[str, str]]:
@@ -164,9 +163,9 @@ def paths_of_kind(db: Db, kind: str) -> list[str]:
     return [path for (path,) in rows]
 
 
-def on_item(db: Db, item: str) -> list[Entry]:
+def on_item(db: Db, item: str) -> list[Indexed]:
     query = f"SELECT {_FIELDS} FROM search_keys WHERE instr(',' || items || ',', ',' || ? || ',')"
-    return [Entry(*row) for row in db.execute(query, (item,))]
+    return [Indexed(*row) for row in db.execute(query, (item,))]
 
 
 @cache

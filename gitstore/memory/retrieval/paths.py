@@ -5,17 +5,18 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from gitstore.base.globs import matches
 from gitstore.log import Db
 
 from . import index
-from .index import Entry
+from .index import Indexed
 
 TIED = 2.0
 """The least weight of a tie. The best match by words has 1, so a tie comes before any."""
 
 
 class Link(NamedTuple):
-    entry: Entry
+    entry: Indexed
     weight: float
     why: str
 
@@ -35,7 +36,6 @@ def links(
 
 
 def _applying(db: Db, path: str, globs: Sequence[str]) -> Iterator[Link]:
-    from gitstore.base.globs import matches
 
     for glob in globs:
         if matches(glob, path):
@@ -76,7 +76,7 @@ def _by_name(db: Db, path: str, loose: bool) -> Iterator[Link]:
     yield from _weighed(fitting)
 
 
-def _weighed(rows: Sequence[tuple[Entry, str, str]]) -> Iterator[Link]:
+def _weighed(rows: Sequence[tuple[Indexed, str, str]]) -> Iterator[Link]:
     """The more memories name a path, the less it says about each."""
     for entry, kind, path in rows:
         if kind == "about":

@@ -9,7 +9,7 @@ from gitstore.memory import RULES
 from gitstore.memory.lines import listed_line
 
 from . import index, paths
-from .index import Entry
+from .index import Indexed
 from .paths import TIED, Link
 from .work import Work
 
@@ -22,7 +22,7 @@ _LENGTH_COSTS = 0.4
 
 
 class Match(NamedTuple):
-    entry: Entry
+    entry: Indexed
     score: float
     why: str
     tied: bool = False

@@ -12,7 +12,7 @@ from gitstore.base.errors import NxsError
 from gitstore.base.visible import visible
 from gitstore.log import Entity, Register, Write, decode, encode
 from gitstore.log.cache.changes import ErasedBy
-from gitstore.memory.document.text import Entry, render
+from gitstore.memory.document.text import Passage, render
 from gitstore.memory.record import items_of, memory_of, new_key, position, sound_values
 from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED, TEXTS
 
@@ -86,12 +86,12 @@ def said(entity: Entity | None) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value != DEFAULTS.get(name)}
 
 
-def entry_of(entity: Entity | None) -> Entry | None:
+def entry_of(entity: Entity | None) -> Passage | None:
     """What the document shows of it, if anything."""
     memory = memory_of(entity)
     if memory is None or items_of(memory):
         return None
-    return Entry(memory.key, memory.introduction, memory.body)
+    return Passage(memory.key, memory.introduction, memory.body)
 
 
 def document_of(records: Records) -> str:
@@ -100,7 +100,7 @@ def document_of(records: Records) -> str:
     return render(entry for _, entity in ordered if (entry := entry_of(entity)))
 
 
-def of_document(entries: Iterable[Entry]) -> dict[str, Entity]:
+def of_document(entries: Iterable[Passage]) -> dict[str, Entity]:
     """For a branch that asks for review and has no records yet: what its document shows."""
     records = {}
     for place, (key, introduction, body) in enumerate(entries):

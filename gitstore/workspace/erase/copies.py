@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gitstore.log import Log
 from gitstore.log.erase.api import Found, find
-from gitstore.log.erase.copies import SUMMARIES, Copies, Erased, texts_of
+from gitstore.log.erase.copies import SUMMARIES, Copies, ErasedTexts, texts_of
 from gitstore.log.erase.model import Erasures
 from gitstore.log.ops import Op, Target
 from gitstore.memory import MODULE
@@ -29,7 +29,7 @@ def in_store(log: Log, lost: Sequence[Op], everywhere: bool) -> Copies:
     """
     chosen = Erasures.of(lost)
     mains = [op._replace(set=_without_summary(op)) for op in lost]
-    erased, entities = Erased(mains), chosen.entities()
+    erased, entities = ErasedTexts(mains), chosen.entities()
 
     def is_reached(found: Found) -> bool:
         op = found.op

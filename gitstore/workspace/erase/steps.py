@@ -56,7 +56,7 @@ class Request:
     progress: Progress | None
 
 
-class Reach(NamedTuple):
+class Logs(NamedTuple):
     """`log` is the one that the command names. `personal` are the user's, of all projects."""
 
     log: Log
@@ -72,10 +72,10 @@ def is_only_personal(seen: Snapshot, key: str) -> bool:
 
 
 def erase(
-    reach: Reach, request: Request, confirm: Callable[[Erased], bool], document: Document
+    logs: Logs, request: Request, confirm: Callable[[Erased], bool], document: Document
 ) -> Erased:
     """With `everywhere`, the default remote gets a new generation. A dry run uses no network."""
-    log, everywhere = reach.log, request.everywhere
+    log, everywhere = logs.log, request.everywhere
     peer = Peer(None, request.timeout, request.progress)
     remote = Remote(log.repo, *peer) if everywhere and remote_names(log.repo) else None
     _check(request)
@@ -87,10 +87,10 @@ def erase(
     if not everywhere:
         erasing.refuse_sent(log, _with_approved(log, [f for f, _ in chosen]), Erasures.of(lost))
     copies = in_store(log, lost, everywhere)
-    others = [other for other in (*reach.personal, reach.team) if other is not log and other.tip()]
+    others = [other for other in (*logs.personal, logs.team) if other is not log and other.tip()]
     behind = [*left_behind(others, lost, whole=not request.ops)]
     # What the team has got is the team's, and only an erasure there may take it.
-    reached = [b for b in behind if not b.is_sent or (everywhere and b.log is not reach.team)]
+    reached = [b for b in behind if not b.is_sent or (everywhere and b.log is not logs.team)]
     texts, going = Texts(log, lost), [*lost, *copies.certain]
     plan = Erased(
         False,
@@ -104,34 +104,32 @@ def erase(
     if request.dry_run or (lost and not confirm(plan)):
         return plan
     for part in reached:  # First, since only the named ops lead to these.
-        _erase(
-            reach, part.log, part.lost, in_store(part.log, part.lost, part.is_sent), part.is_sent
-        )
+        _erase(logs, part.log, part.lost, in_store(part.log, part.lost, part.is_sent), part.is_sent)
     if lost:
-        _erase(reach, log, lost, copies, everywhere)
+        _erase(logs, log, lost, copies, everywhere)
     remains = replace(plan.remains, files=files_with(log.repo, texts))
     done = replace(plan, done=True, remains=remains, remote=remote.name if remote else None)
-    elsewhere = [_in_other_store(b, reach, b in reached) for b in behind if b.is_sent]
+    elsewhere = [_in_other_store(b, logs, b in reached) for b in behind if b.is_sent]
     if remote:
         try:
-            if log is reach.team:
+            if log is logs.team:
                 sync_clone(log, document, peer, push=True, asked=False)
             else:
                 sync(log, remote)
             _refuse_outstanding(log, remote)
         except NxsError as error:
-            for line in _advice(reach, done, None, elsewhere):
+            for line in _advice(logs, done, None, elsewhere):
                 log.warn(line)
             cause = f"it is erased in this clone, but not yet on {remote.name}: {error.cause}"
             raise NxsError(error.kind, cause, remedy=error.remedy) from error
-    return replace(done, advice=_advice(reach, done, remote, elsewhere))
+    return replace(done, advice=_advice(logs, done, remote, elsewhere))
 
 
-def _erase(reach: Reach, log: Log, lost: list[Op], copies: Copies, everywhere: bool) -> None:
+def _erase(logs: Logs, log: Log, lost: list[Op], copies: Copies, everywhere: bool) -> None:
     step = erasing.erase_everywhere if everywhere else erasing.erase_here
     for notice in step(log, Erasures.of(lost), copies):
         log.warn(notice)
-    if log is not reach.team:
+    if log is not logs.team:
         clear_personal(log)
 
 
@@ -157,13 +155,11 @@ def _refuse_outstanding(log: Log, remote: Remote) -> None:
             raise NxsError("sync", f"{refusal} Until then, other changes go on syncing")
 
 
-def _in_other_store(part: LeftBehind, reach: Reach, is_erased: bool) -> str:
+def _in_other_store(part: LeftBehind, logs: Logs, is_erased: bool) -> str:
     if is_erased:
         command = f"nxs -C {shlex.quote(part.log.repo.root)} sync"
         return f"a personal store's remote has it until you run `{command}`"
-    owner, flag = (
-        ("the team", "") if part.log is reach.team else ("a personal store", " --personal")
-    )
+    owner, flag = ("the team", "") if part.log is logs.team else ("a personal store", " --personal")
     command = f"nxm erase {shlex.quote(part.lost[-1].key)}{flag} --everywhere"
     return f"{owner} has a copy that has been pushed, which `{command}` erases"
 
@@ -223,14 +219,14 @@ def _forgotten(log: Log, lost: list[Op]) -> list[str]:
     return [op.key for op in lost if op.module == MODULE and op.set.get("body") and is_current(op)]
 
 
-def _advice(reach: Reach, done: Erased, remote: Remote | None, elsewhere: list[str]) -> list[str]:
-    log, flag = reach.log, "" if reach.log is reach.team else " --personal"
+def _advice(logs: Logs, done: Erased, remote: Remote | None, elsewhere: list[str]) -> list[str]:
+    log, flag = logs.log, "" if logs.log is logs.team else " --personal"
     lines = ["if it was a credential, revoke it: whoever has read it still has it"]
     nxs = f"nxs -C {shlex.quote(log.repo.root)}" if flag else "nxs"
     lines += [*done.remains.lines(nxs), *elsewhere]
     if remote:
         lines += _on_remotes(log, remote)
-    if not flag or any(op.store == reach.team.repo.root for op in done.ops):
+    if not flag or any(op.store == logs.team.repo.root for op in done.ops):
         lines.append(f"git keeps the old objects in this clone until you run `{GC}`")
     for key in done.forgotten:
         if any(isinstance(op.set.get("body"), str) for op in ops_of(log, key)):

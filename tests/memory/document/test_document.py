@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from gitstore.memory.document.text import Entry, render
+from gitstore.memory.document.text import Passage, render
 from tests.repos import DOC
 
 MARKDOWN = MarkdownIt()
@@ -29,7 +29,7 @@ def kept_copy(repo):
 @settings(max_examples=600)
 @given(st.lists(PIECES, min_size=1, max_size=6).map("\n".join))
 def test_no_body_breaks_out_of_its_entry(body):
-    text = render([Entry("a", "line", body), Entry("b", "line", "last")])
+    text = render([Passage("a", "line", body), Passage("b", "line", "last")])
     tokens = MARKDOWN.parse(text)
     headings = [
         tokens[n + 1].content for n, t in enumerate(tokens) if t.markup == "###" and t.nesting > 0
@@ -40,7 +40,7 @@ def test_no_body_breaks_out_of_its_entry(body):
 
 def test_an_ordinary_body_with_code_stands_unwrapped():
     for body in ("## Use\n\n- step\n  ```sh\n  make <target>\n  ```", "<!-- closed -->"):
-        assert render([Entry("a", "line", body)]).endswith(f"### `a`\n\n{body}\n")
+        assert render([Passage("a", "line", body)]).endswith(f"### `a`\n\n{body}\n")
 
 
 def test_check_tells_the_statuses_apart(repo):
