@@ -28,6 +28,8 @@ class MarkdownLine(NamedTuple):
 def lines_of(text: str, *, flat: bool = False) -> tuple[MarkdownLine, ...]:
     """Numbered from 1. With `flat`, only fences and `#` headings count, however indented."""
     lines = [MarkdownLine(*each) for each in enumerate(re.split(r"\r\n|\r|\n", text), 1)]
+    if flat and not any(sign in text for sign in ("#", "```", "~~~")):
+        return tuple(lines)
     # The parser drops a last line that has no line end and holds only white space.
     tokens = _parser(flat).parse("".join(f"{line.text}\n" for line in lines))
     for at, token in enumerate(tokens):

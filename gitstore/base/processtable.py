@@ -1,6 +1,6 @@
 """What the system says of other processes. One that has ended or is hidden from us is left out.
 
-Importing psutil takes 23 ms, so a module on a hot path imports this one only when it asks.
+Importing psutil takes 23 ms, so callers import this module only when they ask.
 """
 
 import contextlib

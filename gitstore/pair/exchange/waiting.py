@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from gitstore.base import files, processtable
+from gitstore.base import files
 from gitstore.base.errors import NxsError
 from gitstore.base.locking import FileLock
 from gitstore.pair.agents.channel import Channel, Look, message
@@ -226,6 +226,8 @@ class _Watch:
 
 def runs_command(pid: int, younger_than: float) -> bool:
     """Whether `pid` has a descendant of at most that many seconds. Its servers are older."""
+    from gitstore.base import processtable  # Most verbs need no psutil.
+
     return any(age <= younger_than for age in processtable.descendants(pid).values())
 
 

@@ -113,7 +113,7 @@ def is_restored(store: Store, folder: str, unit: str) -> bool:
     state, path = store.state, f"{folder}/{unit}.md"
     if path in state.restored:
         return True
-    # The first release kept no such list. A unit that ran here has left its evidence.
+    # A stored pair may have no such list. A unit that ran here has left its evidence.
     if f"{state.slug}/{path}" not in state.archived or evidence.kept(store, unit):
         return False
     return any(event.name == "restore" for event in store.events())

@@ -45,7 +45,7 @@ def location(slug: str, folder: str | None = None) -> Path:
 
 
 def stamp(path: Path) -> str:
-    """UnitWork whenever the file is written; empty where there is no file."""
+    """Changes whenever the file is written; empty where there is no file."""
     try:
         found = path.lstat()
     except (FileNotFoundError, NotADirectoryError):
