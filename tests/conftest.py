@@ -5,6 +5,7 @@ import sysconfig
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import templates, warm
 from tests.depth import IN_DEPTH
 from tests.githooks.hooked import share
 from tests.repos import Clone, Team, team_of_kind
@@ -27,9 +28,32 @@ INHERITED = ("PATH", "TMP", "SSL_", "PYTEST_", "NXS_TEST_", "NXS_BACKEND")
 INHERITED += ("SYSTEMROOT", "COMSPEC", "TEMP")  # Windows
 
 # These need POSIX signals, terminals or file locks.
-POSIX_ONLY = ["scenarios/faults", "pair", "release", "log/erase/test_kill.py"]
+POSIX_ONLY = ["scenarios/faults", "pair", "formats", "log/erase/test_kill.py"]
 POSIX_ONLY += ["hosts/test_never_in_the_way.py", "scenarios/test_manual.py"]
+POSIX_ONLY += ["scenarios/test_package.py", "scenarios/test_warm_start.py"]
 collect_ignore = POSIX_ONLY if os.name == "nt" else []
+
+# Git's housekeeping finds nothing to do in a test, and costs a process for each commit and transfer.
+GIT_CONFIG = """\
+[user]
+name = alice
+email = alice@example.com
+[init]
+defaultBranch = main
+[maintenance]
+auto = false
+[receive]
+autogc = false
+"""
+LANG = "C.UTF-8"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_by_a_worker(tmp_path_factory):
+    """What makes tests quick: the process that commands fork from, and repositories to copy."""
+    env = {name: value for name, value in os.environ.items() if name.startswith(INHERITED)}
+    with warm.serving({**env, "LANG": LANG}), templates.kept_in(tmp_path_factory.mktemp("made")):
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -39,15 +63,13 @@ def home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if not name.startswith(INHERITED):
             monkeypatch.delenv(name)
-    (home / ".gitconfig").write_text(
-        "[user]\nname = alice\nemail = alice@example.com\n[init]\ndefaultBranch = main\n"
-    )
+    (home / ".gitconfig").write_text(GIT_CONFIG)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_TERMINAL_PROMPT", "0")
     monkeypatch.setenv("GIT_EDITOR", "true")
-    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("LANG", LANG)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     monkeypatch.chdir(home)
     return home

@@ -11,10 +11,13 @@ import click
 import pytest
 import tomli_w
 
+from tests import templates, warm
+
 DOC = "NEXUS_MEMORY.md"
 PROJECT = Path(__file__).parent.parent
 # As the test run was started: the opt-in switches, and the settings that pip and npm need.
 OUTER_ENV = dict(os.environ)
+_members_used = set()
 
 
 class Clone:
@@ -27,12 +30,14 @@ class Clone:
         return self.path / name
 
     def run(self, *args, code=0, stdin=None, env=None, cwd=None):
-        """Run a program here, and check its exit code unless `code` is None."""
-        done = subprocess.run(
+        """Run a program here, and check its exit code unless `code` is None.
+
+        Our own programs are forked, as tests/warm explains. To start one anew, give its full path.
+        """
+        done = warm.run(
             [str(arg) for arg in args],
             cwd=cwd or self.path,
             input=stdin.encode() if isinstance(stdin, str) else stdin or b"",
-            capture_output=True,
             env={**os.environ, **(env or {})},
             timeout=240,
         )
@@ -137,16 +142,23 @@ class Clone:
 
 
 class Team:
+    """A bare remote with one commit, and the clone `founder` that has pushed it."""
+
     def __init__(self, root, *init_flags):
         self.root = Path(root)
         self.remote = Clone(self.root / "remote.git")
-        self.remote.path.mkdir(parents=True)
-        self.remote.git("init", "-q", "--bare", *init_flags)
-        founder = Clone(self.root / "founder")
-        founder.path.mkdir()
-        founder.git("init", "-q", *init_flags)
-        founder.commit("first", README="a project\n")
-        founder.git("push", "-q", self.remote.path, "main")
+        self._recipe = (init_flags, templates.surroundings())
+        folders = (self.remote.path, self.root / "founder")
+        if not templates.restore(self._recipe, *folders):
+            self.remote.path.mkdir(parents=True)
+            self.remote.git("init", "-q", "--bare", *init_flags)
+            founder = Clone(self.root / "founder")
+            founder.path.mkdir()
+            founder.git("init", "-q", *init_flags)
+            founder.commit("first", README="a project\n")
+            founder.git("push", "-q", self.remote.path, "main")
+            templates.keep(self._recipe, *folders)
+        self._new_remote = templates.files_in(self.remote.path)
 
     def clone(self, name, *flags):
         """A plain `git clone`, whose user is `name`."""
@@ -155,7 +167,28 @@ class Team:
         return Clone(self.root / name)
 
     def member(self, name, *flags):
-        return self.clone(name, *flags).init()
+        """A clone in which `nxs init` has run."""
+        recipe = (self._recipe, name, templates.surroundings())
+        # Two copies of one member would have the same first commit in their logs.
+        use = (recipe, os.environ.get("HOME"))
+        if (
+            flags
+            or use in _members_used
+            or templates.files_in(self.remote.path) != self._new_remote
+        ):
+            return self.clone(name, *flags).init()
+        _members_used.add(use)
+        clone = Clone(self.root / name)
+        if templates.restore(recipe, clone.path):
+            clone.git("config", "remote.origin.url", self.remote.path.as_uri())
+        else:
+            # Whether the template is made or used, the test gets a clone that nothing has open.
+            maker = self.clone(name).init()
+            maker.ws.close()
+            clone.warnings += maker.warnings
+            if not maker.warnings:
+                templates.keep(recipe, clone.path)
+        return clone
 
 
 def team_of_kind(root, kind):
