@@ -21,7 +21,7 @@ jobs:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
         with:
-          # The tests install the first release from the history.
+          # One test takes an earlier release from the history.
           fetch-depth: 0
       - uses: actions/setup-python@v6
         with:

@@ -22,7 +22,7 @@ ON_ONE_TEAM = 20
 
 def kill_during(clone, kind, prefix, dice):
     """The steps that a worker acknowledged before it and its git processes were killed."""
-    command = [sys.executable, PROJECT / "tests/faults/worker.py", kind, prefix, "1000"]
+    command = [sys.executable, PROJECT / "tests/scenarios/faults/worker.py", kind, prefix, "1000"]
     with subprocess.Popen(
         command, cwd=clone.path, stdout=subprocess.PIPE, text=True, start_new_session=True
     ) as worker:

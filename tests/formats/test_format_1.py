@@ -1,42 +1,24 @@
-"""format-1.bundle is what users stored with the first release. It is never regenerated.
-
-format-1.json has what commands printed for it. Later releases may add fields, and no more.
-"""
+"""A store in format 1, and the page that describes it."""
 
 import json
-from pathlib import Path
 
 import pytest
 
-from gitstore.git.commits import commits_between
-from gitstore.log.commit import ops_in
-from tests.repos import PROJECT, Clone
+from tests.formats.fixtures import assert_prints_as_it_did, unbundle
+from tests.repos import PROJECT
 from tests.scenarios.test_manual import blocks
 
-HERE = Path(__file__).parent
 PAGE = PROJECT / "docs/format.md"
 
 
 @pytest.fixture
 def old(tmp_path):
-    Clone(tmp_path).git("clone", "-q", "-b", "main", HERE / "format-1.bundle", "old")
-    clone = Clone(tmp_path / "old")
-    clone.git("fetch", "-q", "origin", "refs/nxs/*:refs/nxs/*", "refs/notes/*:refs/notes/*")
-    return clone
-
-
-def holds(found, expected):
-    if isinstance(expected, dict):
-        return all(name in found and holds(found[name], value) for name, value in expected.items())
-    if isinstance(expected, list):
-        return len(found) == len(expected) and all(map(holds, found, expected))
-    return found == expected
+    return unbundle("format-1", tmp_path)
 
 
 def test_the_store_opens_whole_and_takes_new_writes(old, tmp_path, monkeypatch):
     monkeypatch.setenv("NXS_NOW", "2026-07-01T00:00:00Z")
-    for command, expected in json.loads((HERE / "format-1.json").read_text()).items():
-        assert holds(old.json(*command.split()), expected), command
+    assert_prints_as_it_did(old, "format-1")
     assert old.ws.memory.migration.status().applied["author"] == "alice"
     restore = ("nxs", "pair", "restore", "demo", "--store", tmp_path / "pair")
     old.run(*restore, env={"NXS_PAIR_MASTER_MODE": "auto"})
@@ -47,10 +29,9 @@ def test_the_store_opens_whole_and_takes_new_writes(old, tmp_path, monkeypatch):
 
 
 def test_the_bundle_uses_only_documented_ops(old):
-    log = old.ws.log
-    used = {
-        (op.module, op.verb) for op in ops_in(log.trees(), commits_between(log.repo, [], old.tip))
-    }
+    commits = old.git("rev-list", "--no-merges", "--min-parents=1", "refs/nxs/log").split()
+    ops = [op for commit in commits for op in json.loads(old.git("show", f"{commit}:ops.json"))]
+    used = {(op["module"], op["verb"]) for op in ops}
     table = PAGE.read_text().partition("## Modules")[2].partition("## Notes")[0]
     rows = [line.split("|") for line in table.split("\n") if line.startswith("| `")]
     documented = {(r[1].strip(" `"), verb.strip(" `")) for r in rows for verb in r[4].split(",")}
