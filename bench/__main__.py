@@ -5,22 +5,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import comparisons, footprint, hooks, mulch, retrieval, stores
-
-PARTS = (
-    comparisons.start_up,
-    hooks.git_hooks,
-    hooks.agent_hooks,
-    comparisons.status,
-    comparisons.review,
-    comparisons.peer,
-    mulch.mulch,
-    comparisons.sync,
-    comparisons.history,
-    comparisons.feed,
-    comparisons.importing,
-    comparisons.growth,
-)
+from . import base, footprint, retrieval, stores
+from .parts import AGAINST_BASE, PARTS
 
 
 def compare(parts, scratch):
@@ -78,15 +64,29 @@ def plot(rows):
     figure.savefig(stores.OUT / "performance.png", dpi=100)
 
 
+def check(names, known):
+    if unknown := set(names) - set(known):
+        sys.exit(f"no part {unknown.pop()}; choose from {', '.join(known)}")
+
+
+def against_base(names):
+    """Stores of 100,000 take long to build. Only a part that is named gets them."""
+    check(names, AGAINST_BASE)
+    # At 10,000, the rows of `growth` are those of `start_up`.
+    parts = names or [name for name in AGAINST_BASE if name != "growth"]
+    stores.OUT.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=stores.OUT) as scratch:
+        if not base.compare(parts, stores.LARGE if names else 10_000, scratch):
+            sys.exit(f"some rows take more than {base.LIMIT} times as long as the base's")
+
+
 def main(names):
-    parts = {part.__name__: part for part in PARTS}
-    if unknown := set(names) - {*parts, "sizes", "retrieval"}:
-        sys.exit(f"no part {unknown.pop()}; choose from {', '.join(parts)}, sizes, retrieval")
+    check(names, [*PARTS, "sizes", "retrieval"])
     stores.OUT.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=stores.OUT) as scratch:
         stores.isolate(scratch)
         rows = compare(
-            [part for name, part in parts.items() if name in names or not names], scratch
+            [part for name, part in PARTS.items() if name in names or not names], scratch
         )
         if "sizes" in names or not names:
             sizes(scratch)
@@ -97,4 +97,4 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    (against_base if os.environ.get("NXS_BENCH_BASE") else main)(sys.argv[1:])

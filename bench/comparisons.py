@@ -5,11 +5,12 @@ import json
 import os
 import shutil
 import sys
+from contextlib import nullcontext
 from functools import partial
 
 from gitstore import Workspace
 
-from . import stores
+from . import stores, timing
 from .timing import Server, paired, program, run, seconds
 
 NXM, NXS, NXF = program("nxm"), program("nxs"), program("nxf")
@@ -49,7 +50,7 @@ def start_up(root):
 
 def peer(root):
     script = os.environ.get("NXS_BENCH_PEER")
-    if not script:
+    if not script and not timing.in_place_of_pairs:
         print("NXS_BENCH_PEER is not set: skipping the rows against server-memory")
         return
     (repo,) = stores.team(root, 10_000, "ours")
@@ -60,6 +61,8 @@ def peer(root):
             print(json.dumps(entity | {"observations": [fact["body"]]}), file=file)
 
     def start_peer():
+        if timing.in_place_of_pairs:
+            return nullcontext()
         return Server(["node", script], env={**os.environ, "MEMORY_FILE_PATH": file.name})
 
     def start_and_read():
@@ -93,21 +96,22 @@ def peer(root):
         yield "memory_update", "the peer's write", 0.5, result
 
 
+def _ten_new_ops_on_each_side(ours, theirs):
+    for clone in (ours, theirs):
+        stores.write_facts(clone, 10)
+    with Workspace.open(theirs) as ws:
+        ws.sync()
+
+
 def sync(root):
     ours, theirs = stores.team(root, 10_000, "ours", "theirs")
 
-    def ten_new_ops_on_each_side():
-        for clone in (ours, theirs):
-            stores.write_facts(clone, 10)
-        with Workspace.open(theirs) as ws:
-            ws.sync()
-
     def with_nxs():
-        ten_new_ops_on_each_side()
+        _ten_new_ops_on_each_side(ours, theirs)
         return run(ours, NXS, "sync")
 
     def with_git():
-        ten_new_ops_on_each_side()
+        _ten_new_ops_on_each_side(ours, theirs)
         here = "refs/nxs-remotes/origin"
         fetch = (f"+refs/nxs/log:{here}/log", f"+refs/notes/nxs:{here}/notes")
         took = python(f"{_IMPORTS}, pygit2")() + run(ours, "git", "fetch", "-q", "origin", *fetch)
@@ -142,10 +146,10 @@ def history(root):
         result = paired(partial(cold, command), partial(run, warm, *RECALL), 11)
         yield f"{name} that builds the cache", "a warm nxm recall", 10, result
     yield (
-        "first read, 100,000 ops",
+        f"first read, {stores.LARGE:,} ops",
         "10,000 ops",
         1.5,
-        paired(first_read(100_000), first_read(10_000), 7),
+        paired(first_read(stores.LARGE), first_read(10_000), 7),
     )
 
 
@@ -157,8 +161,8 @@ def feed(root):
         run(clone, NXM, "log", "--limit", "20")
         return lambda: run(clone, NXM, "log", "--limit", "20")
 
-    result = paired(log_after(100_000), log_after(1_000), 41)
-    yield "nxm log --limit 20, 100,000 ops", "1,000 ops", 1.5, result
+    result = paired(log_after(stores.LARGE), log_after(1_000), 41)
+    yield f"nxm log --limit 20, {stores.LARGE:,} ops", "1,000 ops", 1.5, result
 
 
 def status(root):
@@ -190,10 +194,10 @@ def importing(root):
         return measure
 
     yield (
-        "importing 100,000",
+        f"importing {stores.LARGE:,}",
         "importing 10,000",
         12,
-        paired(import_of(100_000), import_of(10_000), 3),
+        paired(import_of(stores.LARGE), import_of(10_000), 3),
     )
 
 
@@ -205,3 +209,32 @@ def growth(root):
     for name, command in (("nxm recall", RECALL), ("nxs prime", PRIME)):
         large, small = (partial(run, repo, *command) for repo in repos)
         yield f"{name} at 100,000", "at 1,000", 1.3, paired(large, small, 41)
+
+
+def library(root):
+    """The calls of test_library.py at 10,000. They have no other side but another install."""
+    ours, theirs = stores.team(root, 10_000, "ours", "theirs")
+
+    def row(name, measure, pairs):
+        return f"the library's {name}", None, None, paired(measure, None, pairs)
+
+    def remember():
+        values = stores.fact(500, next(_versions))
+        return seconds(partial(ws.memory.remember, values.pop("body"), **values))
+
+    def sync():
+        _ten_new_ops_on_each_side(ours, theirs)
+        return seconds(ws.sync)
+
+    def mean_of(calls, action):
+        # One such call is shorter than the time that a waiting process takes to get up to speed.
+        return lambda: sum(seconds(action) for _ in range(calls)) / calls
+
+    with Workspace.open(ours) as ws:
+        yield row("recall", mean_of(100, partial(ws.memory.recall, "fact-500")), 41)
+        yield row("prime", mean_of(10, ws.prime), 41)
+        yield row("remember", remember, 21)
+        yield row("sync", sync, 7)
+    stores.fill_board(stores.empty(root / "board"), 10_000)
+    with Workspace.open(root / "board") as ws:
+        yield row("next, 10,000 items", mean_of(10, ws.board.next), 21)

@@ -4,14 +4,14 @@ import json
 import os
 import random
 import subprocess
+import sysconfig
 from pathlib import Path
 
 from gitstore import Workspace
-from gitstore.log.refs import LOG
-from gitstore.log.transaction import Transaction
 
-OUT = Path(__file__).parent / "out"
+OUT = Path(__file__).resolve().parent / "out"
 SIZES = (1_000, 10_000, 100_000)
+LARGE = 100_000
 _WORDS = [f"{a}{b}{c}" for a in "bdfgklmnprst" for b in ("a", "ei", "o", "u") for c in "lnrstx"]
 _CATEGORIES = ("architecture", "rules", "deploy", "testing", "unsorted")
 
@@ -26,6 +26,8 @@ def isolate(home):
         "[gc]\nauto = 0\n[maintenance]\nauto = false\n[receive]\nautogc = false\n"
     )
     os.environ.update(HOME=str(home), GIT_CONFIG_NOSYSTEM="1")
+    # Git's hooks take the first nxs on PATH.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
 
 
 def git(cwd, *args):
@@ -49,9 +51,11 @@ def fact(number, version=0):
 
 
 def export(size):
-    path = OUT / f"export-{size}.jsonl"
+    path = OUT / f"exports/{size}.jsonl"
     if not path.exists():
-        OUT.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # The checkout ignores this folder, and an import makes personal memories of ignored files.
+        git(path.parent, "init", "-q")
         path.write_text("".join(json.dumps(fact(number)) + "\n" for number in range(size)))
     return path
 
@@ -75,6 +79,7 @@ def origin(size, history=0):
                 _write_history(ws.log, size, history)
             else:
                 ws.memory.import_from(export(size))
+            assert ws.status().memories == size
         git(draft, "gc", "-q", "--prune=now")
         draft.rename(path)
     return path
@@ -116,6 +121,10 @@ def fill_board(path, size):
 
 def _write_history(log, size, ops):
     """The commits that as many `remember` calls would make, stored in batches to save hours."""
+    # Another install, which imports this file too, may keep these elsewhere.
+    from gitstore.log.refs import LOG
+    from gitstore.log.transaction import Transaction
+
     tip = log.tip()
     for start in range(0, ops, 2_000):
         trees, published = log.trees(), tip

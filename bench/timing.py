@@ -18,6 +18,9 @@ print(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 sys.exit(status > 0)
 """
 
+# Against another install, this takes each row's measured side and its number of pairs.
+in_place_of_pairs = None
+
 
 def program(name):
     return str(Path(sysconfig.get_path("scripts"), name))
@@ -44,6 +47,8 @@ def peak_mb(cwd, *command, stdin=b""):
 
 def paired(ours, theirs, pairs):
     """Median milliseconds of each, and the median of the pairs' ratios. The order alternates."""
+    if in_place_of_pairs:
+        return in_place_of_pairs(ours, pairs)
     times = []
     for number in range(pairs):
         times.append((ours(), theirs()) if number % 2 else (theirs(), ours())[::-1])

@@ -1,9 +1,7 @@
-"""Patterns and diffs on the worst legal texts. They take minutes where they are not linear."""
+"""What keeps long texts linear gives the ordinary results. bench/worst_texts.py times it."""
 
 import difflib
 import re
-import subprocess
-import sys
 import unicodedata
 
 from hypothesis import given
@@ -15,35 +13,6 @@ from gitstore.importers.migration import plan
 from gitstore.memory.document import markdown
 
 N = 250_000
-CASES = {
-    "a fence": "memory.document.markdown.breaks_out('`' * N + 'a' * N + '`')",
-    "a diff": "memory.history._diff('\\n'.join(str(n % 150) for n in range(N // 2)), "
-    "'\\n'.join(str(n * 7 % 150) for n in range(N // 2)))",
-    "accents in a key": "base.text.normal('a' + '\\u0301\\u0316' * N, 'the key')",
-    "accents in a search": "memory.retrieval.words.plain('a' + '\\u0301\\u0316' * N)",
-    "an open string": "base.jsoncomments.uncommented('\"' + '\\\\\"' * N)",
-    "open comments": "base.jsoncomments.uncommented('/* ' * N)",
-    "a judge's fences": "memory.migration.judge._entries_in('```\\n{x\\n' * N)",
-    "a header": "pair.rules.document.parse('a' + ' ' * N)",
-    "a scope's remark": "pair.rules.scope.parse_scope('may write:\\n- a' + ' (' * N)",
-    "a scope's braces": "pair.rules.scope.parse_scope('may write:\\n- `{' + ',' * N + '`')",
-    "a screen": "pair.rules.screen.is_dialog('allow ' * N + '\\n> 1. yes')",
-    "a brief": "pair.record.memories.without_memories('\\n' * N + "
-    "'<!-- memories: written at each dispatch -->\\n' * (N // 10))",
-    "amendments": "pair.rules.gates.disagreement(*[gitstore.pair.rules.document.parse("
-    "'status: object\\nverdict: agreed\\n## Amendments\\na' + '\\n' * N + 'b')] * 2)",
-}
-
-
-def test_the_worst_texts_do_not_hang():
-    program = [f"import contextlib\nN = {N}"]
-    for name, call in CASES.items():
-        program += [
-            f"import gitstore.{call.partition('(')[0].rpartition('.')[0]}",
-            f"print({name!r}, flush=True)",
-            f"with contextlib.suppress(gitstore.NxsError): gitstore.{call}",
-        ]
-    subprocess.run([sys.executable, "-c", "\n".join(program)], check=True, timeout=90)
 
 
 def test_a_line_of_backticks_is_stored_and_read(repo):
