@@ -9,7 +9,7 @@ demo: $(VENV)/.program
 	@PATH="$(BIN):$$PATH" sh docs/demo.sh
 
 test: $(VENV)/.tools
-	"$(BIN)/pytest" -q -n auto --dist worksteal $(ARGS)
+	@sh tests/in-memory.sh "$(BIN)/pytest" -q -n auto --dist worksteal $(ARGS)
 
 lint: $(VENV)/.tools
 	"$(BIN)/ruff" check .
@@ -19,11 +19,12 @@ lint: $(VENV)/.tools
 
 # A plain install, as users have: an editable one adds to every process's start-up.
 # ARGS names the parts to run, and CORPUS a folder of memories and queries.
+# NXS_BENCH_BASE, the bin folder of another install, pairs each row with that install.
 bench:
 	$(PYTHON) -m venv .venv-bench
 	rm -rf build
 	.venv-bench/bin/pip install -q ".[bench]"
-	$(if $(ARGS),:,.venv-bench/bin/python) -m pytest -q bench --benchmark-columns=median,iqr,rounds --benchmark-sort=name
+	$(if $(ARGS)$(NXS_BENCH_BASE),:,.venv-bench/bin/python) -m pytest -q bench --benchmark-columns=median,iqr,rounds --benchmark-sort=name
 	$(if $(CORPUS),NXS_BENCH_CORPUS="$(CORPUS)") .venv-bench/bin/python -m bench $(ARGS)
 
 faults: $(VENV)/.tools

@@ -33,7 +33,7 @@ POSIX_ONLY += ["hosts/test_never_in_the_way.py", "scenarios/test_manual.py"]
 POSIX_ONLY += ["scenarios/test_package.py", "scenarios/test_warm_start.py"]
 collect_ignore = POSIX_ONLY if os.name == "nt" else []
 
-# Git's housekeeping finds nothing to do in a test, and costs a process for each commit and transfer.
+# Git's housekeeping finds nothing to do in a test, and costs each commit and transfer a process.
 GIT_CONFIG = """\
 [user]
 name = alice

@@ -171,11 +171,8 @@ class Team:
         recipe = (self._recipe, name, templates.surroundings())
         # Two copies of one member would have the same first commit in their logs.
         use = (recipe, os.environ.get("HOME"))
-        if (
-            flags
-            or use in _members_used
-            or templates.files_in(self.remote.path) != self._new_remote
-        ):
+        is_untouched = templates.files_in(self.remote.path) == self._new_remote
+        if flags or use in _members_used or not is_untouched:
             return self.clone(name, *flags).init()
         _members_used.add(use)
         clone = Clone(self.root / name)
