@@ -2,6 +2,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(abspath $(VENV))/bin
+# One more than the cores, since many tests wait for a terminal, a lock or a timeout.
+WORKERS ?= $(shell expr `nproc 2>/dev/null || getconf _NPROCESSORS_ONLN` + 1)
 
 .PHONY: demo test lint bench faults
 
@@ -9,7 +11,7 @@ demo: $(VENV)/.program
 	@PATH="$(BIN):$$PATH" sh docs/demo.sh
 
 test: $(VENV)/.tools
-	@sh tests/in-memory.sh "$(BIN)/pytest" -q -n auto --dist worksteal $(ARGS)
+	@sh tests/in-memory.sh "$(BIN)/pytest" -q -n $(WORKERS) --dist worksteal $(ARGS)
 
 lint: $(VENV)/.tools
 	"$(BIN)/ruff" check .
