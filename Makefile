@@ -2,6 +2,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(abspath $(VENV))/bin
+# One more than the cores, since many tests wait for a terminal, a lock or a timeout.
+WORKERS ?= $(shell expr `nproc 2>/dev/null || getconf _NPROCESSORS_ONLN` + 1)
 
 .PHONY: demo test lint bench faults
 
@@ -9,7 +11,7 @@ demo: $(VENV)/.program
 	@PATH="$(BIN):$$PATH" sh docs/demo.sh
 
 test: $(VENV)/.tools
-	"$(BIN)/pytest" -q -n auto --dist worksteal $(ARGS)
+	@sh tests/in-memory.sh "$(BIN)/pytest" -q -n $(WORKERS) --dist worksteal $(ARGS)
 
 lint: $(VENV)/.tools
 	"$(BIN)/ruff" check .
@@ -19,11 +21,12 @@ lint: $(VENV)/.tools
 
 # A plain install, as users have: an editable one adds to every process's start-up.
 # ARGS names the parts to run, and CORPUS a folder of memories and queries.
+# NXS_BENCH_BASE, the bin folder of another install, pairs each row with that install.
 bench:
 	$(PYTHON) -m venv .venv-bench
 	rm -rf build
 	.venv-bench/bin/pip install -q ".[bench]"
-	$(if $(ARGS),:,.venv-bench/bin/python) -m pytest -q bench --benchmark-columns=median,iqr,rounds --benchmark-sort=name
+	$(if $(ARGS)$(NXS_BENCH_BASE),:,.venv-bench/bin/python) -m pytest -q bench --benchmark-columns=median,iqr,rounds --benchmark-sort=name
 	$(if $(CORPUS),NXS_BENCH_CORPUS="$(CORPUS)") .venv-bench/bin/python -m bench $(ARGS)
 
 faults: $(VENV)/.tools

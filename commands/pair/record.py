@@ -6,7 +6,7 @@ import click
 
 from gitstore.pair import mux, overview
 from gitstore.pair.record import reports, scratch
-from gitstore.pair.record.store import Store, location
+from gitstore.pair.record.store import PairStore, location
 
 from .. import output
 from .verb import emit, open_channel, open_store, show, verb
@@ -92,4 +92,4 @@ def restore_command(slug: str, folder: str | None) -> int:
     """Rebuild an archived store. No text of yours is overwritten."""
     from gitstore.pair.record.archive import restore
 
-    return show(restore(Store(location(slug, folder), output.warn), slug, Path.cwd()))
+    return show(restore(PairStore(location(slug, folder), output.warn), slug, Path.cwd()))

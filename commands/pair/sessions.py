@@ -10,7 +10,7 @@ from gitstore.pair.agents import sessions
 from gitstore.pair.agents.master_mode import master_mode
 from gitstore.pair.outcome import Outcome
 from gitstore.pair.record import creation
-from gitstore.pair.record.store import Store, location
+from gitstore.pair.record.store import PairStore, location
 from gitstore.pair.rules.agents import AGENTS, MODES
 
 from .. import output
@@ -37,7 +37,7 @@ def init_command(
     slug: str, folder: str | None, pane: str | None, worktree: bool, setup: str | None
 ) -> int:
     """Create a pair store and print its path. Run it again to register a new master."""
-    store = Store(location(slug, folder), output.warn)
+    store = PairStore(location(slug, folder), output.warn)
     made = creation.init(
         store, slug, Path.cwd(), mux.detect(), pane, own_tree=worktree, setup=setup
     )

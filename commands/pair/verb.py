@@ -10,7 +10,7 @@ from gitstore.pair import mux
 from gitstore.pair.agents.channel import Channel
 from gitstore.pair.clock import CHECK_IN
 from gitstore.pair.outcome import Outcome, json_of
-from gitstore.pair.record.store import Store
+from gitstore.pair.record.store import PairStore
 from gitstore.pair.rules.document import field_lines
 
 from .. import output
@@ -29,9 +29,9 @@ def verb(name: str, *examples: str) -> Callable[[Callable[..., Any]], PairComman
     return click.command(name, cls=PairCommand, examples=lines)
 
 
-def open_store(reference: str) -> Store:
+def open_store(reference: str) -> PairStore:
 
-    return Store.open(reference, output.warn)
+    return PairStore.open(reference, output.warn)
 
 
 def open_channel(reference: str) -> Channel:

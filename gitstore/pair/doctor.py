@@ -22,7 +22,7 @@ from .agents.master_mode import master_mode
 from .outcome import Exit, Refusal
 from .record import creation, neighbours, worktree
 from .record.scratch import scratch_root
-from .record.store import Store, state_home
+from .record.store import PairStore, state_home
 from .rules.agents import AGENTS
 
 Level = Literal["ok", "warn", "fail"]
@@ -35,7 +35,7 @@ class Precondition:
     detail: str
 
 
-def examine(cwd: Path, store: Store | None, warn: Warn) -> list[Precondition]:
+def examine(cwd: Path, store: PairStore | None, warn: Warn) -> list[Precondition]:
     def root() -> Path:
         return store.root if store else worktree.find_root(cwd)
 
@@ -65,13 +65,13 @@ def examine(cwd: Path, store: Store | None, warn: Warn) -> list[Precondition]:
     return found
 
 
-def _sandbox(store: Store | None, root: Path | None) -> str:
+def _sandbox(store: PairStore | None, root: Path | None) -> str:
     folder = store.path if store else state_home().resolve()
     creation.check_sandbox(folder, root, multiplexers.detect())
     return "Codex lets the master write the store and reach the panes"
 
 
-def _archive(store: Store | None, root: Path, warn: Warn) -> str:
+def _archive(store: PairStore | None, root: Path, warn: Warn) -> str:
     from .record.archive import rehearse  # Opens the log, as `guide` need not.
 
     try:
@@ -125,7 +125,7 @@ def _skill(cwd: Path) -> str:
     return ", ".join(present)
 
 
-def _store(store: Store) -> str:
+def _store(store: PairStore) -> str:
     store.events()
     channel = Channel(store, multiplexers.detect())
     return f"{store.path}, sidekick {channel.look().status}"

@@ -10,7 +10,7 @@ from .mux.base import Mux
 from .outcome import Exit, Figures, Outcome, Refusal
 from .record import neighbours, plans, reports, units, verdicts
 from .record.creation import DECISION_COLUMNS
-from .record.store import Store, stamp
+from .record.store import PairStore, stamp
 from .rules import names, tsv
 from .rules.document import one_line
 from .rules.metrics import metrics as measure
@@ -105,7 +105,7 @@ def _agent_state(channel: Channel, seat: Seat) -> str:
         return "unknown"
 
 
-def _objections(store: Store) -> dict[str, str]:
+def _objections(store: PairStore) -> dict[str, str]:
     """The unit that is paused at an objection, with the name of that objection."""
     state = store.state
     if not (unit := state.dispatch.brief) or state.sent.file != unit:
@@ -118,7 +118,7 @@ def _objections(store: Store) -> dict[str, str]:
     return {}
 
 
-def _report(store: Store, unit: str, objections: dict[str, str]) -> tuple[str, str]:
+def _report(store: PairStore, unit: str, objections: dict[str, str]) -> tuple[str, str]:
     """The word for a unit's report, and why it is refused if it is."""
     state = store.state
     if unit in objections:
@@ -135,7 +135,7 @@ def _report(store: Store, unit: str, objections: dict[str, str]) -> tuple[str, s
 
 
 def _row(
-    store: Store, kind: str, unit: str, report: str, standing: verdicts.Standing
+    store: PairStore, kind: str, unit: str, report: str, standing: verdicts.Standing
 ) -> tuple[str, ...]:
     verdict = standing.verdict or store.document("reviews", unit).word("verdict")
     if "{{" in verdict:
@@ -180,7 +180,9 @@ def listing(mux: Mux | None, warn: Warn) -> tuple[dict[str, object], str]:
     return {"pairs": pairs}, "\n".join(map(one_line, lines))
 
 
-def log(store: Store, phase: str, decision: str, why: str, evidence: str, result: str) -> Outcome:
+def log(
+    store: PairStore, phase: str, decision: str, why: str, evidence: str, result: str
+) -> Outcome:
     if not phase.strip() or not decision.strip():
         raise Refusal(
             Exit.USAGE, "a log row needs a phase and a decision", remedy="neither may be empty"
@@ -194,7 +196,7 @@ def log(store: Store, phase: str, decision: str, why: str, evidence: str, result
     return Outcome({"logged": str(store.path / "decisions.tsv")})
 
 
-def metrics(store: Store) -> Outcome:
+def metrics(store: PairStore) -> Outcome:
     decisions = store.table("decisions.tsv", *(".*" for _ in DECISION_COLUMNS))
     written = [
         PairEvent(

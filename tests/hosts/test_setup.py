@@ -26,6 +26,8 @@ USERS_FILES = {
     ".gemini/settings.json": '{\n  /* why */\n  "ui": {"theme": "a//b"} // dark\n}\n',
 }
 
+pytestmark = pytest.mark.usefixtures("assistants")
+
 
 def files(clone):
     paths = (path for path in clone.path.rglob("*") if ".git" not in path.parts)

@@ -17,7 +17,7 @@ from gitstore.pair.clock import Clock
 from gitstore.pair.exchange import sending, sidekick, steering, waiting
 from gitstore.pair.mux.base import Mux
 from gitstore.pair.record import creation, drafts, verdicts
-from gitstore.pair.record.store import Store
+from gitstore.pair.record.store import PairStore
 from tests.pair.papers import fill, fill_brief
 
 
@@ -127,7 +127,7 @@ class Desk:
         self.project = project
         self.warnings = []
         self.clock = PlayedClock()
-        self.store = Store(folder, self.warnings.append, self.clock)
+        self.store = PairStore(folder, self.warnings.append, self.clock)
         self.mux = PlayedMux(self.store)
         self.channel = Channel(self.store, self.mux)
         creation.init(self.store, slug, project.path, self.mux)

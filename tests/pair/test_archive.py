@@ -6,7 +6,7 @@ import pytest
 from gitstore.pair import doctor, overview
 from gitstore.pair.record import reviews
 from gitstore.pair.record.archive import archive, restore
-from gitstore.pair.record.store import Store
+from gitstore.pair.record.store import PairStore
 from tests.pair.desk import Desk, refused
 from tests.repos import Clone, sync_all
 
@@ -17,7 +17,7 @@ def project(repo):
 
 
 def restored(clone, folder, slug="demo"):
-    store = Store(folder, clone.warnings.append)
+    store = PairStore(folder, clone.warnings.append)
     restore(store, slug, clone.path)
     return store
 
@@ -123,7 +123,7 @@ def test_a_peer_can_only_send_documents(repo, tmp_path):
 def test_nothing_is_restored_into_the_work_tree(desk, repo):
     archive(desk.store)
     with refused(1, "inside the work tree"):
-        restore(Store(repo / "store", pytest.fail), "demo", repo.path)
+        restore(PairStore(repo / "store", pytest.fail), "demo", repo.path)
     assert not (repo / "store").exists()
 
 

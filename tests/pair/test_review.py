@@ -6,7 +6,7 @@ import pytest
 from gitstore.pair.outcome import json_of
 from gitstore.pair.record import reviews, running, scratch
 from gitstore.pair.record.archive import archive, restore
-from gitstore.pair.record.store import Store
+from gitstore.pair.record.store import PairStore
 from tests.pair.desk import Desk, refused
 from tests.pair.terminal import until
 
@@ -137,7 +137,7 @@ def test_a_restored_briefs_commands_run_only_once_someone_agrees(desk, project, 
     with desk.store.edit() as state:
         state.restored = [f"reviews/{unit}.md"]  # So that its facts are a stranger's.
     archive(desk.store)
-    restore(Store(tmp_path / "copy", pytest.fail), "demo", project.path)
+    restore(PairStore(tmp_path / "copy", pytest.fail), "demo", project.path)
     copy = Desk(project, tmp_path / "copy").store
     command = ["nxs", "pair", "review", str(copy.path), "1"]
     asked = project.run(*command, code=3, stdin="y\n")

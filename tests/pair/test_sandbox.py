@@ -8,7 +8,7 @@ from gitstore.pair import doctor
 from gitstore.pair.agents import sessions
 from gitstore.pair.agents.master_mode import detect
 from gitstore.pair.record import creation
-from gitstore.pair.record.store import Store, location
+from gitstore.pair.record.store import PairStore, location
 from tests.pair.desk import refused
 
 
@@ -48,7 +48,7 @@ def test_a_master_in_the_sandbox_is_told_the_whole_command_line(bare_desk, home,
     monkeypatch.setenv("TMUX", "set")
     line = f"`mkdir -p {state} && codex --add-dir={state} .*/.git' -c sandbox_workspace_write"
     with refused(1, f"reach the multiplexer's socket; .*{line}"):
-        creation.init(Store(location("new"), pytest.fail), "new", project.path, bare_desk.mux)
+        creation.init(PairStore(location("new"), pytest.fail), "new", project.path, bare_desk.mux)
     assert not state.exists()
     monkeypatch.setattr(doctor, "_multiplexer", lambda: "left alone")
     findings = doctor.examine(project.path, None, pytest.fail)

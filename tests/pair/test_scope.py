@@ -1,6 +1,6 @@
 import pytest
 
-from gitstore.pair.rules.scope import Scope, matches, outside, parse_effect, parse_scope
+from gitstore.pair.rules.scope import WriteScope, matches, outside, parse_effect, parse_scope
 from tests.pair.desk import refused
 
 
@@ -30,9 +30,9 @@ def test_the_lists_are_read_as_people_write_them():
         "**May write:**\n* src/io.py (the reader, mostly)\n- `a, b.txt` and `c` but not `d`\n"
         "- my docs/\n- **/*.md\nmay read:\n- secrets/\n- Must not write: vendor/\n  - none\n"
     )
-    assert scope == Scope(("src/io.py", "a, b.txt", "c", "my docs/", "**/*.md"), ("vendor/",))
+    assert scope == WriteScope(("src/io.py", "a, b.txt", "c", "my docs/", "**/*.md"), ("vendor/",))
     assert parse_scope("may write: **").allowed == ("**",)
-    assert parse_scope("may write:\n- none") == Scope()
+    assert parse_scope("may write:\n- none") == WriteScope()
 
 
 @pytest.mark.parametrize(
@@ -49,19 +49,19 @@ def test_an_unclear_scope_is_refused(text, words):
 
 
 def test_effects():
-    assert parse_effect("None", may_ban=False) == Scope()
-    assert parse_effect("`may write: a/*`", may_ban=False) == Scope(("a/*",))
-    assert parse_effect('may write "a b" and "c"', may_ban=False) == Scope(("a b", "c"))
-    assert parse_effect("must not write: a", may_ban=True) == Scope(banned=("a",))
+    assert parse_effect("None", may_ban=False) == WriteScope()
+    assert parse_effect("`may write: a/*`", may_ban=False) == WriteScope(("a/*",))
+    assert parse_effect('may write "a b" and "c"', may_ban=False) == WriteScope(("a b", "c"))
+    assert parse_effect("must not write: a", may_ban=True) == WriteScope(banned=("a",))
     for text in ("must not write: a", "wider", "may write:"):
         with refused(1, "not understood"):
             parse_effect(text, may_ban=False)
 
 
 def test_only_a_grant_that_aims_inside_a_ban_lifts_it():
-    brief = Scope(("src/",), ("src/keys/",))
+    brief = WriteScope(("src/",), ("src/keys/",))
     paths = ["src/a", "src/keys/k", "doc"]
     assert outside(paths, brief) == ["src/keys/k", "doc"]
-    assert outside(paths, brief, [Scope(("**",))]) == ["src/keys/k"]
-    assert outside(paths, brief, [Scope(("src/keys/k",))]) == ["doc"]
-    assert outside(paths, brief, [Scope(("doc",)), Scope(banned=("*",))]) == paths
+    assert outside(paths, brief, [WriteScope(("**",))]) == ["src/keys/k"]
+    assert outside(paths, brief, [WriteScope(("src/keys/k",))]) == ["doc"]
+    assert outside(paths, brief, [WriteScope(("doc",)), WriteScope(banned=("*",))]) == paths

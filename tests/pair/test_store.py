@@ -7,7 +7,7 @@ import pytest
 from gitstore.pair import overview
 from gitstore.pair.exchange import sidekick
 from gitstore.pair.record import creation, units
-from gitstore.pair.record.store import Store
+from gitstore.pair.record.store import PairStore
 from tests.pair.desk import refused
 from tests.repos import Clone
 
@@ -17,9 +17,9 @@ import sys
 from gitstore.pair import overview
 from gitstore.pair.exchange import sidekick
 from gitstore.pair.record import drafts
-from gitstore.pair.record.store import Store
+from gitstore.pair.record.store import PairStore
 
-store = Store.open(sys.argv[1], sys.exit)
+store = PairStore.open(sys.argv[1], sys.exit)
 print(flush=True)
 sys.stdin.readline()
 for number in range(15):
@@ -95,12 +95,12 @@ def test_init_refusals(bare_desk, project, tmp_path):
         ("demo", bare_desk.store.path, other.path, "works on"),
     ):
         with refused(1, words):
-            creation.init(Store(folder, pytest.fail), slug, cwd, None)
+            creation.init(PairStore(folder, pytest.fail), slug, cwd, None)
     assert not (tmp_path / "s").exists()
 
 
 def test_a_tilde_that_names_no_user_is_only_a_name(bare_desk):
     with refused(1, "not a pair store"):
-        Store.open("~no-such-user", pytest.fail)
+        PairStore.open("~no-such-user", pytest.fail)
     with refused(1, "is not there"):
         bare_desk.store.resolve("briefs", "~no-such-user/001-work.md")

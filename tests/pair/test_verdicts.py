@@ -9,7 +9,7 @@ from gitstore.base.errors import NxsError
 from gitstore.pair import overview
 from gitstore.pair.record import drafts, verdicts
 from gitstore.pair.record.archive import archive, restore
-from gitstore.pair.record.store import Store
+from gitstore.pair.record.store import PairStore
 from tests.pair.desk import Desk, refused
 from tests.pair.papers import fill
 from tests.pair.test_review import FACTS, done, review
@@ -80,7 +80,7 @@ def test_an_override_shows_in_the_status_and_travels_with_the_record(desk, proje
     assert desk.store.document("reviews", unit).value("despite") == reason
     assert "FAILED, 1 of 1" in desk.store.last("despite", unit)
     archive(desk.store)
-    restore(Store(tmp_path / "copy", pytest.fail), "demo", project.path)
+    restore(PairStore(tmp_path / "copy", pytest.fail), "demo", project.path)
     status, text = overview.status(Desk(project, tmp_path / "copy").channel)
     assert status["despite"][0].as_json() == {"unit": unit, "reason": reason}
     assert f"- accepted despite its checks: {unit}: no network" in text

@@ -10,7 +10,7 @@ from gitstore.pair.clock import INTERRUPT
 from gitstore.pair.mux import OUTSIDE
 from gitstore.pair.mux.base import Mux, Status
 from gitstore.pair.outcome import Exit, Refusal
-from gitstore.pair.record.store import Store
+from gitstore.pair.record.store import PairStore
 from gitstore.pair.rules import screen as reading
 from gitstore.pair.rules.agents import Agent, agent_of
 from gitstore.pair.rules.document import one_line
@@ -35,7 +35,7 @@ def message(verb: str, subject: object) -> str:
 class Channel:
     """A store with the multiplexer that this process runs in, if there is one."""
 
-    def __init__(self, store: Store, mux: Mux | None) -> None:
+    def __init__(self, store: PairStore, mux: Mux | None) -> None:
         self.store = store
         self.clock = store.clock
         self.found = mux

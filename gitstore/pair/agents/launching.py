@@ -12,7 +12,7 @@ from gitstore.pair.clock import Clock
 from gitstore.pair.mux.base import is_shell
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.record import worktree
-from gitstore.pair.record.store import Store
+from gitstore.pair.record.store import PairStore
 from gitstore.pair.rules import permissions
 from gitstore.pair.rules.agents import AGENTS, agent_of, is_kind, split_resuming
 from gitstore.pair.rules.permissions import preflight_args
@@ -50,7 +50,7 @@ def check_kind(kind: str) -> None:
         )
 
 
-def commands(store: Store, request: Spawn, master: str) -> tuple[AgentCommand, AgentCommand]:
+def commands(store: PairStore, request: Spawn, master: str) -> tuple[AgentCommand, AgentCommand]:
     """The sidekick's and its fallback's. Without a kind, the recorded ones fill the gaps."""
     recorded = AgentCommand() if request.kind else fresh(store.state.sidekick)
     spare = AgentCommand() if request.kind else store.state.sidekick.fallback
@@ -78,7 +78,7 @@ def commands(store: Store, request: Spawn, master: str) -> tuple[AgentCommand, A
 
 
 def _command(
-    store: Store, kind: str, native: Sequence[str], asked: str, master: str, *, allow_git: bool
+    store: PairStore, kind: str, native: Sequence[str], asked: str, master: str, *, allow_git: bool
 ) -> AgentCommand:
     agent = agent_of(kind)
     if not agent.translated and asked not in ("", "none"):
@@ -122,7 +122,7 @@ def announce(channel: Channel, command: AgentCommand, master: str) -> None:
         store.warn(f"in its sandbox {kind} cannot {lack.what} without {lack.flag}: {lack.effect}")
 
 
-def lacks(store: Store, command: AgentCommand) -> list[sandbox.Lack]:
+def lacks(store: PairStore, command: AgentCommand) -> list[sandbox.Lack]:
     if not agent_of(command.kind).add_dir:
         return []
     return sandbox.of_sidekick(command, store.root, worktree.git_folders(store.root))

@@ -6,7 +6,7 @@ from gitstore.pair import clock
 from gitstore.pair.mux.base import Mux, Start
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.record import memories, texts
-from gitstore.pair.record.store import Store
+from gitstore.pair.record.store import PairStore
 from gitstore.pair.rules import screen as reading
 from gitstore.pair.rules.names import READY
 from gitstore.pair.rules.screen import last_words
@@ -135,7 +135,7 @@ def stop_daemon_session(channel: Channel) -> None:
             state.sidekick.daemon_session = ""
 
 
-def is_ready(store: Store) -> bool:
+def is_ready(store: PairStore) -> bool:
     with store.edit() as state:
         if state.sidekick.bootstrap_pending and store.file("reports", READY).exists():
             state.sidekick.bootstrap_pending = False

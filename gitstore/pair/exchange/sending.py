@@ -22,7 +22,7 @@ from gitstore.pair.record import (
     verdicts,
     worktree,
 )
-from gitstore.pair.record.store import Store, event_row, stamp
+from gitstore.pair.record.store import PairStore, event_row, stamp
 from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.evidence import commits_asked
 from gitstore.pair.rules.record import PairEvent
@@ -123,7 +123,7 @@ def queue(channel: Channel, reference: str, *, replace: bool = False) -> Outcome
     return Outcome({"queued": str(store.file("briefs", unit))})
 
 
-def clear_queue(store: Store) -> Outcome:
+def clear_queue(store: PairStore) -> Outcome:
     with store.lock:
         if unit := store.queued:
             store.record("master", "queue", unit, "cleared")
@@ -131,14 +131,14 @@ def clear_queue(store: Store) -> Outcome:
     return Outcome({"unqueued": str(store.file("briefs", unit)) if unit else None})
 
 
-def pause(store: Store, reason: str) -> Outcome:
+def pause(store: PairStore, reason: str) -> Outcome:
     with store.lock:
         store.write("paused", f"{reason}\n")
         store.record("master", "pause", detail=reason)
     return Outcome({"paused": store.paused or ""})
 
 
-def resume(store: Store) -> Outcome:
+def resume(store: PairStore) -> Outcome:
     with store.lock:
         if store.paused is not None:
             files.remove(store.path / "paused")
@@ -146,7 +146,7 @@ def resume(store: Store) -> Outcome:
     return Outcome({"paused": Absent.NO})
 
 
-def _checked_brief(store: Store, reference: str) -> str:
+def _checked_brief(store: PairStore, reference: str) -> str:
     store.check_running()
     unit = store.resolve("briefs", reference)
     brief = store.document("briefs", unit)
@@ -158,7 +158,7 @@ def _checked_brief(store: Store, reference: str) -> str:
     return unit
 
 
-def _warn_of_obstacles(store: Store, unit: str, *, waits: bool) -> None:
+def _warn_of_obstacles(store: PairStore, unit: str, *, waits: bool) -> None:
     neighbours.warn_of_others(store)
     checks.warn_of_gaps(store, unit)
     last = store.state.dispatch
@@ -180,10 +180,10 @@ def _warn_of_obstacles(store: Store, unit: str, *, waits: bool) -> None:
             store.warn(f"{sidekick.kind} cannot prompt you from its sandbox; run `nxs pair wait`")
 
 
-def _check_neighbours(store: Store, unit: str) -> None:
+def _check_neighbours(store: PairStore, unit: str) -> None:
     """Two sidekicks that write in one work tree would commit each other's files."""
 
-    def writes(store: Store, unit: str) -> bool:
+    def writes(store: PairStore, unit: str) -> bool:
         brief = store.document("briefs", unit)
         return bool(commits_asked(brief) or parse_scope(brief.section("scope")).allowed)
 
@@ -197,7 +197,7 @@ def _check_neighbours(store: Store, unit: str) -> None:
             )
 
 
-def _check_no_other_unit(store: Store, brief: str, look: Look) -> None:
+def _check_no_other_unit(store: PairStore, brief: str, look: Look) -> None:
     """A second unit would take over the first one's edits, and nobody would finish those."""
     if (unit := reports.open_unit(store)) in ("", brief):
         return
@@ -259,7 +259,7 @@ class Turn:
 
 
 @contextlib.contextmanager
-def announced(store: Store, name: str, unit: str, detail: str) -> Iterator[None]:
+def announced(store: PairStore, name: str, unit: str, detail: str) -> Iterator[None]:
     """Record a message before it is sent, since the sidekick may act on it at once.
 
     The row is taken back if the message does not get through.

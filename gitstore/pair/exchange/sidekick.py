@@ -8,7 +8,7 @@ from gitstore.pair.agents.channel import Channel, message
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
 from gitstore.pair.record import evidence, reports, units, worktree
 from gitstore.pair.record.reports import Report
-from gitstore.pair.record.store import Store
+from gitstore.pair.record.store import PairStore
 from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.document import one_line
 from gitstore.pair.rules.record import Step
@@ -17,7 +17,7 @@ from gitstore.pair.rules.screen import is_busy
 from . import waiting
 
 
-def progress(store: Store, text: str) -> Outcome:
+def progress(store: PairStore, text: str) -> Outcome:
     _check_text(text, "the progress line")
     with store.lock:
         sent = store.state.sent
@@ -27,7 +27,7 @@ def progress(store: Store, text: str) -> Outcome:
     return Outcome({"progress": line, **_pending(store)})
 
 
-def step(store: Store, revision: str, summary: str, resolves: str = "") -> Outcome:
+def step(store: PairStore, revision: str, summary: str, resolves: str = "") -> Outcome:
     _check_text(summary, "the summary")
     name = units.current(store)
     if (sha := worktree.commit(store.root, revision)) is None:
@@ -60,7 +60,7 @@ def step(store: Store, revision: str, summary: str, resolves: str = "") -> Outco
     return Outcome({"step": recorded.number, "commit": sha, **found, **_pending(store)})
 
 
-def notes(store: Store) -> Outcome:
+def notes(store: PairStore) -> Outcome:
     """The open blocking notes: the running unit's, and those left over from earlier ones."""
     running = store.state.dispatch.brief
     noted = {parts[0] for name in store.names("notes") if (parts := names.split_note(name))}
@@ -134,13 +134,13 @@ def _check_text(text: str, what: str) -> None:
         raise Refusal(Exit.USAGE, f"{what} is empty", remedy="say what was done")
 
 
-def _log_progress(store: Store, unit: str, text: str) -> str:
+def _log_progress(store: PairStore, unit: str, text: str) -> str:
     line = f"{time.strftime('%H:%M', time.localtime(store.clock.now()))} {one_line(text.strip())}"
     store.append(store.file("progress", unit), line)
     return line
 
 
-def _pending(store: Store) -> Fields:
+def _pending(store: PairStore) -> Fields:
     state = store.state
     fields: Fields = {}
     if state.sent.kind == "stop" and not state.sent.seen:

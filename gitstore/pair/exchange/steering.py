@@ -4,7 +4,7 @@ from gitstore.pair import clock
 from gitstore.pair.agents.channel import Channel, message
 from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
 from gitstore.pair.record import reports, units
-from gitstore.pair.record.store import Store
+from gitstore.pair.record.store import PairStore
 from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.document import Paper
 from gitstore.pair.rules.record import Steer, Unit
@@ -62,7 +62,7 @@ def steer(
     return wait(channel, seconds).after({"steer": str(path)})
 
 
-def _checked_steer(store: Store, name: str) -> tuple[Unit, Steer]:
+def _checked_steer(store: PairStore, name: str) -> tuple[Unit, Steer]:
     document = store.document("steers", name)
     gates.check_filled(document, f"steer {name}")
     gates.check_choice(document, "kind", gates.STEER_KINDS, f"steer {name}")
@@ -114,7 +114,7 @@ def note(channel: Channel, reference: str) -> Outcome:
     return Outcome(fields)
 
 
-def _checked_note(store: Store, name: str, document: Paper) -> tuple[str, int]:
+def _checked_note(store: PairStore, name: str, document: Paper) -> tuple[str, int]:
     parts = names.split_note(name)
     if parts is None or parts[1] not in [step.number for step in units.steps(store, parts[0])]:
         raise Refusal(

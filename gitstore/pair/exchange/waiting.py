@@ -13,7 +13,7 @@ from gitstore.pair.agents.channel import Channel, Look, message
 from gitstore.pair.outcome import Absent, Alert, Exit, Fields, Outcome, Refusal
 from gitstore.pair.record import evidence, plans, reports, units, worktree
 from gitstore.pair.record.reports import Report
-from gitstore.pair.record.store import Store, stamp
+from gitstore.pair.record.store import PairStore, stamp
 from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.digest import CheckIn, digest
 from gitstore.pair.rules.screen import provider_error
@@ -269,7 +269,7 @@ class Interval:
 
 
 @contextlib.contextmanager
-def take_over(store: Store) -> Iterator[Callable[[], bool]]:
+def take_over(store: PairStore) -> Iterator[Callable[[], bool]]:
     """Become the wait, which owns wait.pid. The yielded function tells whether it still is."""
     token = f"{os.getpid()}-{os.urandom(4).hex()}"
     # The system drops this lock with its holder, so a killed wait is never taken for alive.
@@ -288,7 +288,7 @@ def take_over(store: Store) -> Iterator[Callable[[], bool]]:
             files.remove(lock.path)
 
 
-def is_waiting(store: Store) -> bool:
+def is_waiting(store: PairStore) -> bool:
     with store.lock:
         if not (token := _owner(store)):
             return False
@@ -299,10 +299,10 @@ def is_waiting(store: Store) -> bool:
             return True
 
 
-def _owner(store: Store) -> str:
+def _owner(store: PairStore) -> str:
     token = "-".join(store.text("wait.pid").split())
     return token if re.fullmatch(r"\d+-[0-9a-f]+", token) else ""
 
 
-def _lock(store: Store, token: str, timeout: float = 10) -> FileLock:
+def _lock(store: PairStore, token: str, timeout: float = 10) -> FileLock:
     return FileLock(store.path / f".wait-{token}.lock", timeout)

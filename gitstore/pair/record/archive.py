@@ -30,11 +30,11 @@ from .archived import (
     shared,
     slugs_in,
 )
-from .store import Store, location, stamp
+from .store import PairStore, location, stamp
 
 
 def archive(
-    store: Store,
+    store: PairStore,
     slug: str | None = None,
     *,
     allow_secret: bool = False,
@@ -73,7 +73,7 @@ def archive(
 
 
 def _cleaned(
-    store: Store, given: str, documents: dict[str, str], erased: dict[str, list[str]]
+    store: PairStore, given: str, documents: dict[str, str], erased: dict[str, list[str]]
 ) -> str:
     path = given.removeprefix(f"{store.path}/")
     if path not in erased:
@@ -91,7 +91,7 @@ def _cleaned(
     return path
 
 
-def rehearse(store: Store | None, root: Path, warn: Warn) -> str:
+def rehearse(store: PairStore | None, root: Path, warn: Warn) -> str:
     """Raise what `archive` would, and write nothing."""
     slug = store.state.slug if store else ""
     documents = shared(documents_of(store)) if store else {}
@@ -115,7 +115,7 @@ def rehearse(store: Store | None, root: Path, warn: Warn) -> str:
 
 
 def _due(
-    store: Store,
+    store: PairStore,
     slug: str,
     documents: dict[str, str],
     get: Callable[[str], Entity | None],
@@ -144,7 +144,7 @@ def _due(
     return due
 
 
-def restore(store: Store, slug: str, cwd: Path) -> Outcome:
+def restore(store: PairStore, slug: str, cwd: Path) -> Outcome:
     """Bring `store` up to the archive. Where that would lose any text, nothing is written."""
     names.check_pair_slug(slug)
     with Workspace.open(cwd, warn=store.warn) as workspace:
@@ -220,7 +220,7 @@ def _merged(place: Path, path: str, ours: str | None, theirs: str) -> str:
     )
 
 
-def _take_as_history(store: Store, reports: list[str]) -> None:
+def _take_as_history(store: PairStore, reports: list[str]) -> None:
     """A restored report is no news for the next wait, and stays accepted or refused."""
     refusals = {}
     for event in store.events() if reports else ():

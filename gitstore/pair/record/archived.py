@@ -13,7 +13,7 @@ from gitstore.pair.rules import names
 from gitstore.pair.rules.results import without_output
 from gitstore.pair.state import State
 
-from .store import DOCUMENT_FOLDERS, Store
+from .store import DOCUMENT_FOLDERS, PairStore
 
 _LARGEST = 4 << 20
 _TOP = (
@@ -37,7 +37,7 @@ MODULE = "pair"
 NEVER_HAD = ""
 
 
-def documents_of(store: Store) -> dict[str, str]:
+def documents_of(store: PairStore) -> dict[str, str]:
     paths = list(_TOP)
     for folder in DOCUMENT_FOLDERS:
         paths += [f"{folder}/{name}.md" for name in store.names(folder) if name != names.READY]
@@ -76,7 +76,7 @@ def slugs_in(db: Db) -> list[str]:
     return sorted(slug for slug in slugs if re.fullmatch(names.PAIR_SLUG, slug))
 
 
-def documents_in(store: Store, entities: list[Entity]) -> dict[str, str]:
+def documents_in(store: PairStore, entities: list[Entity]) -> dict[str, str]:
     documents = {}
     for entity in entities:
         path, text = entity.key.partition("/")[2], entity.value("text")

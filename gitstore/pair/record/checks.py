@@ -19,13 +19,13 @@ from . import memories, running, scratch
 from .isolation import Isolation
 from .reports import Report
 from .running import Ran
-from .store import Store
+from .store import PairStore
 
 _PROJECT_PROGRAMS = (".venv/bin", "venv/bin", "node_modules/.bin")
 
 
 class _Shell:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: PairStore) -> None:
         own = [os.path.join(store.state.git_root, folder) for folder in _PROJECT_PROGRAMS]
         self.path = os.pathsep.join([os.environ.get("PATH", ""), *own])
 
@@ -36,12 +36,12 @@ class _Shell:
         return running.bash_finds(program, self.path)
 
 
-def listed(store: Store, unit: str) -> tuple[Script, ...]:
+def listed(store: PairStore, unit: str) -> tuple[Script, ...]:
     brief = memories.without_memories(store.text(store.file("briefs", unit)))
     return verify.parse_checks(brief, f"brief {unit}", _Shell(store))
 
 
-def warn_of_gaps(store: Store, unit: str) -> None:
+def warn_of_gaps(store: PairStore, unit: str) -> None:
     """Say at the dispatch what would otherwise show only at the review."""
     scripts = listed(store, unit)
     if not scripts and commits_asked(store.document("briefs", unit)):
@@ -57,7 +57,7 @@ def warn_of_gaps(store: Store, unit: str) -> None:
             )
 
 
-def keep(store: Store, unit: str, head: str, scripts: Sequence[Script], ran: Ran) -> Path:
+def keep(store: PairStore, unit: str, head: str, scripts: Sequence[Script], ran: Ran) -> Path:
     """Record a run, and return the file that holds its output."""
     state, summary = results.state_of(ran.checks), results.summary(ran.checks)
     store.dump(f"checks/{unit}.json", Run(head, list(chain(*scripts)), state, str(summary)))
@@ -65,7 +65,7 @@ def keep(store: Store, unit: str, head: str, scripts: Sequence[Script], ran: Ran
     return store.write(f"checks/{unit}.log", visible("\n\n".join(parts).rstrip() + "\n"))
 
 
-def objection(store: Store, unit: str, report: Report) -> Refusal | None:
+def objection(store: PairStore, unit: str, report: Report) -> Refusal | None:
     """What the checks have against accepting a report."""
     try:
         commands = list(chain(*listed(store, unit)))

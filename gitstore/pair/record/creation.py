@@ -12,12 +12,12 @@ from gitstore.pair.rules.document import one_line
 from gitstore.pair.state import Seat, State
 
 from . import neighbours, running, texts, worktree
-from .store import FOLDERS, Store, state_home
+from .store import FOLDERS, PairStore, state_home
 
 DECISION_COLUMNS = ("ts", "phase", "decision", "why", "evidence", "result")
 
 
-def prepare(store: Store, slug: str) -> None:
+def prepare(store: PairStore, slug: str) -> None:
     """Make the folder a store for `slug`, unless it is in use for something else."""
     names.check_pair_slug(slug)
     if one_line(str(store.path)) != str(store.path):
@@ -49,7 +49,7 @@ def prepare(store: Store, slug: str) -> None:
     neighbours.register(store)
 
 
-def check_outside(store: Store, root: Path) -> None:
+def check_outside(store: PairStore, root: Path) -> None:
     if store.path.is_relative_to(root):
         raise Refusal(
             Exit.USAGE,
@@ -67,7 +67,7 @@ def check_sandbox(folder: Path, root: Path | None, mux: Mux | None) -> None:
 
 
 def init(
-    store: Store,
+    store: PairStore,
     slug: str,
     cwd: Path,
     mux: Mux | None,
@@ -122,7 +122,7 @@ def blank_documents() -> dict[str, str]:
     return documents | {"decisions.tsv": tsv.row(DECISION_COLUMNS) + "\n"}
 
 
-def _work_tree(store: Store, here: Path, own_tree: bool) -> Path:
+def _work_tree(store: PairStore, here: Path, own_tree: bool) -> Path:
     """The tree that the pair works on, when `init` runs in `here`."""
     state = store.state
     known = Path(state.git_root) if os.path.isdir(state.git_root) else None
@@ -142,7 +142,7 @@ def _work_tree(store: Store, here: Path, own_tree: bool) -> Path:
     return _add_tree(store, here) if state.own_tree else here
 
 
-def _add_tree(store: Store, here: Path) -> Path:
+def _add_tree(store: PairStore, here: Path) -> Path:
     """On the branch `pair-SLUG`, which starts at HEAD unless it exists."""
     branch = f"pair-{store.state.slug}"
     path = (state_home() / "trees" / neighbours.short_id(store)).resolve()

@@ -9,12 +9,12 @@ from gitstore.pair.rules.document import with_header, with_section
 from gitstore.pair.rules.record import Steer
 
 from . import evidence, plans, reports, texts, units
-from .store import Store
+from .store import PairStore
 
 _ANSWER = "{{what this round changes for it, or why it stays}}"
 
 
-def new_plan(store: Store, slug: str) -> Path:
+def new_plan(store: PairStore, slug: str) -> Path:
     """The next round, where the last plan with this slug was answered and is not agreed."""
     with store.lock:
         answered = [name for name in _plans(store, slug) if store.file("reports", name).exists()]
@@ -25,11 +25,11 @@ def new_plan(store: Store, slug: str) -> Path:
         return _create(store, store.file("plans", unit), "plan", unit, **known)
 
 
-def _plans(store: Store, slug: str) -> list[str]:
+def _plans(store: PairStore, slug: str) -> list[str]:
     return [name for name in store.names("plans") if name.partition("-")[2] == slug]
 
 
-def _next_round(store: Store, earlier: str, unit: str) -> str:
+def _next_round(store: PairStore, earlier: str, unit: str) -> str:
     """The earlier plan, with a place for an answer to each point that was made against it."""
     text = store.text(store.file("plans", earlier))
     number, _, slug = unit.partition("-")
@@ -52,7 +52,7 @@ def _next_round(store: Store, earlier: str, unit: str) -> str:
     return with_section(text, "Disagreements resolved", body or "none")
 
 
-def new_brief(store: Store, slug: str) -> Path:
+def new_brief(store: PairStore, slug: str) -> Path:
     """It names the newest plan with this slug, if that is agreed."""
     with store.lock:
         unit = _next_unit(store, slug)
@@ -66,7 +66,7 @@ def new_brief(store: Store, slug: str) -> Path:
         return _create(store, store.file("briefs", unit), "brief", unit, **known)
 
 
-def reviewed(store: Store, reference: str) -> tuple[str, str]:
+def reviewed(store: PairStore, reference: str) -> tuple[str, str]:
     """The plan or brief that `reference` means, and the report that its review is about."""
     wanted = names.referenced(reference)
     planned = bool(names.meant(wanted, store.names("plans")))
@@ -78,21 +78,21 @@ def reviewed(store: Store, reference: str) -> tuple[str, str]:
     raise Refusal(Exit.NO_REPORT, f"{unit} has no report to review", remedy="run `nxs pair wait`")
 
 
-def new_review(store: Store, reference: str, /, **known: object) -> Path:
+def new_review(store: PairStore, reference: str, /, **known: object) -> Path:
     with store.lock:
         unit, name = reviewed(store, reference)
         known |= _of_report(store, name)
         return _create(store, store.file("reviews", unit), "review", unit, **known)
 
 
-def plain_review(store: Store, unit: str) -> str:
+def plain_review(store: PairStore, unit: str) -> str:
     """The text of a review that is only a verdict."""
     checked = "The response." if store.file("plans", unit).exists() else "The report."
     known = _of_report(store, reviewed(store, unit)[1])
     return _filled("review", unit, checked=checked, next="none", **known)
 
 
-def _of_report(store: Store, name: str) -> dict[str, object]:
+def _of_report(store: PairStore, name: str) -> dict[str, object]:
     report = store.document("reports", name)
     proposed = "\n".join(f"- {entry}" for entry in document.entries(report))
     return {
@@ -102,13 +102,13 @@ def _of_report(store: Store, name: str) -> dict[str, object]:
     }
 
 
-def retire_review(store: Store, unit: str) -> None:
+def retire_review(store: PairStore, unit: str) -> None:
     with store.edit() as state:
         store.set_aside("reviews", unit)
         state.restored = [each for each in state.restored if each != f"reviews/{unit}.md"]
 
 
-def is_restored(store: Store, folder: str, unit: str) -> bool:
+def is_restored(store: PairStore, folder: str, unit: str) -> bool:
     """Whether a document came out of the log, and so from anyone who can push."""
     state, path = store.state, f"{folder}/{unit}.md"
     if path in state.restored:
@@ -120,7 +120,7 @@ def is_restored(store: Store, folder: str, unit: str) -> bool:
 
 
 def new_steer(
-    store: Store,
+    store: PairStore,
     reference: str,
     supersedes: str | None = None,
     *,
@@ -151,7 +151,7 @@ def new_steer(
         return _create(store, store.file("steers", steer.name), "steer", unit.name, **known)
 
 
-def new_note(store: Store, reference: str, through: int | None = None) -> Path:
+def new_note(store: PairStore, reference: str, through: int | None = None) -> Path:
     with store.lock:
         unit = units.load(store, store.resolve("briefs", reference))
         unreviewed = [step.number for step in unit.steps if step.number > unit.reviewed_through]
@@ -170,13 +170,13 @@ def new_note(store: Store, reference: str, through: int | None = None) -> Path:
         return _create(store, path, "note", unit.name, k=through, range=commits)
 
 
-def _next_unit(store: Store, slug: str) -> str:
+def _next_unit(store: PairStore, slug: str) -> str:
     names.check_unit_slug(slug)
     taken = [name for folder in ("plans", "briefs", "reports") for name in store.names(folder)]
     return names.next_unit(taken, slug)
 
 
-def _create(store: Store, path: Path, template: str, unit: str, /, **known: object) -> Path:
+def _create(store: PairStore, path: Path, template: str, unit: str, /, **known: object) -> Path:
     if path.exists():
         raise Refusal(Exit.STATE, f"{path} exists already", remedy="edit that file")
     return store.write(path, _filled(template, unit, **known))

@@ -11,10 +11,10 @@ from gitstore.pair.rules.scope import outside, parse_scope
 from gitstore.pair.state import Dispatch
 
 from . import units, worktree
-from .store import Store
+from .store import PairStore
 
 
-def start_of(store: Store, unit: str) -> Dispatch | None:
+def start_of(store: PairStore, unit: str) -> Dispatch | None:
     """Where a unit began. For any but the last one, only events.tsv still says."""
     if (running := store.state.dispatch).brief == unit:
         return running
@@ -24,7 +24,7 @@ def start_of(store: Store, unit: str) -> Dispatch | None:
     return None
 
 
-def begin(store: Store, unit: str) -> Dispatch:
+def begin(store: PairStore, unit: str) -> Dispatch:
     """The start of a brief that is about to be sent. Its earlier work still counts."""
     if (running := store.state.dispatch).brief == unit:
         return running
@@ -36,7 +36,7 @@ def begin(store: Store, unit: str) -> Dispatch:
     return start
 
 
-def gather(store: Store, start: Dispatch, head: str = "") -> Evidence:
+def gather(store: PairStore, start: Dispatch, head: str = "") -> Evidence:
     """For the last unit from the work tree, and for an earlier one from its commits alone."""
     root = store.root
     if store.state.dispatch.brief == start.brief:
@@ -62,7 +62,7 @@ def gather(store: Store, start: Dispatch, head: str = "") -> Evidence:
     return replace(found, remarks=remarks)
 
 
-def moved_on(store: Store, unit: str, head: str) -> str | None:
+def moved_on(store: PairStore, unit: str, head: str) -> str | None:
     """The remark that is due where a unit still has the work tree, and that has left `head`."""
     tip = worktree.commit(store.root, "HEAD") if store.state.dispatch.brief == unit else None
     if tip in (head, None):
@@ -70,9 +70,9 @@ def moved_on(store: Store, unit: str, head: str) -> str | None:
     return f"the work tree is at {tip:.12}, not at the report's head"
 
 
-def keep(store: Store, report: str, found: Evidence) -> None:
+def keep(store: PairStore, report: str, found: Evidence) -> None:
     store.dump(f"evidence/{report}.json", found)
 
 
-def kept(store: Store, report: str) -> Evidence | None:
+def kept(store: PairStore, report: str) -> Evidence | None:
     return store.load(f"evidence/{report}.json", Evidence)

@@ -7,7 +7,7 @@ from gitstore.base.errors import NxsError
 from gitstore.base.text import fenced
 from gitstore.pair.outcome import Fields
 
-from .store import Store
+from .store import PairStore
 
 _BEGIN = "<!-- memories: written at each dispatch -->"
 _END = "<!-- end of memories -->"
@@ -15,7 +15,7 @@ _END = "<!-- end of memories -->"
 _BLOCK = re.compile(rf"^{_BEGIN}$.*?(?:(^{_END}$\n?)|\Z)", re.S | re.M)
 
 
-def prime(store: Store) -> str:
+def prime(store: PairStore) -> str:
     """A pair also works in a repository without nxs. A memory that is unreadable is an error.
 
     Personal notes are left out, since a pair's record can be archived in the repository.
@@ -31,7 +31,7 @@ def prime(store: Store) -> str:
         return f"# Project memory\n\nThere is none to read: {error.msg}."
 
 
-def attach(store: Store, unit: str) -> Fields:
+def attach(store: PairStore, unit: str) -> Fields:
     """Put the memories of the brief's `item:` at its end, in place of any from before."""
     path = store.file("briefs", unit)
     text = store.text(path)
@@ -59,7 +59,7 @@ def without_memories(brief: str) -> str:
     return "\n".join([*kept, brief[start:]])
 
 
-def _of_item(store: Store, item: str) -> list[tuple[str, str]]:
+def _of_item(store: PairStore, item: str) -> list[tuple[str, str]]:
     from gitstore.workspace.api import Workspace
 
     with Workspace.open(store.root, warn=store.warn) as workspace:

@@ -7,10 +7,10 @@ from pathlib import Path
 from gitstore.base import files
 from gitstore.base.errors import NxsError, Warn
 
-from .store import Store, location, state_home
+from .store import PairStore, location, state_home
 
 
-def register(store: Store) -> None:
+def register(store: PairStore) -> None:
     if store.path == location(store.state.slug):
         return
     try:
@@ -19,12 +19,12 @@ def register(store: Store) -> None:
         store.warn(f"`nxs pair list` will not show this pair: {error.filename}: {error.strerror}")
 
 
-def short_id(store: Store) -> str:
+def short_id(store: PairStore) -> str:
     """Tells stores with the same slug apart."""
     return f"{store.state.slug}-{hashlib.sha256(os.fsencode(store.path)).hexdigest()[:8]}"
 
 
-def stores(warn: Warn) -> list[Store]:
+def stores(warn: Warn) -> list[PairStore]:
     """One that cannot be read is left out, with a warning."""
     places = list(state_home().glob("pair/*"))
     for pointer in state_home().glob("stores/*"):
@@ -32,14 +32,14 @@ def stores(warn: Warn) -> list[Store]:
     found = []
     for place in sorted({place.resolve() for place in places if place.is_absolute()}):
         try:
-            if (place / "pair.json").is_file() and (store := Store(place, warn)).state:
+            if (place / "pair.json").is_file() and (store := PairStore(place, warn)).state:
                 found.append(store)
         except (NxsError, OSError) as error:
             warn(str(error))
     return found
 
 
-def at_work(store: Store | None, root: Path) -> list[Store]:
+def at_work(store: PairStore | None, root: Path) -> list[PairStore]:
     """The other pairs that have `root` as their work tree, and are not closed."""
     return [
         other
@@ -49,7 +49,7 @@ def at_work(store: Store | None, root: Path) -> list[Store]:
     ]
 
 
-def sharing(store: Store | None, root: Path) -> str | None:
+def sharing(store: PairStore | None, root: Path) -> str | None:
     """The warning that is due where other open pairs work in `root`."""
     others = [f"'{other.state.slug}' ({other.path})" for other in at_work(store, root)]
     if not others:
@@ -61,6 +61,6 @@ def sharing(store: Store | None, root: Path) -> str | None:
     )
 
 
-def warn_of_others(store: Store) -> None:
+def warn_of_others(store: PairStore) -> None:
     if warning := sharing(store, store.root):
         store.warn(warning)

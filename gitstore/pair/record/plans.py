@@ -7,10 +7,10 @@ from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules import gates, names
 from gitstore.pair.rules.document import Paper, one_line
 
-from .store import Store
+from .store import PairStore
 
 
-def disagreement(store: Store, plan: str, review: Paper | None = None) -> str | None:
+def disagreement(store: PairStore, plan: str, review: Paper | None = None) -> str | None:
     """By the plan's review, or by the one that it is about to get."""
     reviews = [
         name for name in store.names("reviews") if names.sequence(name) == names.sequence(plan)
@@ -25,7 +25,7 @@ def disagreement(store: Store, plan: str, review: Paper | None = None) -> str | 
     return reason
 
 
-def fingerprint(store: Store, plan: str) -> str:
+def fingerprint(store: PairStore, plan: str) -> str:
     """Of the plan's words. Line ends, wrapping and the store's place do not count."""
     text = store.text(store.file("plans", plan))
     home = store.document("plans", plan).value("store")
@@ -34,11 +34,11 @@ def fingerprint(store: Store, plan: str) -> str:
     return hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()
 
 
-def is_rewritten(store: Store, plan: str) -> bool:
+def is_rewritten(store: PairStore, plan: str) -> bool:
     return store.last("plan-text", plan) not in ("", fingerprint(store, plan))
 
 
-def pin(store: Store, plan: str) -> None:
+def pin(store: PairStore, plan: str) -> None:
     """Record the text that is about to be sent. What was said of another text no longer stands."""
     with store.lock:
         if is_rewritten(store, plan):
@@ -49,7 +49,7 @@ def pin(store: Store, plan: str) -> None:
         store.record("master", "plan-text", plan, fingerprint(store, plan))
 
 
-def check_agreed(store: Store, brief: Paper) -> None:
+def check_agreed(store: PairStore, brief: Paper) -> None:
     if not (subject := gates.why_plan_is_needed(brief)):
         return
     given = brief.value("plan")
@@ -64,7 +64,7 @@ def check_agreed(store: Store, brief: Paper) -> None:
     check_agreement(store, plan)
 
 
-def check_agreement(store: Store, plan: str, review: Paper | None = None) -> None:
+def check_agreement(store: PairStore, plan: str, review: Paper | None = None) -> None:
     if any(plan in _lineage(store, gated) for gated in _gated(store)):
         raise Refusal(Exit.PLAN, f"plan {plan} is not agreed: {_human_decides(store)}")
     check_no_gate(store, plan)
@@ -72,14 +72,14 @@ def check_agreement(store: Store, plan: str, review: Paper | None = None) -> Non
         raise Refusal(Exit.PLAN, f"plan {plan} is not agreed: {reason}")
 
 
-def rounds(store: Store, plan: str) -> list[str]:
+def rounds(store: PairStore, plan: str) -> list[str]:
     """The plan and those that it supersedes, newest first, back to one that was agreed."""
     chain = _lineage(store, plan)
     agreed = (n for n, earlier in enumerate(chain) if n and not disagreement(store, earlier))
     return chain[: next(agreed, None)]
 
 
-def _lineage(store: Store, plan: str) -> list[str]:
+def _lineage(store: PairStore, plan: str) -> list[str]:
     chain = [plan]
     known = store.names("plans")
     while True:
@@ -89,23 +89,23 @@ def _lineage(store: Store, plan: str) -> list[str]:
         chain.append(earlier)
 
 
-def open_gates(store: Store) -> list[str]:
+def open_gates(store: PairStore) -> list[str]:
     return re.findall(r"(?m)^[-*+] \[ ?\] +(.+)$", store.text("gates.md"))
 
 
-def check_no_gate(store: Store, plan: str) -> None:
+def check_no_gate(store: PairStore, plan: str) -> None:
     if set(_gated(store)) & set(_lineage(store, plan)):
         raise Refusal(Exit.PLAN, _human_decides(store))
 
 
-def _human_decides(store: Store) -> str:
+def _human_decides(store: PairStore) -> str:
     return (
         f"its gate is open, so the human decides; put the gate in {store.path / 'gates.md'} "
         "to them, write down the answer and tick it with [x]"
     )
 
 
-def gate_if_deadlocked(store: Store, plan: str) -> None:
+def gate_if_deadlocked(store: PairStore, plan: str) -> None:
     """After an objection: hand both positions to the human if that was the last round."""
     count = gates.objected_rounds(store.events(), rounds(store, plan))
     if count < gates.PLAN_ROUNDS or has_gate(store, plan):
@@ -122,11 +122,11 @@ def gate_if_deadlocked(store: Store, plan: str) -> None:
     store.append("gates.md", "\n".join(lines))
 
 
-def has_gate(store: Store, plan: str) -> bool:
+def has_gate(store: PairStore, plan: str) -> bool:
     return plan in _gated(store)
 
 
-def _gated(store: Store) -> list[str]:
+def _gated(store: PairStore) -> list[str]:
     """The plans that an open gate starts with, as in `Plan 003: ...`."""
     titles = (re.match(r"[*`]*plan\s+([^\s:]+)", gate, re.I) for gate in open_gates(store))
     known = store.names("plans")

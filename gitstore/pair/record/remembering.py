@@ -16,7 +16,7 @@ from gitstore.pair.outcome import Exit, Fields, Refusal
 from gitstore.pair.rules.document import Fact
 from gitstore.workspace.api import Workspace
 
-from .store import Store
+from .store import PairStore
 
 # In place of an op, for a fact that the memory had before any unit proposed it.
 _NOT_OURS = "-"
@@ -38,7 +38,7 @@ class _Untouched(ReviewedDocument):
         """The file lies in the sidekick's work tree, where the master changes nothing."""
 
 
-def keep(store: Store, unit: str, facts: Sequence[Fact]) -> list[str]:
+def keep(store: PairStore, unit: str, facts: Sequence[Fact]) -> list[str]:
     """Remember all the facts or none, and return the new keys. No other text is ever replaced."""
     held = _holdings(store)
     # One that was remembered and has since been corrected or forgotten stays that way.
@@ -63,7 +63,7 @@ def keep(store: Store, unit: str, facts: Sequence[Fact]) -> list[str]:
     return [each.key for each in written]
 
 
-def take_back(store: Store, unit: str) -> Fields:
+def take_back(store: PairStore, unit: str) -> Fields:
     """Forget what accepting `unit` remembered, unless someone has worked on it since."""
     held = _holdings(store)
     wanted = {(each.key, each.digest) for each in held if each.unit != unit}
@@ -77,7 +77,7 @@ def take_back(store: Store, unit: str) -> Fields:
 
 
 @contextlib.contextmanager
-def _opened(store: Store) -> Iterator[Workspace]:
+def _opened(store: PairStore) -> Iterator[Workspace]:
     with Workspace.open(store.root, warn=store.warn) as workspace:
         workspace.memory.document = _Untouched(workspace.log)
         yield workspace
@@ -88,7 +88,7 @@ def _identity(fact: Fact) -> tuple[str, str]:
     return fact.key or digest, digest
 
 
-def _holdings(store: Store) -> list[_Held]:
+def _holdings(store: PairStore) -> list[_Held]:
     held: dict[tuple[str, str, str], _Held] = {}
     for event in store.events():
         key, digest, op, *_ = [*event.detail.split(" "), "", ""]
@@ -99,7 +99,7 @@ def _holdings(store: Store) -> list[_Held]:
     return list(held.values())
 
 
-def _note(store: Store, name: str, held: _Held) -> None:
+def _note(store: PairStore, name: str, held: _Held) -> None:
     store.record("master", name, held.unit, f"{held.key} {held.digest} {held.op}".rstrip())
 
 
@@ -155,7 +155,7 @@ def _remember(workspace: Workspace, unit: str, fact: Fact, item: str | None) -> 
     return _Held(unit, key, digest, write.stamp[1] if write else _NOT_OURS)
 
 
-def _undo(store: Store, workspace: Workspace, held: Sequence[_Held]) -> Fields:
+def _undo(store: PairStore, workspace: Workspace, held: Sequence[_Held]) -> Fields:
     if not held:
         return {}
     past = workspace.log.history(MODULE, {each.key for each in held})

@@ -15,7 +15,7 @@ from gitstore.pair.rules.record import was_ended
 from gitstore.pair.state import Dispatch
 
 from . import evidence, plans, units, worktree
-from .store import Store, stamp
+from .store import PairStore, stamp
 
 _EVIDENCE = "Evidence from git"
 
@@ -39,7 +39,7 @@ class Report:
         return fields | (self.evidence.fields() if self.evidence else {})
 
 
-def subject(store: Store, name: str) -> tuple[str, str] | None:
+def subject(store: PairStore, name: str) -> tuple[str, str] | None:
     """The kind of message that a report of this name answers, and its unit."""
     for kind in ("brief", "plan"):
         if store.file(f"{kind}s", name).exists():
@@ -49,13 +49,13 @@ def subject(store: Store, name: str) -> tuple[str, str] | None:
     return ("stop", name) if name == names.stop_report(name) else None
 
 
-def in_order(store: Store) -> list[str]:
+def in_order(store: PairStore) -> list[str]:
     """The answers to messages, oldest first."""
     found = [name for name in store.names("reports") if subject(store, name)]
     return sorted(found, key=lambda name: store.file("reports", name).stat().st_mtime_ns)
 
 
-def assess(store: Store, name: str) -> Report:
+def assess(store: PairStore, name: str) -> Report:
     path = store.file("reports", name)
     if (answers := subject(store, name)) is None:
         raise Refusal(
@@ -80,7 +80,7 @@ def assess(store: Store, name: str) -> Report:
         return replace(report, problem=error)
 
 
-def _with_evidence(store: Store, report: Report, document: Paper) -> Report:
+def _with_evidence(store: PairStore, report: Report, document: Paper) -> Report:
     state = store.state
     accepted = state.logged.get(report.name) == report.version
     if accepted and (kept := evidence.kept(store, report.name)):
@@ -105,14 +105,14 @@ def _with_evidence(store: Store, report: Report, document: Paper) -> Report:
     return report
 
 
-def _brief_of(store: Store, report: Report) -> str:
+def _brief_of(store: PairStore, report: Report) -> str:
     """Empty for a stop that came during a plan round, or before any message."""
     if report.kind != "stop":
         return report.unit
     return names.named_in(str(names.sequence(report.name)), store.names("briefs"))
 
 
-def _check_done(store: Store, report: Report, document: Paper, start: Dispatch | None) -> None:
+def _check_done(store: PairStore, report: Report, document: Paper, start: Dispatch | None) -> None:
     root, head = store.root, report.head
     if not head:
         raise Refusal(
@@ -137,7 +137,7 @@ def _check_done(store: Store, report: Report, document: Paper, start: Dispatch |
         raise Refusal(Exit.LIMIT, f"{report.unit} is not done yet: {reason}")
 
 
-def seal(store: Store, report: Report) -> Report:
+def seal(store: PairStore, report: Report) -> Report:
     """Write the resolved head and the evidence into a sound report, for whoever reads the file.
 
     Only `finish` does this: at any other moment the sidekick may still be writing.
@@ -162,7 +162,7 @@ def seal(store: Store, report: Report) -> Report:
     return sealed
 
 
-def refuse(store: Store, report: Report) -> None:
+def refuse(store: PairStore, report: Report) -> None:
     """Record why a report does not hold up, once for each version and reason."""
     if report.problem is None:
         return
@@ -172,20 +172,20 @@ def refuse(store: Store, report: Report) -> None:
             store.record("sidekick", "refused", report.name, report.problem.msg)
 
 
-def close_unit(store: Store) -> None:
+def close_unit(store: PairStore) -> None:
     """Judge the last unit's reports while the work tree is still theirs."""
     if unit := store.state.dispatch.brief:
         judge_all(store, unit)
 
 
-def judge_all(store: Store, unit: str) -> None:
+def judge_all(store: PairStore, unit: str) -> None:
     with store.lock:
         for name in in_order(store):
             if names.sequence(name) == names.sequence(unit):
                 judge(store, name)
 
 
-def judge(store: Store, name: str) -> Report:
+def judge(store: PairStore, name: str) -> Report:
     """Assess a report, and record it as sound or as refused."""
     with store.lock:
         report = assess(store, name)
@@ -196,7 +196,7 @@ def judge(store: Store, name: str) -> Report:
     return report
 
 
-def register(store: Store, report: Report) -> None:
+def register(store: PairStore, report: Report) -> None:
     """Record a sound report, once for each version, whichever agent's command sees it first."""
     with store.edit() as state:
         if state.logged.get(report.name) == report.version:
@@ -221,7 +221,7 @@ def register(store: Store, report: Report) -> None:
             store.record("sidekick", "rotation-required", report.unit)
 
 
-def note_shown(store: Store, report: Report) -> None:
+def note_shown(store: PairStore, report: Report) -> None:
     with store.edit() as state:
         state.shown[report.name] = report.version
         sent = state.sent
@@ -230,7 +230,7 @@ def note_shown(store: Store, report: Report) -> None:
             sent.seen = True
 
 
-def reopen(store: Store, unit: str) -> None:
+def reopen(store: PairStore, unit: str) -> None:
     """Take back the acceptance of a done report that the master has not been given yet."""
     with store.edit() as state:
         running = (state.sent.file, state.sent.seen) == (unit, False)
@@ -239,7 +239,7 @@ def reopen(store: Store, unit: str) -> None:
             state.sidekick.rotation_required = False
 
 
-def answered(store: Store) -> bool:
+def answered(store: PairStore) -> bool:
     """Whether the last message has its answer, even if the master has not been given it yet."""
     state = store.state
     if state.sent.seen:
@@ -252,20 +252,20 @@ def answered(store: Store) -> bool:
     return True
 
 
-def is_done(store: Store, unit: str) -> bool:
+def is_done(store: PairStore, unit: str) -> bool:
     if status_of(store, unit) != "done":
         return False
     accepted = store.state.logged.get(unit) == stamp(store.file("reports", unit))
     return accepted or assess(store, unit).problem is None
 
 
-def open_unit(store: Store) -> str:
+def open_unit(store: PairStore) -> str:
     """The unit that still has the work tree: it is not done, not stopped and not judged."""
     unit = store.state.dispatch.brief
     return "" if not unit or is_done(store, unit) or was_ended(unit, store.events()) else unit
 
 
-def status_of(store: Store, name: str) -> str:
+def status_of(store: PairStore, name: str) -> str:
     """What a report says of itself. One that is not text must not lock the master out."""
     try:
         return store.document("reports", name).word("status")
@@ -273,7 +273,7 @@ def status_of(store: Store, name: str) -> str:
         return "unreadable"
 
 
-def newest(store: Store, reference: str | int | None = None) -> Outcome:
+def newest(store: PairStore, reference: str | int | None = None) -> Outcome:
     """Of all reports, of those with a number, or the one that `reference` names."""
     found = in_order(store)
     if str(reference).isdecimal():

@@ -13,14 +13,14 @@ from gitstore.pair.rules.verify import Script
 
 from . import checks, drafts, evidence, reports, running, scratch, verdicts, worktree
 from .reports import Report
-from .store import Store
+from .store import PairStore
 
 # Given the commands of a restored brief, says whether they may run.
 Consent = Callable[[Sequence[str]], bool]
 
 
 def review(
-    store: Store, reference: str, consent: Consent, seconds: float = clock.CHECK_IN
+    store: PairStore, reference: str, consent: Consent, seconds: float = clock.CHECK_IN
 ) -> Outcome:
     """Run again, it renews the results and keeps what the master wrote."""
     unit, name = drafts.reviewed(store, reference)
@@ -55,7 +55,7 @@ def review(
     return Outcome(fields | {"next": f"read and edit the draft, then {again}"})
 
 
-def _check_head(store: Store, report: Report) -> None:
+def _check_head(store: PairStore, report: Report) -> None:
     named = store.last("head", report.name) or store.document("reports", report.name).word("head")
     if not report.head and names.is_commit_id(named):
         raise Refusal(
@@ -66,7 +66,7 @@ def _check_head(store: Store, report: Report) -> None:
         )
 
 
-def _measure(store: Store, report: Report) -> Fields:
+def _measure(store: PairStore, report: Report) -> Fields:
     if (found := report.evidence) is None:
         return {"head": report.head, "remarks": ["where the unit began was not recorded"]}
     fields: Fields = {}
@@ -79,7 +79,12 @@ def _measure(store: Store, report: Report) -> Fields:
 
 
 def _verify(
-    store: Store, unit: str, head: str, scripts: Sequence[Script], consent: Consent, seconds: float
+    store: PairStore,
+    unit: str,
+    head: str,
+    scripts: Sequence[Script],
+    consent: Consent,
+    seconds: float,
 ) -> Fields:
     commands = list(chain(*scripts))
     if commands and drafts.is_restored(store, "briefs", unit) and not consent(commands):
@@ -111,7 +116,7 @@ def _verify(
     }
 
 
-def _draft(store: Store, unit: str, report: Report, found: Fields) -> Path:
+def _draft(store: PairStore, unit: str, report: Report, found: Fields) -> Path:
     path = store.file("reviews", unit)
     with store.lock:
         if path.exists() and verdicts.is_outdated(store, unit, report):

@@ -13,7 +13,7 @@ from gitstore.pair.outcome import Exit, Fields, Outcome, Refusal
 from gitstore.pair.rules.screen import last_words
 
 from . import neighbours, running, worktree
-from .store import Store, expanded, state_home
+from .store import PairStore, expanded, state_home
 
 # In git's folder for the work tree: the proof that it is ours, and what it held at first.
 _MARK = "nxs-scratch"
@@ -24,11 +24,11 @@ def scratch_root() -> Path:
     return (expanded(given) if given else state_home() / "scratch").resolve()
 
 
-def place(store: Store, name: str) -> Path:
+def place(store: PairStore, name: str) -> Path:
     return scratch_root() / neighbours.short_id(store) / name
 
 
-def prepare(store: Store, name: str, at: str | None = None) -> Outcome:
+def prepare(store: PairStore, name: str, at: str | None = None) -> Outcome:
     """`create`, and then the pair's set-up command."""
     made = create(store, name, at)
     if not (command := store.state.setup):
@@ -44,7 +44,7 @@ def prepare(store: Store, name: str, at: str | None = None) -> Outcome:
     return made
 
 
-def create(store: Store, name: str, at: str | None = None) -> Outcome:
+def create(store: PairStore, name: str, at: str | None = None) -> Outcome:
     """At a commit, or else at HEAD with the uncommitted changes."""
     root, link = store.root, _link(store, name)
     sandbox.check_master([scratch_root(), *worktree.git_folders(root)], [store.path], socket=False)
@@ -79,7 +79,7 @@ def create(store: Store, name: str, at: str | None = None) -> Outcome:
     return Outcome({"scratch": str(path), "head": sha})
 
 
-def remove(store: Store, name: str) -> Outcome:
+def remove(store: PairStore, name: str) -> Outcome:
     """Remove only what `create` made. Whatever was changed in it is kept as a patch."""
     root, link = store.root, _link(store, name)
     if name not in (known := store.state.scratches):
@@ -115,7 +115,7 @@ def remove(store: Store, name: str) -> Outcome:
     return Outcome(fields)
 
 
-def _link(store: Store, name: str) -> Path:
+def _link(store: PairStore, name: str) -> Path:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", name):
         raise Refusal(
             Exit.USAGE, f"'{name}' cannot name a scratch", remedy="use letters, digits, . _ and -"

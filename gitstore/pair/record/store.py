@@ -57,7 +57,7 @@ def event_row(event: PairEvent) -> str:
     return tsv.row([iso(event.epoch), *astuple(event)])
 
 
-class Store:
+class PairStore:
     def __init__(self, path: Path, warn: Warn, clock: Clock | None = None) -> None:
         self.path = path
         self.warn = warn
@@ -67,7 +67,7 @@ class Store:
         self._damage_told: set[str] = set()
 
     @classmethod
-    def open(cls, reference: str, warn: Warn) -> "Store":
+    def open(cls, reference: str, warn: Warn) -> "PairStore":
         """By its folder, or by the slug of a store in the default place."""
         places = [location("", reference or ".")]
         if re.fullmatch(names.PAIR_SLUG, reference):

@@ -4,19 +4,19 @@ from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules import names, tsv
 from gitstore.pair.rules.document import Paper
 from gitstore.pair.rules.record import Note, Steer, Step, Unit
-from gitstore.pair.rules.scope import Scope, parse_effect
+from gitstore.pair.rules.scope import WriteScope, parse_effect
 
-from .store import Store
+from .store import PairStore
 
 
-def current(store: Store) -> str:
+def current(store: PairStore) -> str:
     """The unit that was dispatched last."""
     if not (unit := store.state.dispatch.brief):
         raise Refusal(Exit.STATE, "no brief has been dispatched", remedy="wait for a BRIEF message")
     return unit
 
 
-def load(store: Store, unit: str) -> Unit:
+def load(store: PairStore, unit: str) -> Unit:
     resolved = frozenset(
         note
         for each in store.names("steps", ".tsv")
@@ -29,7 +29,7 @@ def load(store: Store, unit: str) -> Unit:
     )
 
 
-def steps(store: Store, unit: str) -> tuple[Step, ...]:
+def steps(store: PairStore, unit: str) -> tuple[Step, ...]:
     rows = store.table(
         f"steps/{unit}.tsv", "[0-9]{1,9}", "[0-9a-f]{40,64}", "[0-9]{1,11}", ".*", ".*"
     )
@@ -39,12 +39,12 @@ def steps(store: Store, unit: str) -> tuple[Step, ...]:
     )
 
 
-def save_steps(store: Store, unit: str, recorded: list[Step]) -> None:
+def save_steps(store: PairStore, unit: str, recorded: list[Step]) -> None:
     rows = [[s.number, s.sha, s.epoch, ",".join(s.resolves), s.summary] for s in recorded]
     store.write(f"steps/{unit}.tsv", "".join(tsv.row(row) + "\n" for row in rows))
 
 
-def step_range(store: Store, unit: Unit, through: int) -> str:
+def step_range(store: PairStore, unit: Unit, through: int) -> str:
     """The commits from the last reviewed step up to step `through`, as `git log` takes them."""
     shas = {step.number: step.sha for step in unit.steps}
     dispatch = store.state.dispatch
@@ -52,7 +52,7 @@ def step_range(store: Store, unit: Unit, through: int) -> str:
     return f"{shas.get(unit.reviewed_through, start)}..{shas[through]}"
 
 
-def _notes(store: Store, unit: str) -> tuple[Note, ...]:
+def _notes(store: PairStore, unit: str) -> tuple[Note, ...]:
     found = []
     for name in store.names("notes"):
         if (parts := names.split_note(name)) and parts[0] == unit:
@@ -62,7 +62,7 @@ def _notes(store: Store, unit: str) -> tuple[Note, ...]:
     return tuple(found)
 
 
-def _steers(store: Store, unit: str) -> tuple[Steer, ...]:
+def _steers(store: PairStore, unit: str) -> tuple[Steer, ...]:
     sent = {e.detail for e in store.events() if e.name == "send-steer" and e.unit == unit}
     found = []
     steers = store.names("steers")
@@ -84,8 +84,8 @@ def _steers(store: Store, unit: str) -> tuple[Steer, ...]:
     return tuple(found)
 
 
-def _effect(document: Paper) -> Scope:
+def _effect(document: Paper) -> WriteScope:
     try:
         return parse_effect(document.headers.get("scope effect", ""), may_ban=True)
     except Refusal:
-        return Scope()  # A draft. Sending or publishing it is what refuses a bad effect.
+        return WriteScope()  # A draft. Sending or publishing it is what refuses a bad effect.

@@ -14,7 +14,7 @@ from gitstore.pair.rules.results import DESPITE
 
 from . import checks, drafts, plans, reports, scratch
 from .reports import Report
-from .store import Store, stamp
+from .store import PairStore, stamp
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Standing:
     refused: str = ""
 
 
-def standing(store: Store, unit: str) -> Standing:
+def standing(store: PairStore, unit: str) -> Standing:
     review = store.document("reviews", unit)
     if not (verdict := gates.verdict(review)):
         return Standing()
@@ -40,7 +40,7 @@ def standing(store: Store, unit: str) -> Standing:
     return Standing(verdict, review.value("despite") if overridden else "")
 
 
-def give(store: Store, reference: str, verdict: str, despite: str | None = None) -> Outcome:
+def give(store: PairStore, reference: str, verdict: str, despite: str | None = None) -> Outcome:
     """A refusal changes nothing, in the store or in the project's memory."""
     if despite is not None and (verdict != "accept" or is_nothing(despite.strip("\"'"))):
         raise Refusal(Exit.USAGE, "--despite goes with `--verdict accept`, and needs a reason")
@@ -70,7 +70,7 @@ def give(store: Store, reference: str, verdict: str, despite: str | None = None)
         return Outcome({"review": str(path), **_record(store, unit, overridden, fields)})
 
 
-def adopt(store: Store, unit: str) -> Fields:
+def adopt(store: PairStore, unit: str) -> Fields:
     """Act on a verdict that was written straight into its file. A refusal only warns."""
     with store.lock:
         review, version = store.document("reviews", unit), stamp(store.file("reviews", unit))
@@ -91,7 +91,7 @@ def adopt(store: Store, unit: str) -> Fields:
         return _record(store, unit, overridden, fields)
 
 
-def adopt_all(store: Store) -> Fields:
+def adopt_all(store: PairStore) -> Fields:
     changed: dict[str, list[str]] = {}
     for unit in store.names("reviews"):
         try:
@@ -104,7 +104,7 @@ def adopt_all(store: Store) -> Fields:
     return {**changed}
 
 
-def is_outdated(store: Store, unit: str, report: Report) -> bool:
+def is_outdated(store: PairStore, unit: str, report: Report) -> bool:
     """Whether the report was written anew after this review was begun."""
     named = store.document("reviews", unit).word("head")
     head = report.head or store.last("head", report.name)
@@ -121,7 +121,7 @@ def _key(unit: str) -> str:
     return f"reviews/{unit}"
 
 
-def _admit(store: Store, unit: str, review: Paper) -> str:
+def _admit(store: PairStore, unit: str, review: Paper) -> str:
     """Raise if the review's verdict cannot stand. Returns what its `despite:` overrides."""
     verdict = gates.verdict(review)
     plan = names.named_in(str(names.sequence(unit)), store.names("plans"))
@@ -148,7 +148,9 @@ def _admit(store: Store, unit: str, review: Paper) -> str:
     return objection.cause
 
 
-def _against_accepting(store: Store, unit: str, report: Report, *, current: bool) -> Refusal | None:
+def _against_accepting(
+    store: PairStore, unit: str, report: Report, *, current: bool
+) -> Refusal | None:
     objection = None if report.problem else checks.objection(store, unit, report)
     if report.problem:
         cause = f"its report is refused ({report.problem.cause})"
@@ -165,14 +167,14 @@ def _against_accepting(store: Store, unit: str, report: Report, *, current: bool
     return Refusal(Exit(objection.exit_code), cause, remedy=objection.remedy)
 
 
-def _is_recorded(store: Store, unit: str, review: Paper) -> bool:
+def _is_recorded(store: PairStore, unit: str, review: Paper) -> bool:
     """Whether this verdict was admitted, and no report has come since."""
     answers = [unit] if store.file("reports", unit).exists() else [unit, names.stop_report(unit)]
     said = [e for e in store.events() if e.unit in answers and e.name in ("report", "verdict")]
     return bool(said) and (said[-1].name, said[-1].detail) == ("verdict", gates.verdict(review))
 
 
-def _change_memories(store: Store, unit: str, review: Paper) -> Fields:
+def _change_memories(store: PairStore, unit: str, review: Paper) -> Fields:
     accepted, proposed = gates.verdict(review) == "accept", document.facts(review)
     if not (proposed if accepted else store.last("remember", unit)):
         return {"remembered": []} if accepted else {}
@@ -183,7 +185,7 @@ def _change_memories(store: Store, unit: str, review: Paper) -> Fields:
     return remembering.take_back(store, unit)
 
 
-def _record(store: Store, unit: str, overridden: str, changed: Fields) -> Fields:
+def _record(store: PairStore, unit: str, overridden: str, changed: Fields) -> Fields:
     path, review = store.file("reviews", unit), store.document("reviews", unit)
     verdict = gates.verdict(review)
     fields: Fields = {"verdict": verdict}

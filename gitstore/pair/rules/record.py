@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from .names import stop_report
-from .scope import Scope
+from .scope import WriteScope
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Note:
     id: str
     through: int
     blocking: bool
-    effect: Scope
+    effect: WriteScope
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Steer:
     number: int
     kind: str = ""
     supersedes: str = ""
-    effect: Scope = field(default_factory=Scope)
+    effect: WriteScope = field(default_factory=WriteScope)
     sent: bool = False
     objected: bool = False
 
@@ -87,7 +87,7 @@ class Unit:
         return [steer for steer in self.unacknowledged_steers if not steer.objected]
 
     @property
-    def effects(self) -> list[Scope]:
+    def effects(self) -> list[WriteScope]:
         heard = acknowledgements(self.progress)
         steers = [
             steer.effect

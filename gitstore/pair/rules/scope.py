@@ -23,12 +23,12 @@ _LONGEST_GLOB = 4096
 
 
 @dataclass(frozen=True)
-class Scope:
+class WriteScope:
     allowed: tuple[str, ...] = ()
     banned: tuple[str, ...] = ()
 
 
-def parse_scope(section: str) -> Scope:
+def parse_scope(section: str) -> WriteScope:
     lists: dict[bool, list[str]] = {}
     current = None
     for line in section.splitlines():
@@ -46,34 +46,36 @@ def parse_scope(section: str) -> Scope:
             "the brief's Scope has no `may write:` list",
             remedy="add one, with `- none` for read-only work",
         )
-    return Scope(tuple(lists[True]), tuple(lists.get(False, ())))
+    return WriteScope(tuple(lists[True]), tuple(lists.get(False, ())))
 
 
-def parse_effect(text: str, *, may_ban: bool) -> Scope:
+def parse_effect(text: str, *, may_ban: bool) -> WriteScope:
     """The `scope effect` of a steer or a note."""
     if is_nothing(text):
-        return Scope()
+        return WriteScope()
     if text.count("`") == 2:
         text = text[1:-1] if text[0] == text[-1] == "`" else text
     label = _LABEL.match(text)
     patterns = tuple(_patterns(text[label.end() :])) if label else ()
     if label and patterns and label[1].lower() == "may":
-        return Scope(allowed=patterns)
+        return WriteScope(allowed=patterns)
     if patterns and may_ban:
-        return Scope(banned=patterns)
+        return WriteScope(banned=patterns)
     forms = "`none`, `may write: GLOB`" + (" or `must not write: GLOB`" if may_ban else "")
     raise Refusal(
         Exit.USAGE, f"scope effect '{text}' is not understood here", remedy=f"write {forms}"
     )
 
 
-def outside(paths: Iterable[str], brief: Scope, effects: Iterable[Scope] = ()) -> list[str]:
+def outside(
+    paths: Iterable[str], brief: WriteScope, effects: Iterable[WriteScope] = ()
+) -> list[str]:
     """The paths that the brief, changed by `effects` in their order, does not allow."""
     layers = [brief, *effects]
     return [path for path in paths if not _allowed(path, layers)]
 
 
-def _allowed(path: str, layers: list[Scope]) -> bool:
+def _allowed(path: str, layers: list[WriteScope]) -> bool:
     granted = False
     bans: list[str] = []
     for layer in layers:
