@@ -122,10 +122,10 @@ class Log(Store):
 
         start(self)
 
-    def join_for_read(self) -> None:
+    def join_for_read(self, *, quietly: bool = False) -> None:
         """`join_fetched`, unless this thread holds the lock."""
         if not self.is_locked:
-            self.join_fetched()
+            self.join_fetched(quietly=quietly)
 
     def join_fetched(self, *, quietly: bool = False) -> None:
         """Also finishes a killed erasure. May take the lock and commit; a failure is a warning."""

@@ -44,10 +44,13 @@ class Snapshots:
         self._personal = personal
         self._caches: dict[str, Derived] = {}
 
-    def take(self, scope: Scope) -> "Snapshot":
-        """Joins what has been fetched, reads the approval and finds the personal stores, once."""
+    def take(self, scope: Scope, *, for_write: bool = False) -> "Snapshot":
+        """Joins what has been fetched, reads the approval and finds the personal stores, once.
+
+        A write joins again once it has the lock, and warns only then.
+        """
         log = self.log
-        log.join_for_read()
+        log.join_for_read(quietly=for_write)
         if self._personal is None or scope is Scope.LOG:
             return Snapshot(self, None, {})
         approved = approval(log.repo)

@@ -205,11 +205,12 @@ class Memories(Reads):
             follows = config.load(self._log.repo, self._log.warn).document_follows_writes
             return self.document.refresh if follows else None
 
-        return Writer(seen or self._take(Scope.TEAM), self._checkout, then)
+        seen = seen or self._snapshots.take(Scope.TEAM, for_write=True)
+        return Writer(seen, self._checkout, then)
 
     def _for(self, keys: Sequence[str]) -> Writer | Personal:
         """The store that a write to these keys is for. No one commit could hold a mixture."""
-        seen = self._take(Scope.AGENT)
+        seen = self._snapshots.take(Scope.AGENT, for_write=True)
         own = [
             key
             for key in keys

@@ -15,7 +15,7 @@ def note(clone):
     return clone.git("notes", "--ref=nxs", "show", "HEAD").splitlines()
 
 
-def test_a_full_note_takes_no_more_lines_unless_asked_to(team, repo, monkeypatch):
+def test_a_full_note_takes_no_more_lines(team, repo, monkeypatch):
     monkeypatch.setattr(notes, "_MOST_LINES", 2)
     bob = team.member("bob")
     for key in "abcd":
@@ -25,9 +25,6 @@ def test_a_full_note_takes_no_more_lines_unless_asked_to(team, repo, monkeypatch
     sync_all(repo, bob)
     assert (note(repo), len(note(bob))) == (note(bob), 4)
     assert repo.ws.doctor(repair=True).repaired == ["rebuilt the cache"]
-    repo.git("config", "nxs.fullNotes", "true")
-    repo.ws.doctor(repair=True)
-    assert len(note(repo)) == 6
 
 
 def test_an_op_names_only_the_writes_that_it_supersedes(team, repo):

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 import pytest
-from gitstore.memory.api import Memories
 
 from gitstore.base.errors import NxsError
 from gitstore.pair import overview
 from gitstore.pair.record import drafts, verdicts
 from gitstore.pair.record.archive import archive, restore
 from gitstore.pair.record.store import PairStore
+from gitstore.workspace.memories import Memories
 from tests.pair.desk import Desk, refused
 from tests.pair.papers import fill
 from tests.pair.test_review import FACTS, done, review

@@ -23,12 +23,12 @@ def test_a_line_of_backticks_is_stored_and_read(repo):
 
 def test_equal_headings_are_numbered_in_one_pass(repo, monkeypatch):
     repo.write("CLAUDE.md", "".join(f"## Note\n{n}\n" for n in range(100)))
-    asked, free_key = [], plan._free_key
+    asked, free_key = [], plan.free
 
-    def counting(*args):
-        return free_key(*args[:-1], lambda key: asked.append(key) or args[-1](key))
+    def counting(stem, is_taken, tried):
+        return free_key(stem, lambda key: asked.append(key) or is_taken(key), tried)
 
-    monkeypatch.setattr(plan, "_free_key", counting)
+    monkeypatch.setattr(plan, "free", counting)
     keys = [entry.key for entry in repo.ws.memory.migration.plan().entries]
     assert keys == asked == ["note", *(f"note-{n}" for n in range(2, 101))]
 

@@ -202,7 +202,7 @@ def offer(log: Store, remote: Remote, tip: str, *, as_branch: bool) -> SyncRepor
             theirs = destination.advertised()
             logs = _logs(theirs)
             ref = BRANCH if as_branch or BRANCH in theirs else LOG
-            if not logs or not all(is_ancestor(log.repo, oid, tip) for oid in logs):
+            if theirs and not (logs and all(is_ancestor(log.repo, oid, tip) for oid in logs)):
                 ours = is_ours(log, destination, theirs)
                 if logs or not ours:
                     raise _ahead(remote) if ours else Unrelated(destination.name)

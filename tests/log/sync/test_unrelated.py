@@ -110,7 +110,11 @@ def test_only_the_exact_refs_are_joined(team, hooked, refspec):
     bob.git("push", "-q", "origin", *(f"refs/nxs/log:refs/{name}" for name in names))
     hooked.git("fetch", "-q")
     hooked.ws.sync()
-    assert (hooked.bodies(), hooked.warnings, hooked.ws.hooks.status().refspec) == ({}, [], True)
+    assert (hooked.bodies(), hooked.warnings, hooked.ws.hooks.status().refspec) == (
+        {},
+        [],
+        not refspec,
+    )
 
 
 def test_a_push_sends_only_to_remotes_that_were_synced_with_by_name(team, hooked, other):

@@ -89,7 +89,7 @@ def test_under_review_no_commit_on_the_default_branch_takes_the_document_along(r
 def test_init_and_the_commit_hook_suggest_the_flag_where_it_would_help(team):
     alice = team.clone("alice")
     assert "--pull-requests" not in alice.run("nxs", "init").stdout
-    assert "review" not in (alice / ".nxs/config.toml").read_text()
+    assert not alice.ws.config.review_required
     alice.commit("Add paging (#12)")
     assert "nxs init --pull-requests" in alice.run("nxs", "init").stdout
     alice.ws.hooks.install()

@@ -178,7 +178,7 @@ def test_a_finished_write_does_not_wait_for_the_next_writer(team, repo, monkeypa
 @pytest.mark.parametrize("mode", ["NORMAL", "EXCLUSIVE"])
 def test_reads_share_one_patience_and_get_past_a_locked_cache(repo, monkeypatch, mode):
     repo.remember("k")
-    with suspended(repo, f"PRAGMA locking_mode = {mode}; BEGIN IMMEDIATE; DELETE FROM memos"):
+    with suspended(repo, f"PRAGMA locking_mode = {mode}; BEGIN IMMEDIATE; DELETE FROM facts"):
         with timed(f"search past SQLite's {mode} lock"):
             assert len(repo.json("nxm", "search", "text")) == 1
         pauses, sleep = [], time.sleep
