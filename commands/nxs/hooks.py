@@ -44,7 +44,7 @@ def install(check: bool, sync: bool) -> int:
         if was and not now:
             warn(f"{flag} was on and is now off; give it again to keep it")
     if found.shortfall:
-        complain(f"error: {found.shortfall}; add the lines shown, and see `nxs hooks status`")
+        complain(f"error: {found.shortfall}; do what is shown, and see `nxs hooks status`")
     return 1 if found.shortfall else 0
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shlex
 from pathlib import Path
 from typing import Protocol
 
@@ -146,10 +147,13 @@ class Chained:
 class Lined:
     """A marked line in a shell hook that belongs to the project, such as husky's."""
 
-    advice = ""
-
     def __init__(self, path: Path, run_by_git: Path) -> None:
         self.path = path
+        self.advice = ""
+        if path != run_by_git and not run_by_git.exists():
+            self.advice = f"Run `npx husky` in this work tree, which has no {run_by_git}"
+        elif run_by_git.exists() and not os.access(run_by_git, os.X_OK):
+            self.advice = f"Run `chmod +x {shlex.quote(str(run_by_git))}`"
         self._run_by_git = run_by_git
 
     def is_active(self) -> bool:

@@ -211,3 +211,9 @@ def test_jujutsu_goes_past_the_hooks_and_leaves_the_store_whole(team, hooked):
     assert [f.check for f in hooked.ws.doctor().findings if f.level != "ok"] == ["hooks"]
     hooked.ws.sync()
     assert (set(hooked.bodies()), team.remote.tip) == ({"k", "b"}, hooked.tip)
+
+
+def test_where_husky_has_not_been_run_the_install_fails_and_says_so(repo):
+    repo.write(".husky/pre-commit", VETO)
+    repo.git("config", "core.hooksPath", ".husky/_")
+    assert "npx husky" in repo.run("nxs", "hooks", "install", code=1).stdout

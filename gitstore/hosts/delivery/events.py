@@ -9,16 +9,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from gitstore.hosts.known import HOSTS
 from gitstore.memory.retrieval.words import paths_in
 
 KINDS = ("start", "subagent", "prompt", "file", "compacting")
-_EVENT_NAMES = {
-    "start": "SessionStart",
-    "subagent": "SubagentStart",
-    "prompt": "UserPromptSubmit",
-    "file": "PostToolUse",
-}
-_GEMINI_NAMES = {"prompt": "BeforeAgent", "file": "AfterTool"}
 _PATH_FIELDS = {"file_path", "filePath", "path", "notebook_path", "absolute_path", "files"}
 _COMMAND_FIELDS = {"command", "input", "patch"}
 _PATCHED = r"(?m)^\*\*\* (?:Add File|Update File|Move to): (.++)"
@@ -69,7 +63,8 @@ def reply(event: Event, text: str) -> str:
     if event.host == "cursor":
         go_on = {"continue": True} if event.kind == "prompt" else {}
         return json.dumps({"additional_context": text, **go_on})
-    names = _EVENT_NAMES | _GEMINI_NAMES if event.host == "gemini" else _EVENT_NAMES
+    # Copilot has other names in its settings, but reads Claude Code's in a reply.
+    names = {**HOSTS["claude"].events, **(HOSTS["gemini"].events if event.host == "gemini" else {})}
     output = {"hookSpecificOutput": {"hookEventName": names[event.kind], "additionalContext": text}}
     if event.host == "copilot":  # Its command line reads this field, and VS Code the other.
         return json.dumps({**output, "additionalContext": text})
