@@ -18,7 +18,7 @@ from gitstore.hosts.delivery import events
 from gitstore.hosts.delivery.events import KINDS
 from gitstore.hosts.known import as_refusal
 from gitstore.memory.personal.stores import Stores
-from gitstore.memory.snapshot import Scope, Snapshots
+from gitstore.memory.snapshot import Snapshots
 from gitstore.workspace.opening import open_log
 
 _INPUT_SECONDS = 0.5
@@ -51,7 +51,7 @@ def _answer(host: str, kind: str, pull: bool) -> None:
         _fetch_in_background(log.repo.root)
     stores = Stores(log)
     with closing(log), closing(stores), closing(Snapshots(log, stores.existing)) as snapshots:
-        if text := delivery.answer(snapshots.take(Scope.AGENT), event):
+        if text := delivery.answer(snapshots, event):
             print(events.reply(event, text), flush=True)
 
 

@@ -25,6 +25,10 @@ _DEFAULTS = {
     "sync.ref": "nxs",
     "review.required": False,
 }
+_AS_CREATED = "".join(
+    "[{}]\n{} = {}\n\n".format(*dotted.split("."), json.dumps(value))
+    for dotted, value in _DEFAULTS.items()
+)
 
 
 class Config:
@@ -72,6 +76,8 @@ def load(repo: Repository, warn: Warn) -> Config:
 
 
 def of_text(text: str | None, warn: Warn = lambda warning: None) -> Config:
+    if text and text.endswith("\n") and _AS_CREATED.startswith(f"{text}\n"):
+        return Config({})  # Importing the parser takes a twentieth of a session start.
     values = {}
     for section, table in _tables(text).items():
         if not isinstance(table, dict):

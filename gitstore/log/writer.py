@@ -1,6 +1,5 @@
 """Who writes, when, and from which replica."""
 
-import getpass
 import json
 import os
 
@@ -37,6 +36,7 @@ def _first(*texts: str | None) -> str:
 
 
 def _login_name() -> str:
+    import getpass
 
     try:
         return getpass.getuser()

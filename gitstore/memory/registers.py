@@ -10,7 +10,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from gitstore.base.errors import NxsError
-from gitstore.base.globs import alternatives, split_list
 from gitstore.base.text import (
     Checks,
     check_line,
@@ -96,6 +95,7 @@ def check_about(about: dict[str, str]) -> dict[str, str]:
 
 def check_applies(globs: str | Iterable[str]) -> list[str]:
     """The canonical set of patterns for paths from the work tree's root."""
+    from gitstore.base.globs import alternatives, split_list
 
     given = [globs] if isinstance(globs, str) else globs
     if isinstance(given, dict) or not isinstance(given, Iterable):

@@ -1,7 +1,6 @@
 """The memory tables in the cache, and the queries on them."""
 
 import json
-import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -158,6 +157,7 @@ def placed(db: Db) -> list[tuple[str, int]]:
 def _hint_for(db: Db, key: str) -> str:
     """What to try after a miss."""
     import difflib
+    import shlex
 
     if (
         (gone := stored_entity(db, MODULE, key))

@@ -17,10 +17,8 @@ from gitstore.base.files import StrPath
 from gitstore.git.repository import Repository
 from gitstore.log import Log
 from gitstore.memory.personal.stores import Stores
-from gitstore.memory.reads import Checkout
 from gitstore.memory.snapshot import Scope, Snapshots
 
-from .memories import Memories
 from .opening import open_log
 
 if TYPE_CHECKING:
@@ -33,6 +31,7 @@ if TYPE_CHECKING:
     from .doctor import Diagnosis
     from .erase.report import Erased
     from .init import InitReport
+    from .memories import Memories
     from .personal import PersonalMemories
     from .publish import Published
     from .status import Status
@@ -75,6 +74,10 @@ class Workspace:
 
     @cached_property
     def memory(self) -> Memories:
+        from gitstore.memory.reads import Checkout
+
+        from .memories import Memories
+
         return Memories(
             self.snapshots, Checkout(self.log, self._cwd, self._find_item), self._stores
         )

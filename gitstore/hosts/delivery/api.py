@@ -8,11 +8,12 @@ import time
 from typing import TYPE_CHECKING
 
 from gitstore.base.errors import NxsError
+from gitstore.git.repository import Repository
 from gitstore.hosts.known import CAPS
 from gitstore.log.folders import disposable
 from gitstore.memory.retrieval import index, paths
 from gitstore.memory.retrieval.work import MAX_TASK, existing, of_text
-from gitstore.memory.snapshot import Snapshot
+from gitstore.memory.snapshot import Scope, Snapshot, Snapshots
 
 from .conversation import Conversation, editing, peek, remove_old
 from .events import Event
@@ -27,19 +28,20 @@ _MOST_FILES = 20
 _RESUME_WHOLE = ("claude", "codex")
 
 
-def answer(snapshot: Snapshot, event: Event) -> str:
+def answer(snapshots: Snapshots, event: Event) -> str:
     """The text for the agent, if any. Only prime is given without a record of the conversation."""
     if event.kind in ("start", "subagent"):
-        return _start(snapshot, event)
+        return _start(snapshots.take(Scope.AGENT), event)
     if not event.conversation:
         return ""
     if event.kind == "prompt":
-        return _prompt(snapshot, event)
+        return _prompt(snapshots.take(Scope.AGENT), event)
     if event.kind == "file":
-        return _file(snapshot, event)
+        files = _files(snapshots.log.repo, event)
+        return _file(snapshots.take(Scope.AGENT), event, files) if files else ""
     if event.host == "gemini" and event.source == "auto":  # It says so before every request.
         return ""
-    with editing(snapshot.log.repo, event.conversation) as conversation:
+    with editing(snapshots.log.repo, event.conversation) as conversation:
         _owe_prime(conversation)
     return ""
 
@@ -84,14 +86,17 @@ def _prompt(snapshot: Snapshot, event: Event) -> str:
         return owed + messages.at_prompt(snapshot, conversation, work, budget)
 
 
-def _file(snapshot: Snapshot, event: Event) -> str:
-    log, root = snapshot.log, snapshot.repo.root
-    inner = (existing(root, event.cwd or root, path) for path in dict.fromkeys(event.paths))
-    files = [path for path in inner if path and os.path.isfile(os.path.join(root, path))]
-    files = [*dict.fromkeys(files)][:_MOST_FILES]
+def _files(repo: Repository, event: Event) -> list[str]:
     # Where nothing can be recorded nothing is said, and no index need be built for it.
-    if not files or not os.access(disposable(log.repo), os.W_OK):
-        return ""
+    if not os.access(disposable(repo), os.W_OK):
+        return []
+    inner = (existing(repo.root, event.cwd or repo.root, p) for p in dict.fromkeys(event.paths))
+    files = (path for path in inner if path and os.path.isfile(os.path.join(repo.root, path)))
+    return [*dict.fromkeys(files)][:_MOST_FILES]
+
+
+def _file(snapshot: Snapshot, event: Event, files: list[str]) -> str:
+    log = snapshot.log
     linked = index.read(snapshot, lambda db: any(paths.links(db, files, (), {})))
     if not linked and not peek(log.repo, event.conversation).owed_prime:
         return ""
@@ -115,7 +120,6 @@ def _prime(snapshot: Snapshot, event: Event) -> "Primed":
 
 def _capped(event: Event, budget: int, spent: int = 0) -> int:
     """As much of `budget` as the host passes on after `spent` bytes."""
-
     return min(budget, CAPS[event.host] - spent) if event.host in CAPS else budget
 
 

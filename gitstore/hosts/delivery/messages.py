@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from gitstore.base.budget import Budget, size_of
 from gitstore.base.visible import visible, visible_line
 from gitstore.log import stored_entity, stored_serial
-from gitstore.memory import MODULE, view
+from gitstore.memory import MODULE
 from gitstore.memory.lines import listed_line, origin_in
 from gitstore.memory.retrieval.matching import BUDGET, Shown, matches, within
 from gitstore.memory.retrieval.ranking import Match
@@ -152,6 +152,7 @@ def _state(snapshot: Snapshot) -> str:
 
 
 def _rules(snapshot: Snapshot) -> list[tuple[str, str | None, str]]:
+    from gitstore.memory import view  # Most prompts find the store as it was.
 
     return snapshot.read(view.VIEW, view.rule_lines)
 

@@ -6,10 +6,11 @@ share.
 """
 
 import contextlib
+import itertools
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 from gitstore.base.files import read_bytes, write_atomic
@@ -67,15 +68,88 @@ class Owner(NamedTuple):
         return self._replace(logs=sorted({*self.logs, *project.logs}), places=places)
 
 
-def owner_of(store: str) -> Owner | None:
+class Owners:
+    """The stores below `root`. `open_store` gives one's log, and makes its repository."""
+
+    def __init__(self, log: Log, root: str, open_store: Callable[[str], Log]) -> None:
+        self._log = log
+        self._root = root
+        self._open = open_store
+
+    def found(self) -> list[str]:
+        """Its own, and those of clones at the same place with which it shares no log yet."""
+        project = _identify(self._log, anew=False)
+        own = self._owned_by(project)
+        others = ((path, owner) for path, owner in self._owners() if path not in own)
+        return own + [path for path, owner in others if owner.is_beside(project)]
+
+    def home(self) -> str:
+        """The store for its new memories."""
+        project = _identify(self._log, anew=True)
+        if own := self._owned_by(project):
+            return own[0]
+        _set_owner(path := self._free_path(project), Owner.of(project))
+        return path
+
+    def all_stores(self) -> list[str]:
+        folder = os.path.join(self._root, "projects")
+        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+        return [os.path.join(folder, name) for name in names]
+
+    def _owned_by(self, project: ThisProject) -> list[str]:
+        """Also tells the stores what is new about the project. On a read-only disk that waits."""
+        own = {path: owner for path, owner in self._owners() if owner.is_project(project)}
+        source = _inherited(self._root, project)
+        is_there = source and os.path.isdir(os.path.join(self._root, "projects", source))
+        if source and is_there and all(owner.source != source for owner in own.values()):
+            path, owner = self._inherit(source, project)
+            own = {path: owner, **own}
+        for path, owner in own.items():
+            if (now := owner.knowing(project)) != owner:
+                with contextlib.suppress(OSError):
+                    _set_owner(path, now)
+        return [*own]
+
+    def _inherit(self, source: str, project: ThisProject) -> tuple[str, Owner]:
+        """The first project to ask keeps the store. Any other gets a copy of it as it was then."""
+        from gitstore.log.committing import clock_of, start_from
+
+        path = os.path.join(self._root, "projects", source)
+        log, owner = self._open(path), Owner.of(project, source)
+        with contextlib.suppress(OSError), log.locked():  # A read-only folder is read as it is.
+            first = _owner_of(path)
+            if first is None:
+                _set_owner(path, owner := owner._replace(clock=clock_of(log)))
+            elif first.is_project(project) or first.is_beside(project):
+                owner = first
+            else:
+                start_from(self._open(copy := self._free_path(project)), log, first.clock)
+                _set_owner(path := copy, owner)
+        return path, owner
+
+    def _owners(self) -> Iterator[tuple[str, Owner]]:
+        return ((path, owner) for path in self.all_stores() if (owner := _owner_of(path)))
+
+    def _free_path(self, project: ThisProject) -> str:
+        """The same for two processes that make the project's store at once."""
+        stem = os.path.join(self._root, "projects", (project.logs or [project.place])[0][:16])
+
+        def is_free(path: str) -> bool:
+            owner = _owner_of(path)
+            return owner is None or owner.is_project(project)
+
+        return next(filter(is_free, (f"{stem}-{n}" for n in itertools.count(1))))
+
+
+def _owner_of(store: str) -> Owner | None:
     return _loaded(_owner_file(store), Owner)
 
 
-def set_owner(store: str, owner: Owner) -> None:
+def _set_owner(store: str, owner: Owner) -> None:
     write_atomic(_owner_file(store), json.dumps(owner).encode())
 
 
-def inherited(root: str, project: ThisProject) -> str | None:
+def _inherited(root: str, project: ThisProject) -> str | None:
     """The store from when projects were known by any first commit, which others may share.
 
     One that only the code leads to is another project's, if a log leads to it as well.
@@ -93,7 +167,7 @@ def inherited(root: str, project: ThisProject) -> str | None:
     return None
 
 
-def identify(log: Log, *, anew: bool) -> ThisProject:
+def _identify(log: Log, *, anew: bool) -> ThisProject:
     """Every read asks, so git is only asked again after its config has changed."""
     repo, path = log.repo, kept(log.repo, "project.json")
     noted = _loaded(path, ThisProject)

@@ -9,10 +9,8 @@ from functools import cache
 from typing import NamedTuple, TypeVar
 
 from gitstore.base.errors import NxsError
-from gitstore.base.globs import alternatives
 from gitstore.log import Db, Entity, View
 from gitstore.memory import MODULE
-from gitstore.memory.record import items_of, memory_of, sound_values
 from gitstore.memory.snapshot import Snapshot
 
 from .words import indexed, paths_in
@@ -56,6 +54,9 @@ class Terms(NamedTuple):
 
 
 def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
+    # A query on a current index has no use for these.
+    from gitstore.base.globs import alternatives
+    from gitstore.memory.record import items_of, memory_of, sound_values
 
     if row := db.execute("SELECT id FROM search_keys WHERE key = ?", (key,)).fetchone():
         db.execute("DELETE FROM search_text WHERE rowid = ?", row)

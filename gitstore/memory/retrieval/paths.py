@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gitstore.base.globs import matches
 from gitstore.log import Db
 
 from . import index
@@ -36,6 +35,7 @@ def links(
 
 
 def _applying(db: Db, path: str, globs: Sequence[str]) -> Iterator[Link]:
+    from gitstore.base.globs import matches
 
     for glob in globs:
         if matches(glob, path):

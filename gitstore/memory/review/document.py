@@ -13,9 +13,7 @@ from gitstore.memory import MODULE
 from gitstore.memory.document import NAME
 from gitstore.memory.document.file import Document, DocumentCheck
 
-from . import records
 from .branch import RECORDS, approval
-from .records import as_approved, said
 
 _IN_SYNC = "document in sync at"
 _MISSTATES = (
@@ -37,6 +35,8 @@ class ReviewedDocument(Document):
     def check(self, *, staged: bool = False) -> DocumentCheck:
         repo = self._log.repo
         if self.is_reviewed() and (text := self._records_text(staged)) is not None:
+            from . import records
+
             wanted = records.document_of(records.parse(text))
             found = repo.staged(NAME) if staged else self.on_disk(len(wanted.encode()))
             shown = (found or b"").decode(errors="replace")
@@ -67,6 +67,7 @@ class ReviewedDocument(Document):
         changed = super().write(force=force)
         if not self.is_reviewed():
             return changed
+        from . import records
 
         text = self._records_text(staged=False) or ""
         proposal = self._log.query(lambda db: proposed(db, lambda key: records.has_key(text, key)))
@@ -90,6 +91,7 @@ class ReviewedDocument(Document):
 
 def proposed(db: Db, was_approved: Callable[[str], bool]) -> dict[str, Entity]:
     """The log's memories as records. A tombstone tells a clone that its pending write is past."""
+    from .records import as_approved, said
 
     entities = (stored_entity(db, MODULE, key) for key in stored_keys(db, MODULE))
     found = (as_approved(entity) for entity in entities if entity)
