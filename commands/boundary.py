@@ -9,7 +9,6 @@ import click
 
 from gitstore.base.errors import NxsError
 from gitstore.base.jsonform import json_line
-from gitstore.hosts.known import as_refusal
 
 from . import output
 
@@ -150,11 +149,11 @@ def run(program: Group, args: Sequence[str]) -> int:
         except click.UsageError as error:
             return _refuse(_usage(error), args)
         except output.OutputFailed as error:
-            return _refuse(as_refusal(error), ())
+            return _refuse(_as_refusal(error), ())
         except Exception as error:
             if os.environ.get("NXS_DEBUG"):
                 raise
-            return _refuse(as_refusal(error), args)
+            return _refuse(_as_refusal(error), args)
     except BrokenPipeError:
         return 1
 
@@ -186,3 +185,9 @@ def _refuse(refusal: NxsError, args: Sequence[str]) -> int:
             pass  # Stdout itself is what failed; stderr may still work.
     output.complain(f"error: {refusal.msg}" + (f"; {refusal.hint}" if refusal.hint else ""))
     return refusal.exit_code
+
+
+def _as_refusal(error: Exception) -> NxsError:
+    from gitstore.hosts.known import as_refusal
+
+    return as_refusal(error)

@@ -19,6 +19,7 @@ class Credential(NamedTuple):
     """The value with as much around it as tells it from an ordinary word."""
 
 
+_SHORTEST = len("pw=abcd")
 _Match = re.Match[str]
 
 _PASSWORD = r"pass(?:w(?:or)?[dt]|phrase)|(?<![a-z])(?:pass|pwd|pw)(?![a-z])"
@@ -92,8 +93,9 @@ def kind_in(*values: object) -> str | None:
 
 def credentials_in(text: str) -> Iterator[Credential]:
     lowered = text.lower()
-    for kind, clues, pattern, is_real in _FORMS:
-        if any(clue in lowered for clue in clues):
+    present = {*filter(lowered.__contains__, _CLUES)} if len(text) >= _SHORTEST else set()
+    for kind, clues, pattern, is_real in _FORMS if present else ():
+        if not present.isdisjoint(clues):
             for found in re.finditer(pattern, text):
                 if is_real(found):
                     yield Credential(kind, found.groupdict().get("value", found[0]), found[0])
@@ -356,3 +358,4 @@ _FORMS = (
         _is_random,
     ),
 )
+_CLUES = {clue for form in _FORMS for clue in form.clues}

@@ -10,6 +10,9 @@ Stamp = tuple[int, str]
 MAX_CLOCK = 2**62
 MAX_NESTING = 32
 
+_made = tuple.__new__
+"""Calling the class instead makes building a cache a tenth slower."""
+
 
 class Write(NamedTuple):
     stamp: Stamp
@@ -171,10 +174,10 @@ def _register(raw: Any) -> Register:
             raise ValueError("a write lies above its register's `seen`")
         if type(value) is not str:
             as_value(value)
-        writes.append(Write(stamp, replica, author, time, value))
+        writes.append(_made(Write, (stamp, replica, author, time, value)))
     if len(writes) > 1:
         writes.sort(key=lambda write: write[:2], reverse=True)
-    return Register(tuple(writes), seen)
+    return _made(Register, (tuple(writes), seen))
 
 
 def as_stamp(raw: Any) -> Stamp:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
-from urllib.parse import quote, unquote
 
 from .entity import (
     Entity,
@@ -78,11 +77,15 @@ class Target(NamedTuple):
     def named_by(cls, record: str) -> "Target":
         module, _, rest = record.partition("/")
         key, _, op = rest.rpartition("/")
+        from urllib.parse import unquote  # Slow to import, and only an erasure needs it.
+
         return cls(module, key, unquote(op))
 
     @property
     def record(self) -> str:
         """The key of the entity that records the erasure."""
+        from urllib.parse import quote
+
         return f"{self.module}/{self.key}/{quote(self.op, safe='')}"
 
 

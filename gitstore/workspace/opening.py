@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from gitstore.base.errors import Warn
 from gitstore.git.repository import Repository
-from gitstore.hosts.known import running
 from gitstore.log import Log
 from gitstore.memory import MODULE
 from gitstore.memory.document import FIRST_LINE, NAME
@@ -21,12 +20,18 @@ def open_log(repo: Repository, warn: Warn, actor: str | None, patience: float) -
         repo,
         warn=warn,
         policy_for=_policy_for,
-        find_agent=running,
+        find_agent=_find_agent,
         actor=actor,
         noted={MODULE},
         expected=lambda: _uses_nxs(repo),
         patience=patience,
     )
+
+
+def _find_agent(given: str | None) -> str | None:
+    from gitstore.hosts.known import running
+
+    return running(given)
 
 
 def _policy_for(log: Log) -> ModulePolicy:

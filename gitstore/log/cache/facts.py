@@ -1,7 +1,5 @@
 """What the cache remembers beside the entities. Each fact holds as long as the log only grows."""
 
-from __future__ import annotations
-
 import threading
 from typing import NamedTuple
 
@@ -9,7 +7,7 @@ from .database import Cache, Db
 
 
 class Facts:
-    def __init__(self, cache: Cache, threads: threading.RLock) -> None:
+    def __init__(self, cache: Cache, threads: "threading.RLock") -> None:
         self._cache = cache
         self._threads = threads
 
