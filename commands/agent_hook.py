@@ -16,7 +16,6 @@ from gitstore.git.repository import Repository
 from gitstore.hosts.delivery import api as delivery
 from gitstore.hosts.delivery import events
 from gitstore.hosts.delivery.events import KINDS
-from gitstore.hosts.known import as_refusal
 from gitstore.memory.personal.stores import Stores
 from gitstore.memory.snapshot import Snapshots
 from gitstore.workspace.opening import open_log
@@ -39,6 +38,8 @@ def run(words: list[str]) -> int:
     except Exception as error:
         if os.environ.get("NXS_DEBUG"):
             raise
+        from gitstore.hosts.known import as_refusal
+
         _complain(f"nxs-hook: {as_refusal(error).msg}")
         return 1 if "start" in words or "subagent" in words else 0
     return 0

@@ -6,7 +6,7 @@ proportion to the text.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from .errors import NxsError
@@ -19,7 +19,6 @@ class Credential(NamedTuple):
     """The value with as much around it as tells it from an ordinary word."""
 
 
-_SHORTEST = len("pw=abcd")
 _Match = re.Match[str]
 
 _PASSWORD = r"pass(?:w(?:or)?[dt]|phrase)|(?<![a-z])(?:pass|pwd|pw)(?![a-z])"
@@ -79,21 +78,29 @@ def screen(what: str, *values: object) -> None:
 
 def kind_in(*values: object) -> str | None:
     """What the first credential in these values is, if there is one."""
+    texts = [*_texts_in(values)]
+    if not _clues_in("\n".join(texts).lower()):
+        return None
+    return next((found.kind for text in texts for found in credentials_in(text)), None)
+
+
+def _texts_in(values: Iterable[object]) -> Iterator[str]:
     for value in values:
         if isinstance(value, str):
-            kind = next((found.kind for found in credentials_in(value)), None)
+            yield value
         elif isinstance(value, dict | list | tuple):
-            kind = kind_in(*(value.values() if isinstance(value, dict) else value))
-        else:
-            continue
-        if kind:
-            return kind
-    return None
+            yield from _texts_in(value.values() if isinstance(value, dict) else value)
+
+
+def _clues_in(text: str) -> set[str]:
+    """One character is found much faster than a word, so a clue's own sign is tried first."""
+    return {
+        clue for sign, clues in _CLUES.items() if sign in text for clue in clues if clue in text
+    }
 
 
 def credentials_in(text: str) -> Iterator[Credential]:
-    lowered = text.lower()
-    present = {*filter(lowered.__contains__, _CLUES)} if len(text) >= _SHORTEST else set()
+    present = _clues_in(text.lower())
     for kind, clues, pattern, is_real in _FORMS if present else ():
         if not present.isdisjoint(clues):
             for found in re.finditer(pattern, text):
@@ -214,14 +221,16 @@ class _Form(NamedTuple):
 
 _NAMES = ("pass", "pw", "secret", "token", "credential", "auth", "key")
 _FORMS = (
-    _Form(
-        "a private key", ("private key",), r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY( BLOCK)?-----"
-    ),
+    _Form("a private key", ("-----begin",), r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY( BLOCK)?-----"),
     _Form("an AWS access key", ("akia", "asia"), r"\bA[KS]IA[A-Z0-9]{16}\b"),
     _Form("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"\bgh[pousr]_[^\W_]{36,}"),
     _Form("a GitHub token", ("github_pat_",), r"\bgithub_pat_\w{22,}"),
     _Form("a GitLab token", ("glpat-",), r"\bglpat-[\w-]{20,}"),
-    _Form("a Slack token", ("xox",), r"\bxox[abeprs]-[0-9][A-Za-z0-9-]{9,}"),
+    _Form(
+        "a Slack token",
+        ("xoxa-", "xoxb-", "xoxe-", "xoxp-", "xoxr-", "xoxs-"),
+        r"\bxox[abeprs]-[0-9][A-Za-z0-9-]{9,}",
+    ),
     _Form("a Google API key", ("aiza",), r"\bAIza[\w-]{35,}"),
     _Form("a Stripe key", ("k_live_",), r"\b[rs]k_live_[A-Za-z0-9]{20,}"),
     _Form("a model API key", ("sk-",), r"\bsk-((ant|proj|svcacct)-[\w-]{32,}|[A-Za-z0-9]{40,})"),
@@ -272,7 +281,7 @@ _FORMS = (
     ),
     _Form(
         "a credential in a header",
-        ("bearer", "authorization"),
+        ("bearer", "auth"),
         r"""(?i)(?:authorization["']?[ \t]*[:=,][ \t]*["']?(?:[a-z]{3,12} )?|\bbearer )""" + _WORD,
         _is_token,
     ),
@@ -293,7 +302,7 @@ _FORMS = (
     ),
     _Form(
         "a credential in an assignment",
-        ("value",),
+        _NAMES,
         rf"""(?i){_NAME}["']?,?\s{{1,40}}["']?value["']?[:=] ?{_VALUE}""",
         _is_random,
     ),
@@ -319,7 +328,7 @@ _FORMS = (
     _Form("a credential in a command", (" -",), rf" (?:-[pPk]|--body) {_SCRAMBLED}", _is_scrambled),
     _Form(
         "a password in a statement",
-        ("with password", "identified by"),
+        ("pass", "identified by"),
         r"(?i)(?:with password|identified by) '(?P<value>[^'\n]{1,200}+)'",
         _is_literal,
     ),
@@ -338,14 +347,14 @@ _FORMS = (
     ),
     _Form(
         "a password in a command",
-        ("sshpass", "login", "mongo", "sqlcmd", "redis-cli", "ldap"),
+        ("pass", "login", "mongo", "sqlcmd", "redis-cli", "ldap"),
         rf"\b(?:(?:sshpass|(?:login|mongo\w{{0,10}})(?= -| \S{{1,200}} -[-u])){_IN_COMMAND}-p"
         rf"|sqlcmd{_IN_COMMAND}-P|redis-cli{_IN_COMMAND}-a|ldap\w{{0,10}}{_IN_COMMAND}-w) ?{_WORD}",
         lambda found: _is_literal(found) and not found["value"].startswith("-"),
     ),
     _Form(
         "a password in a command",
-        ("curl ", "http ", "https "),
+        ("curl ", "http"),
         r"\b(?:curl|https?)(?= )[^|;`]{0,200}?[ \t](?:-[a-zA-Z]{0,5}u|--user|-a|--auth)[ =]?"
         rf"[^\s:]{{1,100}}+:(?!//){_WORD}",
         _is_literal,
@@ -358,4 +367,13 @@ _FORMS = (
         _is_random,
     ),
 )
-_CLUES = {clue for form in _FORMS for clue in form.clues}
+
+
+def _by_sign(clues: set[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for clue in clues:
+        groups.setdefault(clue.strip("abcdefghijklmnopqrstuvwxyz ")[:1], []).append(clue)
+    return groups
+
+
+_CLUES = _by_sign({clue for form in _FORMS for clue in form.clues})

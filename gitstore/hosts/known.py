@@ -1,4 +1,4 @@
-"""All that is known of each agent host. The hooks import this after every tool call."""
+"""All that is known of each agent host."""
 
 import errno
 import os

@@ -9,7 +9,6 @@ from gitstore.base.errors import Warn
 from gitstore.git.repository import Repository
 from gitstore.log import Log
 from gitstore.memory import MODULE
-from gitstore.memory.document import FIRST_LINE, NAME
 
 if TYPE_CHECKING:
     from .policy import ModulePolicy
@@ -43,6 +42,7 @@ def _policy_for(log: Log) -> ModulePolicy:
 def _uses_nxs(repo: Repository) -> bool:
     """Whether the checkout shows that the team has a store, even if this clone has none yet."""
     from gitstore import config
+    from gitstore.memory.document import FIRST_LINE, NAME
 
     path = os.path.join(repo.root, NAME)
     if config.exists(repo):

@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from tests.depth import rare
 from tests.repos import PROJECT, Clone, installer_env, project_repository
 
 FOLDERS = {"gitstore": "gitstore"} | {n: f"gitstore/{n}" for n in ("commands", "hooks", "docs")}
@@ -28,7 +29,7 @@ def test_the_wheel_holds_the_whole_tree_in_one_package(tmp_path):
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
 
 
-@pytest.mark.parametrize("form", ["wheel", "git URL"])
+@pytest.mark.parametrize("form", ["wheel", *rare("git URL")])
 def test_an_install_outside_the_checkout_plays_the_demo_and_writes_the_page(tmp_path, form):
     source, here = project_repository(tmp_path / "source"), Clone(tmp_path)
     package = build_wheel(source) if form == "wheel" else f"git+{source.path.as_uri()}"

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from gitstore.base.errors import NxsError
 from gitstore.git.repository import Repository
-from gitstore.hosts.known import CAPS
 from gitstore.log.folders import disposable
 from gitstore.memory.retrieval import index, paths
 from gitstore.memory.retrieval.work import MAX_TASK, existing, of_text
@@ -120,6 +119,8 @@ def _prime(snapshot: Snapshot, event: Event) -> "Primed":
 
 def _capped(event: Event, budget: int, spent: int = 0) -> int:
     """As much of `budget` as the host passes on after `spent` bytes."""
+    from gitstore.hosts.known import CAPS
+
     return min(budget, CAPS[event.host] - spent) if event.host in CAPS else budget
 
 

@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from gitstore.hosts.known import HOSTS
 from gitstore.memory.retrieval.words import paths_in
 
 KINDS = ("start", "subagent", "prompt", "file", "compacting")
@@ -60,6 +59,8 @@ def parse(host: str, kind: str, sent: object) -> Event:
 
 def reply(event: Event, text: str) -> str:
     """Codex fails a hook for any field that it does not know, so each host gets only its own."""
+    from gitstore.hosts.known import HOSTS  # Most events get no reply.
+
     if event.host == "cursor":
         go_on = {"continue": True} if event.kind == "prompt" else {}
         return json.dumps({"additional_context": text, **go_on})

@@ -4,6 +4,7 @@ import sqlite3
 import pytest
 
 from gitstore.log.state import path_of
+from tests.depth import in_one_format
 from tests.repos import DOC, sync_all
 
 EVERYTHING = {"synced": "text of synced", "early": "edited", "late": "text of late"}
@@ -108,6 +109,7 @@ def test_a_dangling_ref(team, repo, cache):
     ],
     ids=["commit", "tree", "ops", "state", "entity", "old entity", "synced ops", "notes"],
 )
+@in_one_format
 def test_an_empty_object_file(team, repo, name):
     object_file(repo, name).write_bytes(b"")
     assert ("other refs" if name == "refs/notes/nxs" else "objects") in damage(repo)
@@ -145,6 +147,7 @@ def test_a_state_that_its_ops_do_not_give(team, repo):
     assert_repairs(team, repo)
 
 
+@in_one_format
 def test_a_cache_that_lies(team, repo):
     db = sqlite3.connect(repo / ".git/nxs/cache.sqlite")
     with db:
@@ -154,6 +157,7 @@ def test_a_cache_that_lies(team, repo):
     assert_repairs(team, repo)
 
 
+@in_one_format
 def test_the_document_is_the_last_resort(repo):
     repo.ws.memory.document.write()
     repo.ws.close()
@@ -170,6 +174,7 @@ def test_the_document_is_the_last_resort(repo):
 
 
 @pytest.mark.parametrize("ref", ["refs/notes/nxs", "refs/nxs/log"])
+@in_one_format
 def test_repair_leaves_out_a_log_that_was_only_fetched_by_hand(team, repo, ref):
     stranger = team.member("stranger")
     stranger.remember("planted")
@@ -178,6 +183,7 @@ def test_repair_leaves_out_a_log_that_was_only_fetched_by_hand(team, repo, ref):
     assert_repairs(team, repo)
 
 
+@in_one_format
 def test_clock_skew_and_drift_are_warnings(repo, monkeypatch):
     monkeypatch.setenv("NXS_NOW", "2001-01-01T00:00:00Z")
     found = repo.ws.doctor()
