@@ -12,8 +12,7 @@ import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-
-from . import timing
+from statistics import median
 
 LIMIT = 1.05
 _LEAST_PAIRS = 7
@@ -50,6 +49,19 @@ class Side:
         self._process.__exit__(*exception)
 
 
+def _in_turns(ours, theirs, pairs):
+    """A side that runs twice in a row is warmer, so a ratio takes one pair in each order."""
+    turns = [
+        (ours.time(), theirs.time(), theirs.time(), ours.time()) for _ in range((pairs + 1) // 2)
+    ]
+    return {
+        "ms": 500 * median(a + d for a, _, _, d in turns),
+        "against_ms": 500 * median(b + c for _, b, c, _ in turns),
+        "ratio": median((a + d) / (b + c) for a, b, c, d in turns),
+        "pairs": 2 * len(turns),
+    }
+
+
 def rows(part, pythons, large, scratch):
     with ExitStack() as stack:
         sides = [stack.enter_context(Side(python, part, large, scratch)) for python in pythons]
@@ -57,7 +69,7 @@ def rows(part, pythons, large, scratch):
         while pairs := min(side.ask("prepare") for side in sides):
             for side in sides:
                 side.time()  # What only a first run pays is no part of the row.
-            result = timing.paired(*(side.time for side in sides), max(pairs, _LEAST_PAIRS))
+            result = _in_turns(*sides, max(pairs, _LEAST_PAIRS))
             (work,) = {side.ask("name") for side in sides}
             yield work, result
 
