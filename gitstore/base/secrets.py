@@ -348,7 +348,7 @@ _FORMS = (
     _Form(
         "a password in a command",
         ("pass", "login", "mongo", "sqlcmd", "redis-cli", "ldap"),
-        rf"\b(?:(?:sshpass|(?:login|mongo\w{{0,10}})(?= -| \S{{1,200}} -[-u])){_IN_COMMAND}-p"
+        rf"\b(?:(?:sshpass|(?:login|mongo\w{{0,10}})(?=(?: \S{{1,200}})? -[-uh])){_IN_COMMAND}-p"
         rf"|sqlcmd{_IN_COMMAND}-P|redis-cli{_IN_COMMAND}-a|ldap\w{{0,10}}{_IN_COMMAND}-w) ?{_WORD}",
         lambda found: _is_literal(found) and not found["value"].startswith("-"),
     ),

@@ -84,6 +84,7 @@ HARMLESS = [
     "GOOGLE_APPLICATION_CREDENTIALS=service-account.json",
     "SECRET_KEY=change-me-in-production",
     "AUTH=oidc",
+    "cargo test login -p server",
     "cache_key: 8f14e45fceea167a5a36dedd4bea2543",
     '"password": "Password must be at least 8 characters"',
     "https://example.com:8080/a@b",
