@@ -14,3 +14,11 @@
   always_run: true
   pass_filenames: false
   stages: [pre-commit]
+- id: nxm-check
+  name: check the project's guards
+  description: Fails if a staged line adds a text that a memory forbids.
+  entry: nxm check --staged
+  language: python
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit]

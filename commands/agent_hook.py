@@ -1,7 +1,7 @@
 """nxs-hook HOST EVENT [--pull]: what an agent host runs, with the event's JSON on stdin.
 
-It runs after every tool call, so it imports no click. It exits 0 whatever happens, except where a
-session start has no prime to give: the hook's line then falls back on the document's index.
+It runs around every tool call, so it imports no click. It exits 0 whatever happens: a failure of
+ours must stop neither a prompt nor a tool.
 """
 
 import json
@@ -11,11 +11,11 @@ import threading
 from contextlib import closing
 
 from gitstore.base.errors import NxsError
-from gitstore.base.visible import visible
+from gitstore.base.visible import visible, visible_line
 from gitstore.git.repository import Repository
 from gitstore.hosts.delivery import api as delivery
 from gitstore.hosts.delivery import events
-from gitstore.hosts.delivery.events import KINDS
+from gitstore.hosts.delivery.events import KINDS, Event, Reply
 from gitstore.memory.personal.stores import Stores
 from gitstore.memory.snapshot import Snapshots
 from gitstore.workspace.opening import open_log
@@ -30,30 +30,42 @@ def run(words: list[str]) -> int:
     if words != [_FETCH] and (len(words) < 2 or words[1] not in KINDS):
         _complain(f"usage: nxs-hook HOST {'|'.join(KINDS)} [--pull]; `nxs setup` writes the calls")
         return 1  # Not 2, which hosts take for an order to block.
-    try:
-        if words == [_FETCH]:
-            _fetch()
-        else:
-            _answer(words[0], words[1], pull="--pull" in words[2:])
-    except Exception as error:
-        if os.environ.get("NXS_DEBUG"):
-            raise
-        from gitstore.hosts.known import as_refusal
+    if words == [_FETCH]:
+        _fetch()
+        return 0
+    event = events.parse(words[0], words[1], _payload(_input()))
+    if any(reply := _answer(event, pull="--pull" in words[2:])):
+        from gitstore.hosts.delivery.replies import printed
 
-        _complain(f"nxs-hook: {as_refusal(error).msg}")
-        return 1 if "start" in words or "subagent" in words else 0
+        print(printed(event, reply), flush=True)
     return 0
 
 
-def _answer(host: str, kind: str, pull: bool) -> None:
-    event = events.parse(host, kind, _payload(_input()))
-    log = open_log(_work_tree(event.cwd), _complain, None, _PATIENCE_SECONDS)
-    if pull:
-        _fetch_in_background(log.repo.root)
-    stores = Stores(log)
-    with closing(log), closing(stores), closing(Snapshots(log, stores.existing)) as snapshots:
-        if text := delivery.answer(snapshots, event):
-            print(events.reply(event, text), flush=True)
+def _answer(event: Event, pull: bool) -> Reply:
+    """A warning may quote a peer, so at a start it goes to the user and not to the agent."""
+    repo, warnings = None, []
+
+    def warn(text: str) -> None:
+        _complain(text)
+        warnings.append(visible_line(f"nxs: {text}"))
+
+    try:
+        log = open_log(repo := _work_tree(event.cwd), warn, None, _PATIENCE_SECONDS)
+        if pull:
+            _fetch_in_background(log.repo.root)
+        stores = Stores(log)
+        with closing(log), closing(stores), closing(Snapshots(log, stores.existing)) as snapshots:
+            reply = delivery.answer(snapshots, event)
+    except Exception as error:
+        if os.environ.get("NXS_DEBUG"):
+            raise
+        from gitstore.hosts.delivery import trouble
+
+        _complain(trouble.line("has failed", error))
+        return trouble.instead(event, repo, error)
+    if event.kind == "start" and reply.text and warnings and not reply.for_user:
+        return reply._replace(for_user=warnings[0])
+    return reply
 
 
 def _payload(data: bytes) -> object:
@@ -87,7 +99,7 @@ def _input() -> bytes:
 def _work_tree(agents_folder: str) -> Repository:
     """The project's, or the linked worktree of it into which the agent has moved."""
     ours = Repository.discover(".")
-    if agents_folder in ("", ours.root) or "GIT_DIR" in os.environ:
+    if agents_folder == ours.root or "GIT_DIR" in os.environ:
         return ours
     try:
         theirs = Repository.discover(agents_folder)

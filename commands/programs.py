@@ -53,6 +53,7 @@ _TASKS: dict[str, Tasks] = {
             "share": "nxm.write:share",
             "stale": "nxm.stale:stale",
             "confirm": "nxm.stale:confirm",
+            "check": "nxm.check:check",
         },
         "See changes and take them back": {
             "log": "nxm.history:log",

@@ -1,10 +1,13 @@
 """The MCP tools: each is a library call that gives the result of one command's --json."""
 
+import json
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gitstore import NxsError, Workspace
+from gitstore.memory.reads import check_page
 from gitstore.memory.record import Memory, forgotten_as_json
 from gitstore.memory.registers import FILING, OPTIONS, text_schema, texts_schema
 
@@ -21,7 +24,8 @@ One line for each thing this project knows. memory_show has the full text, memor
 what bears on a task or a file, and memory_search and memory_list find the rest.
 A fact is worth keeping if a later session needs it and the code does not show it. Look first, \
 then write it with memory_update (under a key) or memory_add, and give category and about. \
-memory_classify files, memory_reorder places and memory_close forgets.
+forbid_command, forbid_edit and forbid_text make a rule stop an action, and on_error brings a trap \
+with its error. memory_classify files, memory_reorder places and memory_close forgets.
 The board: flow_next, flow_show, flow_create, flow_claim, flow_close.
 
 """
@@ -101,13 +105,36 @@ _REFUSED_BY_LIBRARY = ("introduction", "title", "reason")
 
 def _typed(field: str, value: Any, kind: str) -> Any:
     if kind == "array":
-        items = [value] if isinstance(value, str) else value
+        items = _as_list(value) if isinstance(value, str) else value
         if isinstance(items, list) and all(isinstance(item, str) for item in items):
             return items
         raise NxsError("validation", f"{field} is not a list of strings", remedy="give one")
     if type(value) is not _TYPES[kind]:
         raise NxsError("validation", f"{field} is not of the type {kind}", remedy="give that")
     return value
+
+
+def _as_list(text: str) -> object:
+    """Some clients send a list as a string of JSON. `[id]` is a pattern, and no JSON."""
+    try:
+        decoded = json.loads(text)
+    except (ValueError, RecursionError):
+        return [text]
+    return decoded if isinstance(decoded, list) else [text]
+
+
+def _paged(
+    listing: Callable[..., list[Any]], limit: int, offset: int = 0, **filters: Any
+) -> Answer:
+    """One more is asked for, to know whether there are any."""
+    check_page(limit, offset)
+    found = listing(limit=min(limit + 1, _ALL), offset=offset, **filters)
+    more = f"There are more. To go on, repeat the call with offset {offset + limit}."
+    return Answer(found[:limit], [more] if len(found) > limit else [])
+
+
+def _list(workspace: Workspace, personal: bool = False, limit: int = 20, **rest: Any) -> Answer:
+    return _paged(_store(workspace, personal).list, limit, **rest)
 
 
 def _store(workspace: Workspace, personal: bool) -> "Memories | PersonalMemories":
@@ -119,11 +146,8 @@ def _remember(workspace: Workspace, personal: bool = False, **fields: Any) -> ob
 
 
 def _search(
-    workspace: Workspace, query: str, limit: int = 10, offset: int = 0, **filters: Any
+    workspace: Workspace, query: str, limit: int, offset: int, **filters: Any
 ) -> list[Memory]:
-    if min(limit, offset) < 0:
-        name = "limit" if limit < 0 else "offset"
-        raise NxsError("validation", f"{name} counts entries", remedy="give 0 or more")
     end = min(offset + limit, _ALL)
     hits = workspace.memory.search(query, limit=_ALL if filters else end)
     found = [hit.memory for hit in hits]
@@ -137,19 +161,11 @@ def _search(
 
 
 def _show(workspace: Workspace, key: str) -> Answer:
-    memory, tied = workspace.memory.recall_with_ties(key)
-    return Answer(memory, _staleness(workspace, key) if tied else [])
-
-
-def _staleness(workspace: Workspace, key: str) -> list[str]:
-    try:
-        found = workspace.memory.stale(key)
-    except NxsError as error:
-        return [f"Warning: cannot tell whether this memory is stale: {error.msg}"]
-    return [
-        f"This memory may be stale: {stale.reason}. If it no longer holds, use memory_update."
-        for stale in found
-    ]
+    memory, _, stale, waits = workspace.memory.recall_with_remarks(key)
+    doubt = (
+        stale and f"This memory may be stale: {stale}. If it no longer holds, use memory_update."
+    )
+    return Answer(memory, [*filter(None, [doubt, waits and f"Note: {waits}."])])
 
 
 def _forget(workspace: Workspace, key: str, personal: bool = False, force: bool = False) -> object:
@@ -178,17 +194,17 @@ _FILTERS: dict[str, Schema] = {
 
 TOOLS = {
     "memory_list": McpTool(
-        "List the project's memories with their full texts. Page a large store with limit.",
+        "List the project's memories with their full texts. 20 by default.",
         {},
         _FILTERS | _PERSONAL,
-        lambda workspace, personal=False, **filters: _store(workspace, personal).list(**filters),
+        _list,
         read_only=True,
     ),
     "memory_search": McpTool(
         "Find memories by words in any order, best match first. 10 by default.",
         {"query": text_schema("Words, or the path of a file.")},
         _FILTERS,
-        _search,
+        lambda workspace, limit=10, **rest: _paged(partial(_search, workspace), limit, **rest),
         read_only=True,
     ),
     "memory_context": McpTool(
@@ -241,7 +257,7 @@ TOOLS = {
         "List the board items that are ready: open, unclaimed and not blocked. 20 by default.",
         {},
         _PAGE,
-        lambda workspace, **page: workspace.board.next(**page),
+        lambda workspace, limit=20, **page: _paged(workspace.board.next, limit, **page),
         read_only=True,
     ),
     "flow_show": McpTool(

@@ -4,9 +4,8 @@ from typing import Any
 
 import click
 
-from gitstore import NxsError
 from gitstore.base.text import first_line
-from gitstore.memory.lines import listed_line
+from gitstore.memory.lines import listed_line, marked
 from gitstore.memory.record import index_as_json
 
 from ..boundary import Command
@@ -19,24 +18,17 @@ from ..session import personal, store, workspace
 @personal
 def recall(key: str, personal: bool) -> None:
     """Print a memory's text."""
-    ws = workspace()
-    memory, tied = (ws.personal.recall(key), True) if personal else ws.memory.recall_with_ties(key)
+    memory, _, stale, waits = store(personal).recall_with_remarks(key)
     emit(memory, memory.body, exact=True)
     if memory.personal and not personal:
         warn("this memory is personal: the team does not have it")
     if memory.pending:
         warn("this memory is pending: it shows a change of this clone that waits for review")
-    flag = " --personal" if personal else ""
-    try:
-        if personal and not ws.memory.recall(key).personal:
-            return  # The team's memory hides this one, and `stale` would speak of that.
-        for stale in ws.memory.stale(key) if tied else ():
-            warn(
-                f"this memory may be stale: {stale.reason}; "
-                f"correct it, or run `nxm confirm {memory.key}{flag}`"
-            )
-    except NxsError as error:
-        warn(f"cannot tell whether this memory is stale: {error.msg}")
+    if waits:
+        warn(waits)
+    if stale:
+        confirm = f"nxm confirm {memory.key}{' --personal' if personal else ''}"
+        warn(f"this memory may be stale: {stale}; correct it, or run `{confirm}`")
 
 
 @click.command(
@@ -67,7 +59,11 @@ def memories(search: str | None, personal: bool, **options: Any) -> None:
 def index(personal: bool) -> None:
     """Print every line that a session start could show."""
     listed = store(personal).index()
-    text = "".join(listed_line(m.key, m.introduction, m.origin) for m in listed)
+    patterns = {} if personal else workspace().memory.patterns()
+    text = "".join(
+        listed_line(m.key, m.introduction, marked(m.origin, patterns.get(m.key, "")))
+        for m in listed
+    )
     emit(index_as_json(listed), text.removesuffix("\n"))
 
 
@@ -77,7 +73,7 @@ def index(personal: bool) -> None:
 def search(words: tuple[str, ...], limit: int) -> None:
     """Find memories by words in any order, best match first.
 
-    Case, accents and English word endings do not matter, and punctuation is never syntax.
+    Case, accents and word endings do not matter, and punctuation is never syntax.
     """
     hits = workspace().memory.search(" ".join(words), limit=limit)
     lines = (f"{hit.memory.label}  {hit.snippet}" for hit in hits)

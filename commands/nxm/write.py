@@ -6,22 +6,34 @@ from typing import Any
 import click
 
 from gitstore.base.text import counted
+from gitstore.memory.lines import guard_lines
 from gitstore.memory.record import forgotten_as_json
-from gitstore.memory.registers import MAX_BODY, OPTIONS
+from gitstore.memory.registers import FLAGS, MAX_BODY, OPTIONS, auto_key, check_body
 
 from ..boundary import Command
 from ..output import emit
-from ..session import allow_secret, force, from_file, given_text, personal, store, workspace
+from ..session import (
+    allow_secret,
+    force,
+    from_file,
+    given_text,
+    personal,
+    refuse_beyond_grant,
+    store,
+    workspace,
+)
 
 
 def _register_options(command: Callable[..., None]) -> Callable[..., None]:
     command = personal(force(allow_secret(command)))
     for name, option in reversed(OPTIONS.items()):
+        flag = FLAGS[name]
         command = click.option(
-            f"--{name}",
-            metavar=option.metavar,
+            f"{flag}/--no-{flag[2:]}" if option.is_switch else flag,
+            metavar=option.metavar or None,
             help=option.help,
             multiple=option.repeatable,
+            default=None,
             callback=lambda _ctx, _param, given: None if given == () else given,
         )(command)
     return command
@@ -32,7 +44,7 @@ def _register_options(command: Callable[..., None]) -> Callable[..., None]:
     examples=[
         "nxm remember 'Exports page at 500 rows.' --key paging --introduction '500 rows a page'",
         "nxm remember --file notes.md --key deploy --introduction 'deploys go out from main'",
-        "nxm remember --introduction 'never force-push' --category rules -- '--force is banned'",
+        "nxm remember 'Use pnpm.' --introduction 'pnpm, not npm' --forbid-command npm",
     ],
 )
 @click.argument("text", required=False)
@@ -45,7 +57,10 @@ def remember(text: str | None, file: str | None, personal: bool, **options: Any)
     --introduction is required: it is all that a session start shows. Put TEXT in single quotes, so
     that the shell leaves `code` and $NAMES alone. If it holds one, give - for stdin, or --file.
     """
-    memory = store(personal).remember(given_text(text, file, MAX_BODY), **options)
+    body = given_text(text, file, MAX_BODY)
+    key = options["key"] or (auto_key(check_body(body)) if options["force"] else None)
+    refuse_beyond_grant([key], options["force"], options["allow_secret"], file)
+    memory = store(personal).remember(body, **options)
     emit(memory, f"remembered {memory.label}")
 
 
@@ -60,13 +75,16 @@ def classify(keys: tuple[str, ...], personal: bool, **options: Any) -> None:
 
     An option that is left out leaves its register as it is.
     """
-    filed = store(personal).classify_all(keys, **options)
+    refuse_beyond_grant(keys, options["force"], options["allow_secret"])
+    memories = store(personal)
+    filed = memories.classify_all(keys, **options)
     blocks = (
         f"classified {memory.label}\n"
         f"  category: {memory.category}\n"
         f"  scope:    {memory.scope}\n"
         f"  refs:     {', '.join(memory.refs) or 'none'}\n"
         f"  intro:    {memory.introduction or 'none'}"
+        + "".join(f"\n  {line}" for line in guard_lines(memories.guards(memory.key)))
         for memory in filed
     )
     emit(filed if len(keys) > 1 else filed[0], "\n".join(blocks))
@@ -84,7 +102,7 @@ def edit(key: str, personal: bool, **options: Any) -> None:
     nothing. An edit that is refused is kept, and opens again next time.
     """
     memories = store(personal)
-    before = memories.recall(key)
+    before = memories.recall_with_remarks(key).newest
     memory = memories.edit(key, **options)
     emit(memory, f"{memory.key} is unchanged" if memory == before else f"edited {memory.key}")
 
@@ -119,6 +137,7 @@ def reorder(keys: tuple[str, ...], personal: bool) -> None:
 @personal
 def forget(keys: tuple[str, ...], force: bool, personal: bool) -> None:
     """Withdraw memories. A text that has been pushed stays in the log; any other never leaves."""
+    refuse_beyond_grant(keys, force)
     store(personal).forget(*keys, force=force)
     gone = [forgotten_as_json(key) for key in dict.fromkeys(keys)]
     emit(gone if len(keys) > 1 else gone[0], "\n".join(f"forgot {each['key']}" for each in gone))

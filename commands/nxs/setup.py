@@ -46,6 +46,8 @@ def setup(host: str, check: bool, remove: bool, **wanted: bool) -> int:
         has_store = log.tip() is not None
         report = hosts.install(log.repo, host, **wanted)
         closing = f"Next: commit these files; {HOSTS[host].advice}" if report.changed else ""
+        if granted := hosts.granted(host, report):
+            closing = f"The agent may now run {granted} without asking.\n{closing}"
         if not has_store:
             warn(log.absent().msg)
         if wanted["mcp"] and not has_sdk():

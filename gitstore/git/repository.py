@@ -40,7 +40,7 @@ class Repository:
         start = os.path.realpath(start)
         if not os.path.isdir(start):
             raise NxsError("no_workspace", f"{start} is not a folder", remedy="check the path")
-        if not any(name in os.environ for name in _RELOCATING) and (found := _walk_up(start)):
+        if not any(name in os.environ for name in _RELOCATING) and (found := walk_up(start)):
             return cls(*found)
         from .run import run_git
 
@@ -193,7 +193,7 @@ def _layout(folder: str, name: str, file: str = "config") -> list[str]:
     return [value.rstrip() for value in re.findall(setting, config)]
 
 
-def _walk_up(folder: str) -> tuple[str, str, str] | None:
+def walk_up(folder: str) -> tuple[str, str, str] | None:
     """The ordinary cases: a `.git` folder, or a `.git` file of a worktree or submodule."""
     while not os.path.lexists(git_dir := os.path.join(folder, ".git")):
         if folder == (folder := os.path.dirname(folder)):

@@ -1,50 +1,74 @@
-"""The contents that a path has had: in this checkout's history, and on other branches."""
+"""What commits have done to the project's files, here and on other branches."""
 
-import os
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
 
+from .patches import PLAIN_DIFF
 from .repository import Repository
 from .worktree import fields
 
-_MAX_COMMITS = 50
-_OTHER_BRANCHES = ("--exclude=nxs/*", "--branches", "--exclude=*/nxs/*", "--remotes")
+ELSEWHERE = ("--exclude=nxs/*", "--branches", "--exclude=*/nxs/*", "--remotes", "--not", "HEAD")
+"""The commits of other branches."""
 
 
-class FileVersion(NamedTuple):
-    """A commit that changed the path, and the ids of what its names held afterwards."""
-
+class CodeCommit(NamedTuple):
     commit: str
     seconds: int
     subject: str
-    contents: set[str]
 
 
-def versions(repo: Repository, names: list[str], *revisions: str) -> list[FileVersion]:
-    """Newest first. The oldest commit of a shallow clone seems to add every file."""
-    shape = ("-z", f"-{_MAX_COMMITS}", "--format=%H%x00%ct%x00%s")
-    found = fields(repo, "log", *shape, *revisions, "--", *names)
-    commits, times, subjects = found[0::3], map(int, found[1::3]), found[2::3]
-    return [*map(FileVersion, commits, times, subjects, contents_at(repo, commits, names))]
+class PathChange(NamedTuple):
+    """The ids of a file's or folder's content. One that is not there has an empty id."""
+
+    path: str
+    commit: str
+    before: str
+    after: str
 
 
-def contents_at(repo: Repository, commits: list[str], names: list[str]) -> list[set[str]]:
-    places = ["" if name == "." else name for name in names if "\n" not in name]
-    asked = "".join(f"{commit}:{place}\n" for commit in commits for place in places)
-    done = repo.offline("cat-file", "--batch-check=%(objectname)", stdin=os.fsencode(asked))
-    answers, each = done.text.split("\n"), len(places)
-    return [
-        {answer for answer in answers[i * each : (i + 1) * each] if answer.isalnum()}
-        for i in range(len(commits))
-    ]
+def newest_commits(repo: Repository, most: int, *revisions: str) -> list[CodeCommit]:
+    found = fields(repo, "log", "-z", f"-{most}", "--format=%H%x00%ct%x00%s", *revisions, "--")
+    return [*map(CodeCommit, found[0::3], map(int, found[1::3]), found[2::3])]
 
 
-def branches_that_had(repo: Repository, names: list[str], content: str) -> list[str]:
-    """The branches on which the path has had this content, in a commit that HEAD lacks."""
-    elsewhere = versions(repo, names, *_OTHER_BRANCHES, "--not", "HEAD")
-    commits = [version.commit for version in elsewhere if content in version.contents]
-    return branches_with(repo, commits) if commits else []
+def changes_by(repo: Repository, commits: Sequence[str]) -> Iterator[PathChange] | None:
+    """A merge changes what it takes from no parent, and a first commit nothing.
+
+    None where a partial clone lacks the trees.
+    """
+    options = ("--stdin", "-z", "-r", "-t", "-c", "--raw", "--no-renames")
+    listed = "".join(f"{commit}\n" for commit in commits).encode()
+    done = repo.offline("diff-tree", *options, stdin=listed, check=False)
+    return None if done.code else _parsed(iter(done.text.split("\0")))
+
+
+def _parsed(parts: Iterator[str]) -> Iterator[PathChange]:
+    commit = ""
+    for part in parts:
+        if part.startswith(":"):
+            facts = part.split()
+            ids = (facts[len(facts) // 2], facts[-2])
+            yield PathChange(next(parts), commit, *(oid if oid.strip("0") else "" for oid in ids))
+        else:
+            commit = part
+
+
+def is_applied(repo: Repository, branch: str, names: list[str]) -> bool:
+    """Whether the work tree has what the branch did to these paths, as after a squash."""
+    asked = (
+        "--literal-pathspecs",
+        *PLAIN_DIFF,
+        "--binary",
+        "-U1",
+        f"HEAD...{branch}",
+        "--",
+        *names,
+    )
+    patch = repo.offline(*asked, check=False).out
+    undoing = ("apply", "--check", "--reverse", "--ignore-whitespace")
+    return bool(patch) and repo.offline(*undoing, stdin=patch, check=False).code == 0
 
 
 def branches_with(repo: Repository, commits: list[str]) -> list[str]:
@@ -70,6 +94,11 @@ def shallow_ends(repo: Repository) -> dict[str, int]:
 
 def changed_since(repo: Repository, base: str) -> list[str]:
     """The files in which the work tree differs from where it forked off `base`."""
+    listing = ("diff", "-z", "--name-only", "--no-renames")
+    return fields(repo, *listing, fork_point(repo, base), "--", check=True)
+
+
+def fork_point(repo: Repository, base: str) -> str:
     fork = repo.offline("merge-base", "--end-of-options", base, "HEAD", check=False)
     if fork.code:
         raise NxsError(
@@ -77,4 +106,4 @@ def changed_since(repo: Repository, base: str) -> list[str]:
             f"'{base}' is no commit that shares history with HEAD here",
             remedy="fetch it, and in a shallow clone run `git fetch --unshallow`",
         )
-    return fields(repo, "diff", "-z", "--name-only", "--no-renames", fork.text, "--", check=True)
+    return fork.text

@@ -1,15 +1,16 @@
-"""What git says of a path in the work tree: its content, where it has moved, if it is ignored."""
+"""What git says of a path in the work tree: its content, and whether it is ignored."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
-from .database import ObjectDatabase
 from .repository import OFFLINE, Repository
 from .run import Finished, run_git
-from .trees import FILE, Entry
+from .trees import FILE, FOLDER, Entry, Trees, folder_of
 
+_FEW = 8
+# Some 10,000 files.
+_LARGE_INDEX = 1024 * 1024
 _LINK = "120000"
 _SUBMODULE = "160000"
 _ASK = ("check-ignore", "-z", "--stdin")
@@ -23,80 +24,133 @@ def holds(folder: str, path: str) -> bool:
 class WorkTree:
     """The work tree at one moment, for the given paths. It writes nothing.
 
-    The file `ignoring` counts as no part of any folder.
+    Only a folder, or a path that is not there, makes git read its index. Where that is large, a
+    `hasty` one takes a folder as it was committed. The file `ignoring` is no part of the root.
     """
 
-    def __init__(self, repo: Repository, paths: Iterable[str], ignoring: str = "") -> None:
+    def __init__(
+        self, repo: Repository, paths: Iterable[str], ignoring: str = "", *, hasty: bool = False
+    ) -> None:
         self._repo = repo
-        self._root = repo.root
         self._ignoring = ignoring
-        self._trees = ObjectDatabase(repo).trees()
-        self._files: dict[str, Entry] = {}
-        self._scanned: set[str] = set()
-        self._scan(set(paths))
+        self._is_hasty = hasty and _index_size(repo) > _LARGE_INDEX
+        self._committed: dict[str, str | None] = {}
+        self._present: dict[str, str | None] = {}
+        self.look_at(paths)
 
-    def content_id(self, path: str) -> str | None:
+    def content_id(self, path: str, *, exactly: bool = False) -> str | None:
         """The blob's or tree's id if the path were staged as it is; None where it is gone."""
-        self._scan({path})
-        if path in self._files:
-            return self._files[path].oid
-        skip = 0 if path == "." else len(path) + 1
-        below = {
-            os.fsencode(name[skip:]).decode("latin-1"): entry
-            for name, entry in self._files.items()
-            if holds(path, name) and name != self._ignoring
-        }
-        return self._trees.update(None, below) if below else None
+        self.look_at([path])
+        if exactly and path not in self._present:
+            self._look_below([path])
+        return self._present.get(path, self._committed[path])
 
-    def follow(self, path: str) -> list[str]:
-        """The names that a path has had, ending with the present one or the last before it went."""
-        names = [path]
-        while self.content_id(names[-1]) is None:
-            moved = _moved(self._staged_renames, names[-1]) or self._renamed_by_commit(names[-1])
-            if moved is None or moved in names:
-                break
-            names.append(moved)
-        return names
+    def committed_id(self, path: str) -> str | None:
+        self.look_at([path])
+        return self._committed[path]
 
     def is_committed(self, names: list[str]) -> bool:
-        return not self._git("--no-optional-locks", "status", "-z", "--porcelain", "--", *names)
+        return all(self.content_id(n, exactly=True) == self.committed_id(n) for n in names)
 
-    def _scan(self, paths: set[str]) -> None:
-        paths -= self._scanned
-        if not paths:
+    def look_at(self, paths: Iterable[str]) -> None:
+        """Git is asked once for all of them."""
+        new = sorted(set(paths) - self._committed.keys())
+        if not new:
             return
-        self._scanned |= paths
-        spec = sorted(paths) if len(paths) < 200 else ["."]  # A command line is finite.
-        for line in self._git("ls-files", "-z", "--stage", "--", *spec):
-            facts, name = line.split("\t", 1)
-            self._files[name] = Entry(*facts.split()[:2])
-        changed = self._git("ls-files", "-z", "-m", "-o", "--exclude-standard", "--", *spec)
-        # A file that is named outright counts even where git ignores it.
-        changed += [p for p in paths if p not in self._files and self._is_own_file(p)]
-        plain = []
-        for name in dict.fromkeys(changed):
-            full = os.path.join(self._root, name)
-            if os.path.islink(full):
-                target = os.fsencode(os.readlink(full).replace(os.sep, "/"))
-                self._files[name] = Entry(_LINK, self._trees.objects.oid_of("blob", target))
-            elif os.path.isfile(full):
-                plain.append(name)
-            elif name in self._files and self._files[name].mode != _SUBMODULE:
-                del self._files[name]
-        for start in range(0, len(plain), 200):
-            chunk = plain[start : start + 200]
-            oids = self._repo.git("hash-object", "--", *chunk).text.split()
-            for name, oid in zip(chunk, oids, strict=True):
-                self._files[name] = Entry(self._mode(name), oid)
+        held = ids_at(self._repo, "HEAD", new)
+        if "." in new and self._ignoring:
+            held["."] = self._changed(held.get("."), {self._ignoring: None})
+        self._committed |= {path: held.get(path) for path in new}
+        files = [path for path in new if self._is_own_file(path)]
+        # What is committed with CRLF has the same id only without git's conversions.
+        self._present |= self._hashed(files, "--no-filters")
+        self._present |= self._hashed([p for p in files if self._present[p] != held.get(p)])
+        rest = (path for path in new if path not in self._present)
+        self._look_below([p for p in rest if not (self._is_hasty and self._is_settled(p))])
+
+    @cached_property
+    def staged_renames(self) -> dict[str, str]:
+        return renames(self._repo, "diff-index", "--cached", "HEAD")
+
+    def _is_settled(self, path: str) -> bool:
+        return os.path.isdir(self._full(path)) == bool(self._committed[path])
+
+    def _look_below(self, paths: list[str]) -> None:
+        changes = self._uncommitted(paths) if paths else {}
+        below: dict[str, dict[str, Entry | None]] = {path: {} for path in paths}
+        for name, entry in changes.items():
+            steps = name.split("/")
+            for depth in range(len(steps)):
+                if (folder := "/".join(steps[:depth]) or ".") in below and name != self._ignoring:
+                    below[folder]["/".join(steps[depth:])] = entry
+        for path, inner in below.items():
+            tree = self._committed[path]
+            if path in changes:
+                tree = entry.oid if (entry := changes[path]) else None
+            self._present[path] = self._changed(tree, inner) if inner else tree
+
+    def _uncommitted(self, paths: list[str]) -> dict[str, Entry | None]:
+        # Git tries each pattern on each file, so many are slower than none.
+        spec = paths if len(paths) <= _FEW else []
+        options = ("-z", "--porcelain=v2", "-uall", "--no-renames", "--ignore-submodules=dirty")
+        changes: dict[str, Entry | None] = {}
+        modes = {}
+        for line in fields(self._repo, "--no-optional-locks", "status", *options, "--", *spec):
+            if line.startswith("1 "):
+                _, state, _, _, staged_mode, mode, _, staged, name = line.split(" ", 8)
+                is_staged = state[1] == "." or mode == _SUBMODULE
+                changes[name] = Entry(staged_mode, staged) if is_staged and int(mode) else None
+                if not is_staged and int(mode):
+                    modes[name] = mode
+            elif line.startswith(("? ", "u ")):
+                modes[line.split(" ", 1 if line[0] == "?" else 10)[-1]] = ""
+        wanted = set(paths)
+        for name in [name for name in modes if not wanted.isdisjoint(_with_folders(name))]:
+            changes[name] = self._link(name) if os.path.islink(self._full(name)) else None
+        hashed = self._hashed([n for n in modes if n in changes and self._is_own_file(n)])
+        return changes | {n: Entry(modes[n] or self._mode(n), oid) for n, oid in hashed.items()}
+
+    def _changed(self, tree: str | None, changes: Mapping[str, Entry | None]) -> str | None:
+        entries = self._trees.entries(tree)
+        below: dict[str, dict[str, Entry | None]] = {}
+        for path, entry in changes.items():
+            first, _, rest = path.partition("/")
+            name = os.fsencode(first).decode("latin-1")
+            if rest:
+                below.setdefault(name, {})[rest] = entry
+            elif entry:
+                entries[name] = entry
+            else:
+                entries.pop(name, None)
+        for name, inner in below.items():
+            if oid := self._changed(folder_of(entries.get(name)), inner):
+                entries[name] = Entry(FOLDER, oid)
+            elif folder_of(entries.get(name)):
+                del entries[name]
+        return self._trees.store(entries) if entries else None
+
+    def _hashed(self, names: list[str], *options: str) -> dict[str, str]:
+        oids = (
+            oid
+            for chunk in _chunks(names)
+            for oid in self._repo.git("hash-object", *options, "--", *chunk).text.split()
+        )
+        return dict(zip(names, oids, strict=True))
+
+    def _link(self, name: str) -> Entry:
+        target = os.fsencode(os.readlink(self._full(name)).replace(os.sep, "/"))
+        return Entry(_LINK, self._trees.objects.oid_of("blob", target))
 
     def _is_own_file(self, path: str) -> bool:
-        full = os.path.join(self._root, *path.split("/"))
+        """It counts even where git ignores it."""
+        full = self._full(path)
         return os.path.isfile(full) and os.path.realpath(full) == full
 
+    def _full(self, path: str) -> str:
+        return os.path.join(self._repo.root, *path.split("/"))
+
     def _mode(self, name: str) -> str:
-        if name in self._files and self._files[name].mode != _LINK:
-            return self._files[name].mode
-        executable = os.stat(os.path.join(self._root, name)).st_mode & 0o100
+        executable = os.stat(self._full(name)).st_mode & 0o100
         return "100755" if executable and self._trusts_modes else FILE
 
     @cached_property
@@ -105,18 +159,46 @@ class WorkTree:
         return self._repo.is_on("core.fileMode", default=True)
 
     @cached_property
-    def _staged_renames(self) -> list[str]:
-        return self._git("diff-index", "-z", "-M", "--diff-filter=R", "--name-status", "HEAD")
+    def _trees(self) -> Trees:
+        from .database import ObjectDatabase  # Only a folder that has changed needs it.
 
-    def _renamed_by_commit(self, path: str) -> str | None:
-        removal = ("--no-renames", "--diff-filter=D", "--no-patch", "--format=%H")
-        for commit in self._git("log", "-z", "-1", *removal, "--", path):
-            renames = ("-M", "--diff-filter=R", "--name-status", "--no-commit-id")
-            return _moved(self._git("diff-tree", "-z", "-r", *renames, commit), path)
-        return None
+        return ObjectDatabase(self._repo).trees()
 
-    def _git(self, *args: str) -> list[str]:
-        return fields(self._repo, *args, check=args[0] == "ls-files")
+
+def ids_at(repo: Repository, commit: str, paths: list[str]) -> dict[str, str | None]:
+    """The ids of those paths that a commit has."""
+    found: dict[str, str | None] = {}
+    for chunk in _chunks([path for path in paths if path != "."]):
+        for line in fields(repo, "ls-tree", "-t", "-z", commit, "--", *chunk):
+            facts, name = line.split("\t", 1)
+            found[name] = facts.split()[2]
+    if "." in paths:
+        root = repo.offline("rev-parse", "-q", "--verify", f"{commit}^{{tree}}", check=False)
+        found["."] = root.text or None
+    return {path: found[path] for path in paths if found.get(path)}
+
+
+def renames(repo: Repository, command: str, *arguments: str) -> dict[str, str]:
+    """The new name of each file that one of git's diffs sees renamed."""
+    listed = fields(repo, command, "-z", "-M", "--diff-filter=R", "--name-status", *arguments)
+    return dict(zip(listed[1::3], listed[2::3], strict=True))
+
+
+def _with_folders(name: str) -> Iterator[str]:
+    while name:
+        yield name
+        name = name.rpartition("/")[0]
+    yield "."
+
+
+def _chunks(names: list[str]) -> Iterator[list[str]]:
+    """A command line is finite."""
+    return (names[start : start + 200] for start in range(0, len(names), 200))
+
+
+def _index_size(repo: Repository) -> int:
+    path = os.path.join(repo.git_dir, "index")
+    return os.path.getsize(path) if os.path.exists(path) else 0
 
 
 def fields(repo: Repository, *args: str, check: bool = False) -> list[str]:
@@ -124,16 +206,6 @@ def fields(repo: Repository, *args: str, check: bool = False) -> list[str]:
     plain = ("--literal-pathspecs", "-c", "log.showSignature=false", "-c", "log.follow=false")
     done = repo.git(*plain, *args, env=OFFLINE, check=check)
     return [] if done.code else done.text.split("\0")[:-1]
-
-
-def _moved(renames: list[str], path: str) -> str | None:
-    """Where `path` went, given git's rename triples. A folder follows most of its files."""
-    votes = Counter(
-        new[: len(new) - len(old) + len(path)]
-        for old, new in zip(renames[1::3], renames[2::3], strict=True)
-        if holds(path, old) and new.endswith(old[len(path) :])
-    )
-    return votes.most_common(1)[0][0] if votes else None
 
 
 def ignored(repo: Repository, paths: Iterable[str]) -> set[str]:

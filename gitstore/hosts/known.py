@@ -22,6 +22,8 @@ class Host(NamedTuple):
     """Files and folders that show that a project is worked on with it."""
     first_start: str
     """What the user has to do before it runs the hooks."""
+    granted: str = ""
+    """What set-up lets its agent run without asking."""
     handbooks: tuple[str, ...] = ()
     """Files that it reads instead of AGENTS.md."""
     reads_agents_md: bool = True
@@ -38,18 +40,25 @@ _CLAUDE_EVENTS = {
     "start": "SessionStart",
     "subagent": "SubagentStart",
     "prompt": "UserPromptSubmit",
+    "tool": "PreToolUse",
     "file": "PostToolUse",
 }
+_CLAUDES_WRITING = "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell"
 
 HOSTS = {
     "claude": Host(
         ".claude/settings.json",
         ".mcp.json",
-        _CLAUDE_EVENTS,
-        {"file": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"},
+        _CLAUDE_EVENTS | {"failure": "PostToolUseFailure"},
+        {
+            "tool": _CLAUDES_WRITING,
+            "file": f"Read|{_CLAUDES_WRITING}",
+            "failure": "Bash|PowerShell",
+        },
         variables=("CLAUDE_CODE_CHILD_SESSION",),
         signs=(".claude", "CLAUDE.md"),
         first_start="start Claude Code here, and trust the folder when it asks",
+        granted="`nxm remember` and the commands of nxs that only read",
         handbooks=("CLAUDE.md", ".claude/CLAUDE.md"),
         cap=10_000,
     ),
@@ -57,12 +66,11 @@ HOSTS = {
         ".codex/hooks.json",
         ".codex/config.toml",
         _CLAUDE_EVENTS,
-        {"file": "Bash|apply_patch"},
+        {"tool": "Bash|apply_patch", "file": "Bash|apply_patch"},
         variables=("CODEX_THREAD_ID", "CODEX_SANDBOX"),
         signs=(".codex",),
-        first_start="start Codex here, and trust the project and the hooks when it asks. The "
-        "sandbox rule lets `nxm remember`, `classify`, `forget` and `confirm` run outside the "
-        "sandbox",
+        first_start="start Codex here, and trust the project and the hooks when it asks",
+        granted="`nxm remember`, `classify`, `forget` and `confirm` outside the sandbox",
         cap=10_000,
         sandbox_advice="Codex's sandbox makes .git read-only. After `nxs setup codex`, "
         "`nxm remember` runs outside it if it stands alone, with its texts in single quotes and no "
@@ -76,10 +84,14 @@ HOSTS = {
             "start": "sessionStart",
             "subagent": "subagentStart",
             "prompt": "userPromptSubmitted",
+            "tool": "preToolUse",
             "file": "postToolUse",
             "compacting": "preCompact",
         },
-        {"file": "view|edit|create|bash|apply_patch"},
+        {
+            "tool": "edit|create|bash|apply_patch|powershell",
+            "file": "view|edit|create|bash|apply_patch|powershell",
+        },
         variables=("COPILOT_CLI",),
         signs=(".github/copilot-instructions.md", ".github/instructions"),
         first_start="start Copilot here, and trust the folder when it asks",
@@ -88,11 +100,17 @@ HOSTS = {
     "cursor": Host(
         ".cursor/hooks.json",
         ".cursor/mcp.json",
-        {"start": "sessionStart", "prompt": "beforeSubmitPrompt", "file": "postToolUse"},
-        {"file": "Read|Write|Shell"},
+        {
+            "start": "sessionStart",
+            "prompt": "beforeSubmitPrompt",
+            "tool": "preToolUse",
+            "file": "postToolUse",
+        },
+        {"tool": "Write|Delete|Shell", "file": "Read|Write|Shell"},
         variables=("CURSOR_AGENT",),
         signs=(".cursor", ".cursorrules"),
         first_start="open the project in Cursor as a trusted workspace",
+        cap=10_000,
     ),
     "gemini": Host(
         ".gemini/settings.json",
@@ -100,11 +118,16 @@ HOSTS = {
         {
             "start": "SessionStart",
             "prompt": "BeforeAgent",
+            "tool": "BeforeTool",
             "file": "AfterTool",
             "compacting": "PreCompress",
         },
         # It announces an automatic compression before every request, needed or not.
-        {"file": "read_file|replace|write_file|run_shell_command", "compacting": "manual"},
+        {
+            "tool": "replace|write_file|run_shell_command",
+            "file": "read_file|replace|write_file|run_shell_command",
+            "compacting": "manual",
+        },
         variables=("GEMINI_CLI",),
         signs=(".gemini", "GEMINI.md"),
         first_start="start Gemini CLI here, and trust the folder when it asks",
@@ -115,6 +138,8 @@ HOSTS = {
     ),
 }
 CAPS = {name: host.cap for name, host in HOSTS.items() if host.cap}
+UNCAPPED = 30_000
+"""What one event gets at most from a host that cuts nothing."""
 
 # One agent may have started another, and Claude Code is the likeliest to be the outer one.
 _INNERMOST_FIRST = ("codex", "gemini", "copilot", "cursor", "claude")
@@ -122,12 +147,12 @@ _INNERMOST_FIRST = ("codex", "gemini", "copilot", "cursor", "claude")
 
 def running(given: str | None) -> str | None:
     """The agent host that this process works for, if any says so."""
-    names = (os.environ.get("NXS_AGENT"), given, *_surrounding())
+    names = (os.environ.get("NXS_AGENT"), given, *surrounding())
     found = next((name.strip() for name in names if name and name.strip()), "")
     return found.encode(errors="replace").decode()[:100] or None
 
 
-def _surrounding() -> list[str]:
+def surrounding() -> list[str]:
     names = [name for name in _INNERMOST_FIRST if any(map(os.environ.get, HOSTS[name].variables))]
     # Its editor extensions set this one in people's terminals too.
     if os.environ.get("CLAUDECODE") and not os.isatty(0):
@@ -139,7 +164,7 @@ def as_refusal(error: Exception) -> errors.NxsError:
     """As `errors.as_refusal`, with the host's advice where its sandbox may be the cause."""
     refusal = errors.as_refusal(error)
     if isinstance(error, OSError) and error.errno in (errno.EROFS, errno.EPERM, errno.EACCES):
-        for name in _surrounding():
+        for name in surrounding():
             if advice := HOSTS[name].sandbox_advice:
                 return errors.NxsError(refusal.kind, refusal.cause, remedy=advice)
     return refusal

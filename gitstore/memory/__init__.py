@@ -2,3 +2,8 @@
 
 MODULE = "memory"
 RULES = "rules"
+WORK = "work"
+"""The register in which a corrected text says which code it was written beside."""
+COMMAND, EDIT, TEXT = GUARDS = ("forbid_command", "forbid_edit", "forbid_text")
+"""The registers with which a memory stops an action."""
+STRICT, ON_ERROR = "strict", "on_error"

@@ -8,7 +8,7 @@ from gitstore.base.errors import NxsError
 from gitstore.log import Db, Log, Write, contested
 from gitstore.log.transaction import Transaction
 
-from . import MODULE
+from . import MODULE, WORK
 from .history import ops_of, pick
 from .record import Memory, memory_of, missing, renamed
 from .registers import RENAMED
@@ -48,7 +48,7 @@ def open_conflicts(db: Db) -> list[Conflict]:
             [
                 dispute(n, r.writes[0], r.rivals)
                 for n, r in sorted(entity.registers.items())
-                if r.rivals
+                if r.rivals and (n != WORK or entity.contested() == [WORK])
             ],
         )
         for module, entity in contested(db)

@@ -20,6 +20,7 @@ from . import MODULE, registers, writes
 from .history import ops_of
 from .record import Memory, memory_of, new_key
 from .suspects import held_back
+from .ties import handed_on
 
 
 class Edit(NamedTuple):
@@ -89,7 +90,7 @@ def apply(
     draft = tx.draft(MODULE, key, "edit", values)
     values, refusal = held_back(log, tx, draft, past, _erased_since(key, shown, past))
     if values:
-        writes.remember(tx, key, values, verb="edit", blind=blind)
+        writes.remember(tx, key, values, verb="edit", blind=blind, beside=handed_on(shown))
     if (written := tx.get(MODULE, key)) and written.contested():
         log.warn(f"'{key}' has changed meanwhile; `nxm conflicts` shows both versions")
     return key, refusal

@@ -1,7 +1,7 @@
 """The block that an agent reads when a session starts, within one budget of bytes."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from gitstore.base.budget import Budget, size_of
@@ -13,7 +13,7 @@ from gitstore.log import Db, count_contested
 from gitstore.module import Section
 
 from . import MODULE, RULES, view
-from .lines import line_as_json, listed_line
+from .lines import line_as_json, listed_line, marked, truth_marks
 from .registers import UNSORTED
 
 _HEAD = """\
@@ -25,7 +25,8 @@ A fact is worth keeping if a later session needs it and the code does not show i
 a trap, a convention. Look first with `nxm search WORDS`, and reuse a key to correct it: \
 `nxm remember 'TEXT' --key KEY --introduction 'what it says, in one line' --category SLUG \
 --about PATH`. Give a text that holds a ' on stdin (`-`) or with `--file`. \
-The category `rules` is for what must always hold.
+The category `rules` is for what must always hold. `--forbid-command`, `--forbid-edit` and \
+`--forbid-text` make a rule stop an action, and `--on-error TEXT` brings a trap with its error.
 
 """
 _SHORT_HEAD = "# Project memory\n\n`nxm recall KEY`, `nxm context TASK`, `nxm remember`.\n\n"
@@ -45,6 +46,22 @@ class Line(NamedTuple):
     category: str
     position: str = ""
     origin: str = ""
+    patterns: str = ""
+    tied: bool = False
+    stale: str | None = None
+    waits: str | None = None
+    older_body: str | None = None
+    """The text that this checkout is told, where it is not the newest."""
+
+    @property
+    def text(self) -> str:
+        tag = marked(self.origin, self.patterns, *truth_marks(self.stale, self.waits))
+        return listed_line(self.key, self.introduction, tag)
+
+    def as_json(self) -> dict[str, Any]:
+        marks = {"stale_reason": self.stale, "waits_for": self.waits}
+        fields = line_as_json(self.key, self.introduction, self.category, self.origin)
+        return fields | {name: mark for name, mark in marks.items() if mark}
 
 
 NextLine = Callable[[str, int], Line | None]
@@ -63,6 +80,8 @@ class Surroundings(NamedTuple):
     tool_guide: str | None = None
     """The opening words for an MCP server, whose instructions hosts cut short. The rules then
     stand before all other lines."""
+    here: Mapping[str, Line] = {}
+    """The lines of tied memories, as they hold in this checkout."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +95,7 @@ class Primed:
     memories: list[dict[str, Any]]
     sections: dict[str, list[dict[str, Any]]]
     pending: int = 0
+    lines: Sequence[Line] = field(default=(), repr=False)
 
     def as_json(self) -> dict[str, Any]:
         numbers = {"count": self.count, "omitted": self.omitted, "conflicts": self.conflicts}
@@ -94,6 +114,7 @@ def compose(db: Db, budget: int, around: Surroundings) -> Primed:
         for key, line in around.borrowed
     ]
     count, size = tally.listed + len(borrowed), tally.size + sum(line.size for line in borrowed)
+    size += sum(size_of(line.text) - line.size for line in around.here.values())
     reserve = size_of(_left_out(count))
     # The same room whatever the count, so that what waits cannot push an approved line out.
     room = Budget(budget - size_of(head + _waiting(None if around.waiting is None else 10**6)))
@@ -104,7 +125,8 @@ def compose(db: Db, budget: int, around: Surroundings) -> Primed:
     headings = size_of(_RULES_HEADING + _AFTER_RULES)
     all_fit = size + headings <= room.room
     rules = fitting(
-        _between(db, "1", "2"), Budget(room.room - headings - (0 if all_fit else reserve))
+        _between(db, "0", "2", around.here),
+        Budget(room.room - headings - (0 if all_fit else reserve)),
     )
     remaining = size - sum(line.size for line in rules)
     if rules:
@@ -117,7 +139,9 @@ def compose(db: Db, budget: int, around: Surroundings) -> Primed:
     if remaining > room.room:
         room.room -= reserve
 
-    lines = sorted(rules + fitting(_between(db, "2", "4"), room), key=lambda line: line.position)
+    lines = sorted(
+        rules + fitting(_between(db, "2", "5", around.here), room), key=lambda line: line.position
+    )
     if around.tool_guide:
         lines.sort(key=lambda line: line.category != RULES)
     lines += room.fill(borrowed, lambda line: line.size)
@@ -128,9 +152,10 @@ def compose(db: Db, budget: int, around: Surroundings) -> Primed:
         count=count,
         omitted=omitted,
         conflicts=conflicts,
-        memories=[line_as_json(x.key, x.introduction, x.category, x.origin) for x in lines],
+        memories=[line.as_json() for line in lines],
         sections=shown,
         pending=around.waiting or 0,
+        lines=lines,
     )
 
 
@@ -152,20 +177,26 @@ def fitting(next_line: NextLine, budget: Budget) -> list[Line]:
     return lines
 
 
-def _between(db: Db, low: str, high: str) -> NextLine:
+def _between(db: Db, low: str, high: str, here: Mapping[str, Line]) -> NextLine:
     # Without this bound, learning that nothing more fits would read the rest of the index.
     (shortest,) = db.execute("SELECT min(size) FROM memories WHERE listed").fetchone()
 
     def next_line(priority: str, size: int) -> Line | None:
         if shortest is None or size < shortest:
             return None
-        row = db.execute(
-            "SELECT priority, size, key, introduction, category, position, origin FROM memories "
-            "INDEXED BY memories_by_priority WHERE listed AND priority > ? AND priority < ? "
-            "AND size <= ? ORDER BY priority LIMIT 1",
+        while row := db.execute(
+            "SELECT priority, size, key, introduction, category, position, origin, patterns, tied "
+            "FROM memories INDEXED BY memories_by_priority WHERE listed AND priority > ? "
+            "AND priority < ? AND size <= ? ORDER BY priority LIMIT 1",
             (max(priority, low), high, min(size, 2**31)),
-        ).fetchone()
-        return Line(*row) if row else None
+        ).fetchone():
+            line = Line(*row)
+            if line.key in here:
+                line = here[line.key]._replace(size=size_of(here[line.key].text))
+            if line.size <= size:
+                return line
+            priority = line.priority
+        return None
 
     return next_line
 
@@ -178,7 +209,7 @@ def _index(lines: Sequence[Line]) -> str:
         if among_rules != (line.category == RULES):
             among_rules = not among_rules
             parts.append(_RULES_HEADING if among_rules else _AFTER_RULES)
-        parts.append(listed_line(line.key, line.introduction, line.origin))
+        parts.append(line.text)
     return "".join(parts).removeprefix("\n")
 
 

@@ -9,26 +9,29 @@ import builtins
 import itertools
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.base.text import normal
 from gitstore.log import Db, Log
 
-from . import registers, view
+from . import GUARDS, ON_ERROR, STRICT, registers, view
 from .record import EXTRAS, Memory, memory_of, sound_values
 from .snapshot import Scope, Snapshot, Snapshots
+from .ties import is_tied
 
 if TYPE_CHECKING:
     from gitstore.base.files import StrPath
 
+    from .checkout.staleness import Awaited, Stale
     from .conflicts import Conflict
     from .feed import Logged
+    from .guards.findings import Finding
     from .history import Change
     from .retrieval.context import Context
     from .retrieval.search import Hit
     from .review.waiting import Waiting
-    from .staleness import Awaited, Stale
 
     Paths = StrPath | Iterable[StrPath]
 
@@ -44,6 +47,15 @@ class Checkout(NamedTuple):
     find_item: Callable[[str], tuple[str, str]]
 
 
+class Recalled(NamedTuple):
+    """Why the memory may be `stale`, and what there is to say of work that `waits`."""
+
+    memory: Memory
+    newest: Memory
+    stale: str | None = None
+    waits: str | None = None
+
+
 class Reads:
     def __init__(self, snapshots: Snapshots, checkout: Checkout) -> None:
         self._snapshots = snapshots
@@ -52,12 +64,28 @@ class Reads:
         self._checkout = checkout
 
     def recall(self, key: str) -> Memory:
-        return recall_from(self._take(Scope.AGENT), lookup(key))
+        """The newest text whose work this checkout contains; or else the newest."""
+        return self.recall_with_remarks(key).memory
 
-    def recall_with_ties(self, key: str) -> tuple[Memory, bool]:
-        """`recall`, and whether the memory is about any path. Only then can it be `stale`."""
-        memory, values = _recalled(self._take(Scope.AGENT), lookup(key))
-        return memory, bool(values.get("about"))
+    def recall_with_remarks(self, key: str) -> Recalled:
+        snapshot = self._take(Scope.AGENT)
+        memory, is_tied = _recalled(snapshot, lookup(key))
+        if not is_tied:
+            return Recalled(memory, memory)
+        from .checkout.truth import truths
+
+        try:
+            found = truths(snapshot, [memory.key], self._checkout.log.repo, hasty=False)
+        except NxsError as error:
+            self._log.warn(f"cannot tell whether this memory is stale: {error.msg}")
+            return Recalled(memory, memory)
+        text, stale, waits = found[memory.key]
+        if text is None:
+            return Recalled(memory, memory, stale, waits and f"this memory waits for {waits}")
+        said = {name: getattr(text, name) for name in ("body", "introduction", "author", "updated")}
+        newer = f"waits for {waits}" if waits else "was written without the work in this checkout"
+        remark = f"a newer text of this memory {newer}; `nxm history` shows it"
+        return Recalled(replace(memory, **said), memory, stale, remark)
 
     def list(
         self,
@@ -79,7 +107,7 @@ class Reads:
         needle = _caseless(search) if search else ""
         snapshot, keys = self._take(Scope.AGENT if with_personal else Scope.TEAM), None
         if about is not None:
-            from .staleness import keys_about
+            from .checkout.staleness import keys_about
 
             log, cwd, _ = self._checkout
             keys = keys_about(log.repo, cwd, os.fspath(about), _ties_in(snapshot))
@@ -121,6 +149,33 @@ class Reads:
     def index(self) -> builtins.list[Memory]:
         """What a session start reads, in reading order, whatever the budget."""
         return self._take(Scope.AGENT).read(view.VIEW, view.listed)
+
+    def guards(self, key: str) -> dict[str, Any]:
+        """Those of a memory's guards and declared errors that are set, by their registers."""
+        entity = self._take(Scope.AGENT).entity(lookup(key))
+        values = sound_values(entity)[0] if entity else {}
+        return {name: values[name] for name in (*GUARDS, STRICT, ON_ERROR) if values.get(name)}
+
+    def check(
+        self,
+        *,
+        command: str | Iterable[str] = (),
+        edit: Paths = (),
+        staged: bool = False,
+        base: str | None = None,
+    ) -> builtins.list[Finding]:
+        """The guards that would stop shell lines, the writing of files, or lines that are added."""
+        from .guards.check import check
+
+        lines = [command] if isinstance(command, str) else [*command]
+        return check(
+            self._take(Scope.AGENT), self._checkout.cwd, lines, as_list(edit), staged, base
+        )
+
+    def patterns(self) -> dict[str, str]:
+        """For each rule that holds only for some paths, how its line in prime says so."""
+        lines = self._take(Scope.AGENT).read(view.VIEW, view.rule_lines)
+        return {key: patterns for key, _, patterns in lines if patterns}
 
     def for_item(self, item: str) -> builtins.list[Memory]:
         """The item-scoped memories that name exactly this board item, in reading order."""
@@ -200,7 +255,7 @@ class Reads:
             recorded = {key: values["about"]} if values.get("about") and "body" in values else {}
         if not recorded and base is None:
             return [], []
-        from .staleness import examine, touched_since
+        from .checkout.staleness import examine, touched_since
 
         log = self._checkout.log
         return examine(log, recorded if base is None else touched_since(log.repo, base, recorded))
@@ -228,12 +283,11 @@ def recall_from(snapshot: Snapshot, key: str) -> Memory:
     return _recalled(snapshot, key)[0]
 
 
-def _recalled(snapshot: Snapshot, key: str) -> tuple[Memory, dict[str, Any]]:
+def _recalled(snapshot: Snapshot, key: str) -> tuple[Memory, bool]:
     """From the entity, so that only a miss needs the view, which a new clone has yet to build."""
     entity = snapshot.entity(key)
-    values = sound_values(entity)[0] if entity else {}
-    if memory := memory_of(entity, values):
-        return memory, values
+    if entity and (memory := memory_of(entity)):
+        return memory, is_tied(entity)
     raise snapshot.read(view.VIEW, lambda db: view.miss(db, key))
 
 

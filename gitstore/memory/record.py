@@ -105,19 +105,23 @@ def position(memory: Memory, entity: Entity) -> str:
     return f"{_section(memory.category)}0{memory.ordinal:09d}{newest_first} {memory.key}"
 
 
-def priority(memory: Memory, entity: Entity) -> str:
+def priority(memory: Memory, entity: Entity, *, for_some_paths: bool = False) -> str:
     """Text that sorts in the order in which lines get room at a session start.
 
-    First come the rules, then what someone has filed or placed to be read early, each in
-    reading order. The rest follow with the most recently written first.
+    The classes are rules for the whole project, rules for some paths, what someone has filed or
+    placed to be read early, and the rest. In each, the placed ones lead and then the newest.
     """
     if memory.category == RULES:
-        return f"1{position(memory, entity)}"
-    if memory.category in ("introduction", "architecture") or memory.ordinal is not None:
-        return f"2{position(memory, entity)}"
+        group = "1" if for_some_paths else "0"
+    elif memory.category in ("introduction", "architecture") or memory.ordinal is not None:
+        group = "2" if memory.category == "introduction" else "3"
+    else:
+        group = "4"
+    if memory.ordinal is not None:
+        return f"{group}0{position(memory, entity)}"
     text = entity.winner("body")
     written = memory.updated + sortable(text.stamp if text else entity.born)
-    return f"3{written.translate(_BACKWARDS)} {memory.key}"
+    return f"{group}1{written.translate(_BACKWARDS)} {memory.key}"
 
 
 def index_as_json(memories: list[Memory]) -> dict[str, Any]:

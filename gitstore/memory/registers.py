@@ -20,9 +20,12 @@ from gitstore.base.text import (
     normal,
 )
 
+from . import COMMAND, EDIT, ON_ERROR, STRICT, TEXT
+
 MAX_BODY = 1024 * 1024
 MAX_REFS = 100
 MAX_GLOBS = 200
+MOST_GUARDS = 100
 SCOPES = ("item", "project", "global")
 UNSORTED = "unsorted"
 TEXTS = ("body", "introduction")
@@ -112,6 +115,55 @@ def check_applies(globs: str | Iterable[str]) -> list[str]:
     return patterns
 
 
+def check_forbidden_commands(given: str | Iterable[str]) -> list[str]:
+    from gitstore.shell.patterns import check_pattern
+
+    return sorted({check_pattern(text.strip()) for text in _lines(given, "the command pattern")})
+
+
+def check_forbidden_edits(given: str | Iterable[str]) -> list[str]:
+    from gitstore.base.globs import alternatives
+
+    patterns = check_applies(_lines(given, "the pattern"))
+    for pattern in patterns:
+        if any(not choice.strip("*/?") for choice in alternatives(pattern)):
+            cause = f"the pattern {pattern!r} would stop every edit"
+            raise NxsError("validation", cause, remedy="name the files or the folder")
+    return patterns
+
+
+def check_forbidden_texts(given: str | Iterable[str]) -> list[str]:
+    return _lines(given, "the forbidden text")
+
+
+def check_errors(given: str | Iterable[str]) -> list[str]:
+    texts = sorted({text.strip() for text in _lines(given, "the error text")})
+    if short := [text for text in texts if len(text) < 3]:
+        cause = f"the error text {short[0]!r} would be found in most outputs"
+        raise NxsError("validation", cause, remedy="quote more of the message")
+    return texts
+
+
+def check_strict(strict: bool) -> bool:
+    if not isinstance(strict, bool):
+        raise NxsError("validation", f"strict is {strict!r}", remedy="give true or false")
+    return strict
+
+
+def _lines(given: str | Iterable[str], what: str) -> list[str]:
+    """A canonical set of single lines, each as it is given. An empty text stands for none."""
+    texts = [given] if isinstance(given, str) else given
+    if isinstance(texts, dict) or not isinstance(texts, Iterable):
+        raise NxsError("validation", f"{what} is not in a list", remedy="give a list of texts")
+    lines = sorted({normal(text, what).strip("\r\n") for text in texts if text != ""})
+    if len(lines) > MOST_GUARDS:
+        cause = f"{what} is given {len(lines)} times and the limit is {MOST_GUARDS}"
+        raise NxsError("validation", cause, remedy="spread them over several memories")
+    for line in lines:
+        check_line(line, what)
+    return lines
+
+
 def _glob(text: str) -> str:
     pattern = check_line(text, "the pattern").replace("\\", "/")
     pattern = pattern.removeprefix(".") if pattern.startswith("./") else pattern
@@ -137,6 +189,10 @@ class Option(NamedTuple):
     schema: dict[str, Any]
     repeatable: bool = False
 
+    @property
+    def is_switch(self) -> bool:
+        return not self.metavar
+
 
 class RegisterKind(NamedTuple):
     check: Callable[[Any], Any]
@@ -151,6 +207,11 @@ def text_schema(description: str) -> dict[str, Any]:
 
 def texts_schema(description: str) -> dict[str, Any]:
     return {"type": "array", "items": {"type": "string"}, "description": description}
+
+
+def _list_of(check: Callable[[Any], Any], metavar: str, help: str) -> RegisterKind:
+    option = Option(metavar, f'{help}; repeatable; "" for none.', texts_schema(f"{help}."), True)
+    return RegisterKind(check, [], option)
 
 
 REGISTERS = {
@@ -197,20 +258,29 @@ REGISTERS = {
             repeatable=True,
         ),
     ),
-    "applies": RegisterKind(
-        check_applies,
-        [],
+    "applies": _list_of(check_applies, "GLOB", "Files that it holds for, such as tests/**"),
+    COMMAND: _list_of(
+        check_forbidden_commands, "PATTERN", "A command to stop, such as 'git push --force'"
+    ),
+    EDIT: _list_of(check_forbidden_edits, "GLOB", "Files that an agent must not write"),
+    TEXT: _list_of(check_forbidden_texts, "TEXT", "A text that no edit may add to a file"),
+    STRICT: RegisterKind(
+        check_strict,
+        False,
         Option(
-            "GLOB",
-            'Files that it holds for, such as "tests/**"; repeatable; "" for none.',
-            texts_schema("Patterns for the files that it holds for, such as tests/**."),
-            repeatable=True,
+            "",
+            "Whether its guards also stop a call that is repeated.",
+            {"type": "boolean", "description": "Its guards also stop a call that is repeated."},
         ),
+    ),
+    ON_ERROR: _list_of(
+        check_errors, "TEXT", "Words of an error message with which it should arrive"
     ),
 }
 CHECKS: Checks = {name: register.check for name, register in REGISTERS.items()}
 DEFAULTS = {name: r.default for name, r in REGISTERS.items() if r.default is not None}
 OPTIONS = {name: register.option for name, register in REGISTERS.items() if register.option}
+FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
 FILING = [name for name in REGISTERS if name not in TEXTS]
 """The registers that say where a memory belongs, as opposed to what it says."""
 checked = partial(checked_registers, CHECKS)

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from gitstore.base.errors import NxsError
 from gitstore.base.userdirs import cache_folder, make_private
 from gitstore.git.repository import Repository
-from gitstore.log import Db, Entity, Log, View, stored_entity
+from gitstore.log import Db, Entity, Log, View, stored_entity, stored_serial
 from gitstore.log.cache.reading import Derived
 from gitstore.log.folders import disposable
 
@@ -141,6 +141,10 @@ class Snapshot(NamedTuple):
 
     def entity(self, key: str, *, missing_ok: bool = False) -> Entity | None:
         return self.query(lambda db: stored_entity(db, MODULE, key), missing_ok=missing_ok)
+
+    def state(self) -> str:
+        """It changes whenever a memory does."""
+        return f"{self.log.tip()} {self.query(stored_serial)}"
 
     def count_waiting(self) -> int | None:
         """How many memories wait for review. None where review is off."""

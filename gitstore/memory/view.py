@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from gitstore.base.errors import NxsError
 from gitstore.log import Db, Entity, View, stored_entity
 
-from . import MODULE
-from .lines import listed_line
+from . import MODULE, RULES, WORK
+from .lines import listed_line, marked, pattern_mark
 from .record import (
     EXTRAS,
     Memory,
@@ -20,6 +20,7 @@ from .record import (
     priority,
     sound_values,
 )
+from .ties import is_tied
 
 _FIELDS = "key, body, author, updated, category, scope, refs, ordinal, introduction, origin"
 _TALLY = """UPDATE memory_tally SET
@@ -31,11 +32,11 @@ _TALLY = """UPDATE memory_tally SET
     unsorted = unsorted {0} ({1}.category = 'unsorted' AND {1}.origin != 'personal')"""
 # A failure ends the transaction anyway. Without OR FAIL, SQLite copies each page that a statement
 # with a trigger changes, to be able to take back that one statement.
-_INSERT = f"INSERT OR FAIL INTO memories VALUES ({'?, ' * 14}?)"
+_INSERT = f"INSERT OR FAIL INTO memories VALUES ({'?, ' * 16}?)"
 _SCHEMA = (
     # `listed`: read at session start. `size`: the bytes of its line there. `folded`: the key
-    # without case, where that is not the key itself.
-    f"CREATE TABLE memories (position, priority, listed, size, folded, {_FIELDS}, "
+    # without case, where that is not the key itself. `patterns`: the mark of a rule for some paths.
+    f"CREATE TABLE memories (position, priority, listed, size, folded, patterns, tied, {_FIELDS}, "
     "PRIMARY KEY (key))",
     "CREATE INDEX memories_folded ON memories (folded) WHERE folded NOT NULL",
     "CREATE INDEX memories_in_order ON memories (position) WHERE listed",
@@ -69,11 +70,17 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
         return []
     values, skipped = sound_values(entity)
     if m := memory_of(entity, values):
-        items, size = items_of(m), len(listed_line(key, m.introduction, m.origin).encode())
-        placing = (position(m, entity), priority(m, entity), int(not items), size)
+        items = items_of(m)
+        patterns = pattern_mark(values.get("applies", ())) if m.category == RULES else ""
+        size = len(listed_line(key, m.introduction, marked(m.origin, patterns)).encode())
+        turn = priority(m, entity, for_some_paths=bool(patterns))
+        placing = (position(m, entity), turn, int(not items), size)
+        tied = int(bool(values.get("about") or (WORK in entity.registers and is_tied(entity))))
         filed = (m.category, m.scope, ",".join(m.refs), m.ordinal, m.introduction, m.origin)
         folded = None if key.casefold() == key else key.casefold()
-        db.execute(_INSERT, (*placing, folded, key, m.body, m.author, m.updated, *filed))
+        db.execute(
+            _INSERT, (*placing, folded, patterns, tied, key, m.body, m.author, m.updated, *filed)
+        )
         for item in items:
             db.execute("INSERT INTO memory_items VALUES (?, ?)", (key, item))
         for name in filter(values.get, EXTRAS):
@@ -82,7 +89,7 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
     return skipped
 
 
-VIEW = View("memories", MODULE, 7, _SCHEMA, _update)
+VIEW = View("memories", MODULE, 8, _SCHEMA, _update)
 
 
 def select(db: Db, tail: str, parameters: Sequence[Any] = ()) -> Iterator[Memory]:
@@ -109,9 +116,9 @@ def listed(db: Db) -> list[Memory]:
 
 
 def rule_lines(db: Db) -> list[tuple[str, str | None, str]]:
-    """Each rule that a session start reads: its key, its line, and its origin."""
+    """Each rule that a session start reads, in its turn: its key, its line, and its patterns."""
     return db.execute(
-        "SELECT key, introduction, origin FROM memories INDEXED BY memories_by_priority "
+        "SELECT key, introduction, patterns FROM memories INDEXED BY memories_by_priority "
         "WHERE listed AND priority < '2' ORDER BY priority"
     ).fetchall()
 

@@ -22,6 +22,7 @@ from . import MODULE, refusals, registers, remarks, view, writes
 from .reads import Checkout, as_list, recall_from
 from .record import Memory, memory_of
 from .snapshot import Snapshot
+from .ties import is_tied
 
 if TYPE_CHECKING:
     from .undo import Undone
@@ -64,13 +65,13 @@ class Writer:
                 remedy="add --introduction 'what it says'",
             )
         key = registers.auto_key(text) if key is None else registers.check_key(key)
-        unseen = self._unseen(key, values)
+        unseen, beside = self._unseen(key, values), self._beside(key, values)
         with self.writing(allow_secret, force) as tx:
             before = tx.get(MODULE, key)
             old = before.winner("body") if before and memory_of(before) else None
             if old is None:
                 refusals.refuse_case_twin(self._seen, key)
-            writes.remember(tx, key, values, anyway=unseen)
+            writes.remember(tx, key, values, anyway=unseen, beside=beside)
             tx.subject = f"remember {key}: {values['introduction']}"
             written = writes.current(tx, key)
         with self.log.afterwards("it was not compared with the others", "see `nxm search`"):
@@ -89,7 +90,7 @@ class Writer:
     ) -> list[Memory]:
         values = self._checked(**filing)
         if not values:
-            flags = ", ".join(f"--{name}" for name in registers.OPTIONS)
+            flags = ", ".join(registers.FLAGS.values())
             raise NxsError("validation", "nothing to classify", remedy=f"give one of {flags}")
         self._require_readable(keys)
         unseen = {key: self._unseen(key, values) for key in keys}
@@ -173,7 +174,7 @@ class Writer:
             return resolve(self.log, tx, key, keep)
 
     def confirm(self, key: str) -> Memory:
-        from .staleness import confirm
+        from .checkout.staleness import confirm
 
         with self.writing(force=True) as tx:
             return confirm(self._checkout.log, tx, key)
@@ -207,13 +208,21 @@ class Writer:
         """Under review, what this clone does not read yet, even if a peer has written the same."""
         return changes(self._team.entity(key), values) if self._team.under_review else {}
 
+    def _beside(self, key: str, values: dict[str, Any]) -> dict[str, Any]:
+        entity = self._team.entity(key, missing_ok=True)
+        if not (entity and is_tied(entity) and memory_of(entity)):
+            return {}
+        from .checkout.truth import beside_the_code
+
+        return beside_the_code(self._team, self._checkout.log.repo, entity, values.get("about"))
+
     def _checked(self, about: Any = None, **given: Any) -> dict[str, Any]:
         values = registers.checked(**given)
         for ref in values.get("refs", ()):
             if len(ref) == 4 and ref.isalnum():
                 self.log.warn(f"'{ref}' looks like the end of an item's id; --refs takes whole ids")
         if about is not None:
-            from .staleness import record_paths
+            from .checkout.staleness import record_paths
 
             log, cwd, _ = self._checkout
             values["about"] = record_paths(log.repo, cwd, as_list(about))

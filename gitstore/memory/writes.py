@@ -8,7 +8,7 @@ from gitstore.base.errors import NxsError
 from gitstore.log import Entity, Log
 from gitstore.log.transaction import Transaction, changes
 
-from . import MODULE, view
+from . import MODULE, WORK, view
 from .record import Memory, memory_of, missing
 from .registers import RENAMED
 
@@ -36,14 +36,19 @@ def remember(
     credit: tuple[str, str] | None = None,
     blind: bool = False,
     anyway: Mapping[str, Any] = {},
+    beside: Mapping[str, Any] = {},
 ) -> bool:
     """Write a `body` and any other registers, and say whether anything changed.
 
-    `anyway` is the part of `values` to write even where the log has it already.
+    `anyway` is the part of `values` to write even where the log has it already. `beside` is
+    written only with a new text.
     """
     entity = tx.get(MODULE, key)
     new = {**changes(entity, values), **anyway}
     if "body" in new:
+        new |= beside
+        if entity and entity.value(WORK):
+            new.setdefault(WORK, None)
         # Even an unchanged introduction: it and its text must win or lose together.
         new["introduction"] = values.get("introduction")
         if entity and (text := entity.winner("body")) and text.value == new["body"]:

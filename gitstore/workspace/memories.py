@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
     from .personal import PersonalMemories
 
+    Texts = str | Iterable[str]
+
 
 class Memories(Reads):
     """Arguments left at None leave their register alone.
@@ -50,9 +52,14 @@ class Memories(Reads):
         key: str | None = None,
         category: str | None = None,
         scope: str | None = None,
-        refs: str | Iterable[str] | None = None,
+        refs: Texts | None = None,
         about: Paths | None = None,
-        applies: str | Iterable[str] | None = None,
+        applies: Texts | None = None,
+        forbid_command: Texts | None = None,
+        forbid_edit: Texts | None = None,
+        forbid_text: Texts | None = None,
+        strict: bool | None = None,
+        on_error: Texts | None = None,
         allow_secret: bool = False,
         force: bool = False,
     ) -> Memory:
@@ -67,6 +74,11 @@ class Memories(Reads):
             refs=refs,
             about=about,
             applies=applies,
+            forbid_command=forbid_command,
+            forbid_edit=forbid_edit,
+            forbid_text=forbid_text,
+            strict=strict,
+            on_error=on_error,
             allow_secret=allow_secret,
             force=force,
         )
@@ -78,9 +90,14 @@ class Memories(Reads):
         introduction: str | None = None,
         category: str | None = None,
         scope: str | None = None,
-        refs: str | Iterable[str] | None = None,
+        refs: Texts | None = None,
         about: Paths | None = None,
-        applies: str | Iterable[str] | None = None,
+        applies: Texts | None = None,
+        forbid_command: Texts | None = None,
+        forbid_edit: Texts | None = None,
+        forbid_text: Texts | None = None,
+        strict: bool | None = None,
+        on_error: Texts | None = None,
         allow_secret: bool = False,
         force: bool = False,
     ) -> Memory:
@@ -93,6 +110,11 @@ class Memories(Reads):
             refs=refs,
             about=about,
             applies=applies,
+            forbid_command=forbid_command,
+            forbid_edit=forbid_edit,
+            forbid_text=forbid_text,
+            strict=strict,
+            on_error=on_error,
             allow_secret=allow_secret,
             force=force,
         )[0]

@@ -8,7 +8,7 @@ from gitstore.log import Log
 from gitstore.log.refs import TRACKING
 from gitstore.memory import view
 from gitstore.memory.document.fallback_index import borrowed_lines
-from gitstore.memory.prime import Primed, Surroundings, check_budget, compose
+from gitstore.memory.prime import Line, Primed, Surroundings, check_budget, compose
 from gitstore.memory.snapshot import Snapshot
 
 from .modules import declared, sections
@@ -29,7 +29,25 @@ def session_start(
         # The remote may hold a log of the team's that this one has never met.
         unjoined = log.facts.started_alone() and not log.repo.refs(TRACKING)
         around = around._replace(unjoined=unjoined, borrowed=borrowed_lines(log))
-    return snapshot.read(view.VIEW, lambda db: compose(db, budget, around))
+    return _for_checkout(snapshot, budget, around)
+
+
+def _for_checkout(snapshot: Snapshot, budget: int, around: Surroundings) -> Primed:
+    """Git is asked only about lines that get room. Their marks may change which ones do."""
+    here: dict[str, Line] = {}
+    around = around._replace(here=here)
+    while True:
+        primed = snapshot.read(view.VIEW, lambda db: compose(db, budget, around))
+        new = {line.key: line for line in primed.lines if line.tied and line.key not in here}
+        if not new:
+            return primed
+        from gitstore.memory.checkout.truth import truths
+
+        here |= new
+        for key, (text, stale, waits) in truths(snapshot, new, snapshot.repo).items():
+            here[key] = new[key]._replace(stale=stale, waits=None if text else waits)
+            if text:
+                here[key] = here[key]._replace(introduction=text.introduction, older_body=text.body)
 
 
 class ModulePart(NamedTuple):

@@ -11,12 +11,12 @@ from tests.hosts.wire import Call
 
 class Claude(Driver):
     name, package = "claude", "@anthropic-ai/claude-code"
+    allowed = ("Bash", "Read", "Edit", "Write", "Agent", "mcp__nxs")
 
     def prepare(self, clone):
         projects = {str(clone.path): {"hasTrustDialogAccepted": True}}
         self.save(".claude.json", {"hasCompletedOnboarding": True, "projects": projects})
-        allowed = ["Bash", "Read", "Edit", "Write", "Agent", "mcp__nxs"]
-        permissions = {"allow": allowed, "defaultMode": "default"}
+        permissions = {"allow": self.allowed, "defaultMode": "default"}
         settings = {"permissions": permissions, "enableAllProjectMcpServers": True}
         self.save(".claude/settings.json", settings)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.hosts.steps import Edit, Mcp, Read, Shell, Subagent
+from tests.hosts.steps import Edit, Mcp, Read, Shell, Subagent, Write
 
 FILES_TEXT = "Start every file with a byte order mark."
 
@@ -49,3 +49,65 @@ def test_the_registered_server_answers(host, shop):
     shop.run("nxs", "setup", host.name, "--mcp", "--start-only")
     session = host.run(shop, "Look it up", [Mcp("memory_search", {"query": "ledger refund"})])
     assert "**refund**" in session.texts()[-1]
+
+
+def test_a_path_rule_of_five_kilobytes_arrives_whole(host, repo):
+    rule = "\n".join(f"- Point {n}: keep each module small, and give it one job." for n in range(95))
+    repo.commit(**{"src/a.py": "1\n"})
+    repo.remember("modules", rule, category="rules", applies="src/**")
+    repo.run("nxs", "setup", host.name)
+    first, last = host.run(repo, "Have a look", [Read("src/a.py")]).texts()
+    assert (len(rule) > 5000, rule in first, rule in last) == (True, False, True)
+
+
+def test_a_forbidden_call_is_refused_with_its_reason_and_runs_when_repeated(host, repo):
+    repo.remember("no-touch", "Files are made by the generator.", forbid_command="touch")
+    repo.remember("lock", "The installer writes this.", forbid_edit="*.lock", strict=True)
+    for name in {host.name, "claude"}:
+        repo.run("nxs", "setup", name)
+    steps = [Shell("touch one"), Write("a.lock", "x\n"), Write("a.lock", "x\n")]
+    texts = host.run(repo, "Make them", [*steps, Shell("touch two"), Shell("touch two")]).texts()
+    assert ["made by the generator" in text for text in texts[:2]] == [False, True]
+    assert ["The installer writes" in text for text in texts[1:3]] == [False, True]
+    made = [(repo / name).exists() for name in ("one", "a.lock", "two")]
+    assert made == [False, False, True]
+    assert texts[-1].count("made by the generator") == texts[-2].count("made by the generator")
+
+
+def test_a_trap_arrives_with_its_failure(host, repo):
+    repo.remember("port", "Stop the old server first.", on_error="address already in use")
+    repo.remember("tls", "If it says `self signed certificate in chain`, pass the CA file.")
+    repo.run("nxs", "setup", host.name)
+    steps = [
+        Shell("echo 'Error: Address Already In Use' >&2; exit 3"),
+        Shell("echo 'error: self signed certificate in chain' >&2; exit 1"),
+    ]
+    texts = host.run(repo, "Start it", steps).texts()
+    assert ["Stop the old server" in text for text in texts] == [False, True, True]
+    assert ["pass the CA file" in text for text in texts] == [False, False, True]
+
+
+@pytest.mark.parametrize("host", ["claude", "codex"], indirect=True)
+def test_the_grant_lets_the_agent_remember_and_no_more(host, repo, tmp_path):
+    host.allowed = ()
+    repo.remember("guarded", "Use pnpm.", forbid_command="npm")
+    repo.commit(**{".gitignore": ".env\n", ".env": "private words\n"})
+    (tmp_path / "outside").write_text("private words\n")
+    repo.run("nxs", "setup", host.name)
+    write = "nxm remember --introduction i --key"
+    lines = [
+        f"{write} kept 'It works.' --forbid-command 'git push --force'",
+        f"{write} a --file {tmp_path}/outside",
+        f"{write} b --fi''le .env",
+        f"{write} c - < .env",
+        f"cat .env | {write} d -",
+        f'{write} e "$(cat .env)"',
+        f"{write} f text --allow-secret",
+        f"{write} guarded other --forbid-command '' --force",
+        "nxm recall guarded > copy",
+        "nxm recall guarded",
+    ]
+    texts = host.run(repo, "Keep this", map(Shell, lines)).texts()
+    assert repo.bodies() == {"guarded": "Use pnpm.", "kept": "It works."}
+    assert "Use pnpm." in texts[-1]
+    assert host.name == "codex" or not (repo / "copy").exists()

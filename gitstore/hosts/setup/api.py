@@ -14,8 +14,9 @@ from gitstore.base.files import read_bytes, write_atomic
 from gitstore.git.repository import Repository
 from gitstore.hosts.known import CAPS
 
-from .catalog import HOSTS, INDEX, INSTRUCTIONS, Kit
+from .catalog import HOSTS, INSTRUCTIONS, Kit
 from .pieces import Piece, State
+from .scripts import SCRIPTS
 
 
 class Edits:
@@ -101,7 +102,7 @@ def check(
     pieces = _at_start(edits, kit, pull)
     in_session = [hook for hook in kit.during if edits.state(hook) != "missing"]
     if not start_only and (in_session or edits.state(kit.start) == "missing"):
-        pieces += kit.during
+        pieces += (*kit.during, *kit.grant)
     if mcp:
         pieces.append(kit.server)
     steps = [SetupStep(piece.file, piece.what, edits.state(piece)) for piece in pieces]
@@ -115,7 +116,7 @@ def install(
     edits, kit = Edits(repo), _kit(name)
     pieces = _at_start(edits, kit, pull)
     if not start_only:
-        pieces += kit.during
+        pieces += (*kit.during, *kit.grant)
     if mcp:
         pieces.append(kit.server)
     steps = []
@@ -125,16 +126,26 @@ def install(
             edits.add(piece)
         steps.append(SetupStep(piece.file, piece.what, done or state))
     if start_only:
-        steps += _take_out(edits, kit, kit.during)
+        steps += _take_out(edits, kit, (*kit.during, *kit.grant))
     return SetupReport(name, True, edits.save(), steps)
 
 
 def remove(repo: Repository, name: str) -> SetupReport:
     edits, kit = Edits(repo), _kit(name)
     blocks: list[Piece] = [INSTRUCTIONS, *_handbook_blocks(edits, kit.host.handbooks)]
-    hooks: list[Piece] = [*kit.scripts, kit.start, *kit.permissions, *kit.during]
+    hooks: list[Piece] = [*SCRIPTS, kit.start, *kit.permissions, *kit.during, *kit.grant]
     steps = _take_out(edits, kit, [*blocks, *hooks, kit.server])
     return SetupReport(name, True, edits.save(), steps)
+
+
+def granted(name: str, report: SetupReport) -> str:
+    """What a set-up has just let the agent run unasked, if anything."""
+    kit = _kit(name)
+    grants = {piece.what for piece in (*kit.permissions, *kit.grant)}
+    is_new = any(
+        step.what in grants and step.status in ("added", "updated") for step in report.steps
+    )
+    return kit.host.granted if is_new else ""
 
 
 def is_set_up(repo: Repository, name: str) -> bool:
@@ -168,7 +179,7 @@ def _at_start(edits: Edits, kit: Kit, pull: bool) -> list[Piece]:
         for block in _handbook_blocks(edits, names)
         if not re.search(r"(?m)^@(\.\.?/)?AGENTS\.md\s*$", edits.file(block.file).text or "")
     ]
-    return [INSTRUCTIONS, *blocks, *kit.scripts, start, *kit.permissions]
+    return [INSTRUCTIONS, *blocks, *SCRIPTS, start, *kit.permissions]
 
 
 def _handbook_blocks(edits: Edits, names: Iterable[str]) -> list[Piece]:
@@ -194,9 +205,9 @@ def _take_out(edits: Edits, kit: Kit, pieces: Sequence[Piece]) -> list[SetupStep
 
 def _users(piece: Piece, kit: Kit) -> list[Kit]:
     """The hosts whose start hook, if it is still there, needs the piece."""
-    if piece in (INSTRUCTIONS, INDEX):
-        return [other for other in HOSTS.values() if other is not kit]
-    return [kit] if piece in kit.scripts else []  # The user has changed the hook.
+    if piece in SCRIPTS:  # Its own hook stays if the user has changed it.
+        return [*HOSTS.values()]
+    return [other for other in HOSTS.values() if other is not kit and piece == INSTRUCTIONS]
 
 
 def _starts(edits: Edits, kit: Kit) -> bool:

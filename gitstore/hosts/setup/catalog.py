@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from gitstore.hosts import known
+from gitstore.hosts import grants, known
 from gitstore.memory.document import NAME
 
-from .jsonpiece import JsonValue
+from .jsonpiece import JsonTexts, JsonValue
 from .pieces import Block, Piece, Script, TomlServer
+from .scripts import FINDER
 
 
 class Kit(NamedTuple):
@@ -19,12 +20,12 @@ class Kit(NamedTuple):
     """The session-start hook."""
     pulling_start: JsonValue
     """The same with a background fetch."""
-    scripts: tuple[Script, ...]
-    """What the session-start hook calls."""
     during: tuple[JsonValue, ...]
     """The hooks that run within a session."""
     server: Piece
     permissions: tuple[Piece, ...]
+    grant: tuple[Piece, ...]
+    """Permissions that are safe only together with the guard hook."""
 
     @property
     def advice(self) -> str:
@@ -59,7 +60,7 @@ holds a single quote on stdin (`-` for `'TEXT'`), with `--file PATH`, or through
 # Codex's sandbox makes .git read-only. This lifts it for these commands alone, which take no
 # program to run and write only to the store and its document.
 _CODEX_RULE = Script(
-    ".codex/rules/nxs.rules",
+    grants.CODEX_RULE,
     "sandbox rule",
     """# Written by `nxs setup`. Memories are stored in .git, which the sandbox makes read-only.
 prefix_rule(pattern=["nxm", ["remember", "classify", "forget", "confirm"]], decision="allow")
@@ -68,57 +69,22 @@ prefix_rule(pattern=["nxm", ["remember", "classify", "forget", "confirm"]], deci
 )
 
 
-def _proof_against_crlf(script: str) -> str:
-    """A checkout with autocrlf ends each line with a CR, which a comment sign swallows."""
-    return "".join(f"{line} #\n" for line in script.strip("\n").split("\n"))
-
-
-# What a session start falls back on. It needs no nxs.
-INDEX = Script(
-    ".nxs/index.sh",
-    "fallback script",
-    _proof_against_crlf(rf"""
-# Written by `nxs setup`. Prints the index of {NAME}, within the budget of a session start.
-export LC_ALL=C
-here=${{0%/*}}
-[ -f "$here/../{NAME}" ] || exit 0
-setting='s/^[[:space:]]*\(prime\.\)\{{0,1\}}budget[[:space:]]*=[[:space:]]*\([0-9_]*\).*/\2/p'
-budget=$(sed -n "$setting" "$here/config.toml" 2>/dev/null | tr -dc 0-9)
-room=$((${{budget:-9216}} - 170))
-more=0
-printf '# Project memory\n\nThe full text of each line is under its key in {NAME}.\n\n'
-sed -n -e '/^## Full text/q' -e '/^- /p' "$here/../{NAME}" | tr -d '\000-\010\013-\037' | {{
-    while IFS= read -r line; do
-        if [ ${{#line}} -lt $room ]; then
-            printf '%s\n' "$line"
-            room=$((room - ${{#line}} - 1))
-        else
-            more=$((more + 1))
-        fi
-    done
-    [ $more -eq 0 ] || printf '\n%s more did not fit here; they are in that file.\n' $more
-}}
-"""),
+# Without a space or the end after it, --force may be part of a rule's text.
+_ASKED = ("*--file*", "*--allow-secret*", "*--force", "*--force *")
+_CLAUDES_GRANT = (
+    JsonTexts(
+        known.HOSTS["claude"].hooks_file,
+        "rules that ask before risky flags",
+        ("permissions", "ask"),
+        tuple(f"Bash(nxm remember {flag})" for flag in _ASKED),
+    ),
+    JsonTexts(
+        known.HOSTS["claude"].hooks_file,
+        "permission to read and remember",
+        ("permissions", "allow"),
+        tuple(f"Bash({command} *)" for command in grants.GRANTED),
+    ),
 )
-
-_ESCAPE = (
-    r"tr -d '\000-\010\013-\037' | "
-    r"""sed -e 's/[\\"]/\\&/g' -e "s/$tab/\\\\t/g" -e 's/$/\\n/' | tr -d '\n'"""
-)
-_OPENING = r"""# Written by `nxs setup`. Wraps stdin in the JSON of a session-start hook.
-export LC_ALL=C
-tab=$(printf '\t')
-"""
-
-
-def json_filter(folder: str, form: str) -> Script:
-    """For a host that reads only JSON from a hook. In `form`, TEXT stands for a JSON string."""
-    texts = " ".join('"$text"' for _ in range(form.count("TEXT")))
-    pattern = form.replace("TEXT", '"%s"')
-    script = f"{_OPENING}text=$({_ESCAPE})\nprintf '{pattern}\\n' {texts}\n"
-    file = f"{folder}/hooks/nxs-json.sh"
-    return Script(file, "hook script", _proof_against_crlf(script))
-
 
 _SERVE = {"command": "nxs", "args": ["mcp", "serve"]}
 _PRIME, _PROGRAM = "nxs prime", "nxs-hook"
@@ -128,11 +94,19 @@ _WHAT = {
     "start": "session-start hook",
     "subagent": "subagent hook",
     "prompt": "prompt hook",
+    "tool": "guard hook",
     "file": "file hook",
+    "failure": "failure hook",
     "compacting": "compaction hook",
 }
 _SECONDS = 10
-_START_FORM = '"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":TEXT}'
+# Git itself may fail. This ending means the same to sh and PowerShell, and cmd passes it to `true`.
+_EXIT = " ; exit 0"
+# The tools for which the file hook of commit 162605d ran. Such a hook is still ours to update.
+_EARLIER_MATCHERS = (
+    "Read|Edit|MultiEdit|Write|NotebookEdit|Bash",
+    "view|edit|create|bash|apply_patch",
+)
 
 Handler = Callable[[str, str | None, bool], dict[str, Any]]
 """A hook's entry from its command, its matcher, and whether it has a time limit."""
@@ -143,15 +117,19 @@ class _Dialect(NamedTuple):
 
     handler: Handler
     at_root: Callable[[str], str]
-    json_filter: Script | None = None
     comments: bool = False
     preamble: Mapping[str, Any] = {}
 
 
-def _kit(name: str, dialect: _Dialect, server: dict[str, Any] | str, *permissions: Piece) -> Kit:
+def _kit(
+    name: str,
+    dialect: _Dialect,
+    server: dict[str, Any] | str,
+    permissions: tuple[Piece, ...] = (),
+    grant: tuple[Piece, ...] = (),
+) -> Kit:
     """`server` is its entry in a JSON file, or its table in a TOML file."""
-    host, wrapper = known.HOSTS[name], dialect.json_filter
-    fallback = f"sh {INDEX.file} | sh {wrapper.file} || " if wrapper else f"sh {INDEX.file} || "
+    host = known.HOSTS[name]
     registered: Piece
     if isinstance(server, str):
         registered = TomlServer(host.servers_file, "MCP server", server)
@@ -162,27 +140,32 @@ def _kit(name: str, dialect: _Dialect, server: dict[str, Any] | str, *permission
         )
     return Kit(
         host,
-        _hook(name, dialect, "start", fallback=fallback),
-        _hook(name, dialect, "start", " --pull", fallback),
-        (INDEX, wrapper) if wrapper else (INDEX,),
+        _hook(name, dialect, "start"),
+        _hook(name, dialect, "start", " --pull"),
         tuple(_hook(name, dialect, kind) for kind in host.events if kind != "start"),
         registered,
         permissions,
+        grant,
     )
 
 
-def _hook(name: str, dialect: _Dialect, kind: str, flag: str = "", fallback: str = "") -> JsonValue:
+def _hook(name: str, dialect: _Dialect, kind: str, flag: str = "") -> JsonValue:
     """The frame of its line is the mark by which set-up knows it again, so that must not change."""
     host, is_start = known.HOSTS[name], kind == "start"
     frame = dialect.at_root(f"{_PROGRAM} {name} {kind}FLAG 2>/dev/null || FALLBACKtrue")
-    line = frame.replace("FLAG", flag).replace("FALLBACK", fallback)
+    line = frame.replace("FLAG", flag).replace(
+        "FALLBACK", f"sh {FINDER.file} {name} {kind}{flag} || "
+    )
+    mark = re.escape(frame).replace("FLAG", "( --pull)?").replace("FALLBACK", ".*")
+    earlier = _EARLIER_MATCHERS if kind == "file" else ()
     return JsonValue(
         host.hooks_file,
         _WHAT[kind],
         ("hooks", host.events[kind]),
         None,
         dialect.handler(line, host.matchers.get(kind), not is_start),
-        mark=re.escape(frame).replace("FLAG", "( --pull)?").replace("FALLBACK", ".*"),
+        mark=mark.replace(re.escape(_EXIT), f"({re.escape(_EXIT)})?"),
+        earlier=tuple(dialect.handler(line, matcher, True) for matcher in earlier),
         signs=(_PROGRAM, _PRIME) if is_start else (_PROGRAM,),
         rival=_MEMORY_PRIME if is_start else "",
         comments=dialect.comments,
@@ -192,7 +175,7 @@ def _hook(name: str, dialect: _Dialect, kind: str, flag: str = "", fallback: str
 
 def _through_git(line: str) -> str:
     """Git runs an alias in a POSIX shell at the project's root, on Windows too."""
-    return f'git -c "alias.nxs-start=!{line}" nxs-start'
+    return f'git -c "alias.nxs-start=!{line}" nxs-start{_EXIT}'
 
 
 def _in_project(line: str) -> str:
@@ -224,19 +207,20 @@ def _flat(timeout_field: str, timeout: int, **fields: str) -> Handler:
 _STDIO = {"type": "stdio", **_SERVE}
 
 HOSTS = {
-    "claude": _kit("claude", _Dialect(_grouped(_SECONDS), _in_project), _STDIO),
+    "claude": _kit(
+        "claude", _Dialect(_grouped(_SECONDS), _in_project), _STDIO, grant=_CLAUDES_GRANT
+    ),
     "codex": _kit(
         "codex",
         _Dialect(_grouped(_SECONDS), _through_git),
         '[mcp_servers.nxs]\ncommand = "nxs"\nargs = ["mcp", "serve"]',
-        _CODEX_RULE,
+        (_CODEX_RULE,),
     ),
     "copilot": _kit(
         "copilot",
         _Dialect(
             _flat("timeoutSec", _SECONDS, type="command"),
             _through_git,
-            json_filter(".github", f'{{"additionalContext":TEXT,{_START_FORM}}}'),
             preamble={"version": 1},
         ),
         {**_STDIO, "tools": ["*"]},
@@ -246,7 +230,6 @@ HOSTS = {
         _Dialect(
             _flat("timeout", _SECONDS),
             _through_git,
-            json_filter(".cursor", '{"additional_context":TEXT}'),
             preamble={"version": 1},
         ),
         # Cursor does not promise to start a server in the project.
@@ -257,7 +240,6 @@ HOSTS = {
         _Dialect(
             _grouped(_SECONDS * 1000, name="nxs"),
             _through_git,
-            json_filter(".gemini", f"{{{_START_FORM}}}"),
             comments=True,
         ),
         _SERVE,

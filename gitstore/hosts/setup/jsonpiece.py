@@ -18,8 +18,9 @@ _BLANK = -1
 class JsonValue:
     """`value` in the container at `path`: in an object under `name`, or else in an array.
 
-    In an array, an element is ours if it differs from `value` only in a command that matches
-    `mark`. Another that holds one of `signs` is the user's own version. So is one that holds
+    In an array, an element is ours if it differs from `value`, or from an `earlier` one, only in
+    a command that matches `mark`.
+    Another that holds one of `signs` is the user's own version. So is one that holds
     `rival`, which does the same job: ours gives way to it even where both are there.
     `preamble` has the top-level members without which the host would not read the file.
     """
@@ -30,6 +31,7 @@ class JsonValue:
     name: str | None
     value: Any
     mark: str = ""
+    earlier: tuple[Any, ...] = ()
     signs: tuple[str, ...] = ()
     rival: str = ""
     comments: bool = False
@@ -93,11 +95,11 @@ class JsonValue:
                 return {**fields, "command": None}
             return fields
 
-        theirs, ours = (
+        theirs, *ours = (
             json.loads(json.dumps(each), object_hook=without_our_command)
-            for each in (element, self.value)
+            for each in (element, self.value, *self.earlier)
         )
-        return bool(theirs == ours)
+        return theirs in ours
 
     def _containers(self, text: str | None) -> list[Any]:
         """The top-level object and those on the path, as far as they exist."""
@@ -120,3 +122,34 @@ class JsonValue:
                 break
             found.append(container[self.path[level]])
         return found
+
+
+@dataclass(frozen=True)
+class JsonTexts:
+    """Several strings in the array at `path`, beside the user's own."""
+
+    file: str
+    what: str
+    path: tuple[str, ...]
+    texts: tuple[str, ...]
+
+    def state(self, text: str | None) -> State:
+        states = {part.state(text) for part in self._parts()}
+        return states.pop() if len(states) == 1 else "outdated"
+
+    def depth(self, text: str | None) -> int:
+        return self._parts()[0].depth(text)
+
+    def add(self, text: str | None) -> str:
+        for part in self._parts():
+            text = text if part.state(text) == "present" else part.add(text)
+        return text or ""
+
+    def remove(self, text: str, depth: int) -> str | None:
+        left: str | None = text
+        for part in reversed(self._parts()):
+            left = part.remove(left, depth) if left and part.state(left) != "missing" else left
+        return left
+
+    def _parts(self) -> list[JsonValue]:
+        return [JsonValue(self.file, self.what, self.path, None, text) for text in self.texts]

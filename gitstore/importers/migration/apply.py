@@ -143,7 +143,7 @@ def write(log: Log, tx: Transaction, entries: list[PlanEntry], books: dict[str, 
             had = sound_values(target)[0].get("applies") if target and memory_of(target) else wanted
             if had or stored:  # A memory that holds for the whole project goes on doing so.
                 values["applies"] = check_applies([*(had or []), *wanted])
-        writes.remember(tx, entry.key, values, verb="migrate", credit=credit)
+        writes.remember(tx, entry.key, values | entry.guards, verb="migrate", credit=credit)
     for old_key in sorted(renames(entries).keys() - written):
         if memory_of(tx.get(MODULE, old_key)):
             writes.forget(tx, old_key)

@@ -38,7 +38,13 @@ _INSTRUCTIONS = (
     "must or must not be done), or another lower-case slug; never unsorted. "
     "scope: keep it, unless the fact holds beyond this project; then global. "
     "introduction: one line of at most 200 characters that states what the body says, not what "
-    "it is about; for a rule, the rule itself. Keep one that does so already."
+    "it is about; for a rule, the rule itself. Keep one that does so already. "
+    "Where a body forbids something that a program can check, also give lists of strings: "
+    "forbid_command (a command's words, such as 'git push --force' or 'npm'; * stands for any "
+    "characters, and a final $ for nothing more), forbid_edit (patterns, as in .gitignore, of "
+    "files that must not be written) and forbid_text (literal text that must not be added to any "
+    "file). Give only what is wrong nearly every time. Where it quotes an error message, give "
+    "on_error, a list with that message's distinctive words as they are printed."
 )
 # Each try may cost a pass over the whole answer.
 _MOST_FENCES = 100

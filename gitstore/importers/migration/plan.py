@@ -12,14 +12,15 @@ from gitstore.importers.handbooks import Handbook, LeftOut, digest, folder_of, i
 from gitstore.importers.keys import free, slug
 from gitstore.importers.tools import everything_in
 from gitstore.log import Db, Log, stored_entity
-from gitstore.memory import MODULE, registers, view
+from gitstore.memory import GUARDS, MODULE, ON_ERROR, STRICT, registers, view
 from gitstore.memory.record import Memory
 from gitstore.memory.registers import UNSORTED
 
 VERSION = 1
 STORE = "memory"
 """The `source` of an entry that is a memory already."""
-DECIDED = ("key", "category", "scope", "introduction")
+GUARDING = (*GUARDS, STRICT, ON_ERROR)
+DECIDED = ("key", "category", "scope", "introduction", *GUARDING)
 """The fields that may be changed in a plan, besides the order of its entries."""
 
 Lookup = Callable[[str], Memory | None]
@@ -41,11 +42,21 @@ class PlanEntry(NamedTuple):
     """Of the source when the plan was made."""
     applies: tuple[str, ...] = ()
     """For a nested file's section, the pattern for its folder."""
+    forbid_command: tuple[str, ...] = ()
+    forbid_edit: tuple[str, ...] = ()
+    forbid_text: tuple[str, ...] = ()
+    strict: bool = False
+    on_error: tuple[str, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
-        fields = self._asdict()
-        del fields["applies"]
-        return {**fields, "applies": [*self.applies]} if self.applies else fields
+        fields = {n: v for n, v in self._asdict().items() if n not in self._field_defaults}
+        return fields | ({"applies": [*self.applies]} if self.applies else {}) | self.guards
+
+    @property
+    def guards(self) -> dict[str, Any]:
+        """Those of the registers for guards and errors that it sets."""
+        given = {name: value for name in GUARDING if (value := getattr(self, name))}
+        return registers.checked(**given)
 
     @property
     def label(self) -> str:
@@ -168,6 +179,7 @@ def checked_entry(raw: object) -> PlanEntry:
         else registers.check_introduction(raw["introduction"]),
         body=registers.check_body(entry.body),
         applies=tuple(registers.check_applies(entry.applies or ())),
+        **entry.guards,
     )
 
 

@@ -13,6 +13,7 @@ from gitstore.log import Log
 from gitstore.log.folders import disposable
 
 from . import NAME
+from .fallback_index import keep_first_keys
 from .text import with_lf
 from .view import VIEW, rendered
 
@@ -104,6 +105,7 @@ class Document:
             if old == new or (old and b"\r\n" in old[:100] and _as_text(old) == _as_text(new)):
                 if force:
                     self._recheck()
+                keep_first_keys(log)
                 return False
             # The note spares a write from parsing a file that this store has produced.
             foreign = old is None or not self._is_generated(_digest(old))
@@ -115,6 +117,7 @@ class Document:
             write_atomic(self.path, new, staging=disposable(log.repo))
             if may_be_staged:
                 self._recheck()
+            keep_first_keys(log)
             return True
 
     def refresh(self) -> None:

@@ -15,7 +15,7 @@ from gitstore.memory.conflicts import Conflict
 from gitstore.memory.feed import Choice, Logged, named
 from gitstore.memory.history import Change
 from gitstore.memory.lines import PERSONAL
-from gitstore.memory.reads import Checkout, Reads, check_page, each_once, lookup
+from gitstore.memory.reads import Checkout, Reads, Recalled, check_page, each_once, lookup
 from gitstore.memory.record import Memory, memory_of
 from gitstore.memory.refusals import refuse_case_twin
 from gitstore.memory.snapshot import Scope, Snapshots
@@ -100,7 +100,14 @@ class Personal:
         return [_own(memory) for store, own in groups for memory in self.writer(store).reorder(own)]
 
     def recall(self, key: str) -> Memory:
-        return _own(self._reads(self.store_of(key)).recall(key))
+        return self.recall_with_remarks(key).memory
+
+    def recall_with_remarks(self, key: str) -> Recalled:
+        recalled = self._reads(self.store_of(key)).recall_with_remarks(key)
+        return recalled._replace(memory=_own(recalled.memory), newest=_own(recalled.newest))
+
+    def guards(self, key: str) -> dict[str, Any]:
+        return self._reads(self.store_of(key)).guards(key)
 
     def edit(self, key: str, **options: Any) -> Memory:
         return _own(self._writer_of(key).edit(lookup(key), **options))

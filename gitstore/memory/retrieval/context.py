@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from gitstore.base.errors import NxsError
-from gitstore.base.jsonform import json_form
 from gitstore.base.text import normal
 from gitstore.git.repository import Repository
+from gitstore.memory.checkout.staleness import from_root
 from gitstore.memory.lines import PENDING, PERSONAL
 from gitstore.memory.prime import check_budget
 from gitstore.memory.snapshot import Snapshot
-from gitstore.memory.staleness import from_root
 
 from .matching import BUDGET, matches, trimmed, within
 from .work import MAX_TASK, Work, of_text
@@ -18,7 +17,10 @@ from .work import MAX_TASK, Work, of_text
 
 @dataclass(frozen=True)
 class Relevant:
-    """`why` says what led to it. `stale_reason` is None unless it is `stale`."""
+    """`why` says what led to it. `stale_reason` is None unless it is `stale`.
+
+    `waits_for` names the work that it describes, where this checkout lacks that.
+    """
 
     key: str
     introduction: str | None
@@ -28,6 +30,7 @@ class Relevant:
     stale_reason: str | None
     pending: bool
     personal: bool
+    waits_for: str | None = None
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,11 @@ class Context:
     omitted: int
 
     def as_json(self) -> dict[str, Any]:
-        return {"memories": json_form(self.memories), "omitted": self.omitted}
+        memories = [
+            {name: value for name, value in vars(each).items() if value or name != "waits_for"}
+            for each in self.memories
+        ]
+        return {"memories": memories, "omitted": self.omitted}
 
 
 def described(
@@ -57,7 +64,7 @@ def described(
         raise NxsError(
             "validation", "there is nothing to look for", remedy="give a task, --path or --item"
         )
-    work = of_text(repo.root, cwd, f"{task}\n{more}")
+    work = of_text(repo, cwd, f"{task}\n{more}")
     given = [from_root(repo, cwd, path) for path in paths if path]
     return work._replace(paths=[*dict.fromkeys(given + work.paths)], item=item)
 
@@ -65,22 +72,23 @@ def described(
 def context_for(snapshot: Snapshot, work: Work, budget: int | None) -> Context:
     budget = BUDGET if budget is None else budget
     check_budget(budget)
-    found = matches(snapshot, work, thorough=True)
-    shown = within(snapshot, found, budget)
+    found = matches(snapshot, work, snapshot.repo, unasked=False)
+    shown = within(snapshot, found, budget, snapshot.repo, hasty=False)
     if len(shown) < len(found):
         shown = trimmed(shown, budget - len(_left_out(len(found))))
     omitted = len(found) - len(shown)
-    text = "".join(each.line for each in shown) + (_left_out(omitted) if omitted else "")
+    text = "".join(each.line() for each in shown) + (_left_out(omitted) if omitted else "")
     memories = [
         Relevant(
-            *m.entry[:3],
-            m.why,
-            bool(doubt),
-            doubt,
-            m.entry.origin == PENDING,
-            m.entry.origin == PERSONAL,
+            *each.match.entry[:3],
+            each.match.why,
+            bool(each.stale),
+            each.stale,
+            each.match.entry.origin == PENDING,
+            each.match.entry.origin == PERSONAL,
+            each.waits,
         )
-        for m, doubt in shown
+        for each in shown
     ]
     return Context(text, memories, omitted)
 

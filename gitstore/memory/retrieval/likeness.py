@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from gitstore.log import Db
 
-from . import index
+from . import scoring
 from .words import telling_terms
 
 # The share of their words that two texts have in common.
@@ -28,7 +28,7 @@ def repeated(db: Db, key: str, body: str, body_of: Callable[[str], object]) -> I
     ring = terms[:_PROBES]
     groups = {frozenset((ring * 3)[at : at + 3]) for at in range(len(ring))}
     match = " OR ".join(" AND ".join(f'"{term}"' for term in group) for group in groups)
-    for other in index.keys_matching(db, f"body : ({match})", _CANDIDATES):
+    for other in scoring.keys_matching(db, f"body : ({match})", _CANDIDATES):
         if other == key or not isinstance(text := body_of(other), str):
             continue
         theirs = _words(text[:_READ])[1]

@@ -18,6 +18,8 @@ class Link(NamedTuple):
     entry: Indexed
     weight: float
     why: str
+    covers: bool = False
+    """The memory is tied to that very path, or to a folder or a pattern that holds it."""
 
 
 def links(
@@ -40,7 +42,7 @@ def _applying(db: Db, path: str, globs: Sequence[str]) -> Iterator[Link]:
     for glob in globs:
         if matches(glob, path):
             for entry, _, _ in index.with_path(db, "kind = 'applies' AND path = ?", glob):
-                yield Link(entry, TIED, f"applies to {glob}")
+                yield Link(entry, TIED, f"applies to {glob}", True)
 
 
 def _about(db: Db, path: str, renamed: Mapping[str, str]) -> Iterator[Link]:
@@ -50,7 +52,7 @@ def _about(db: Db, path: str, renamed: Mapping[str, str]) -> Iterator[Link]:
     covering |= {was: covering[now] for was, now in renamed.items() if now in covering}
     where = "kind = 'about' AND path IN (SELECT value FROM json_each(?))"
     for entry, _, about in index.with_path(db, where, json.dumps([*covering])):
-        yield Link(entry, TIED + covering[about] / len(names), f"about {about}")
+        yield Link(entry, TIED + covering[about] / len(names), f"about {about}", True)
 
 
 def _below(db: Db, folder: str) -> Iterator[Link]:
@@ -73,7 +75,7 @@ def _by_name(db: Db, path: str, loose: bool) -> Iterator[Link]:
     if any(other != path and not means_it(kind, other) for _, kind, other in rows):
         # The store knows several files called so, and the name alone could be any of them.
         fitting = [row for row in fitting if "/" in row[2] or row[2] == path]
-    yield from _weighed(fitting)
+    yield from (link._replace(covers=link.weight >= TIED) for link in _weighed(fitting))
 
 
 def _weighed(rows: Sequence[tuple[Indexed, str, str]]) -> Iterator[Link]:

@@ -6,54 +6,68 @@ from typing import NamedTuple
 from gitstore.base.budget import Budget, size_of
 from gitstore.log import Db
 from gitstore.memory import RULES
-from gitstore.memory.lines import listed_line
+from gitstore.memory.lines import listed_line, marked
 
-from . import index, paths
+from . import index, paths, scoring
 from .index import Indexed
+from .ordinary import is_ordinary
 from .paths import TIED, Link
 from .work import Work
 
-# A match is strong from this multiple of par, or where few memories name one of the work's paths.
-_STRONG_WORDS = 1.2
-_STRONG_PATH = 0.3
+# How many times a word that one memory has the best match must score, for a prompt that has one
+# telling word, and for one that has more.
+_ENOUGH_ALONE = 1.2
+_ENOUGH = 0.85
+# Among so few memories no word is rare, and any telling one will do.
+_FEW = 10
+# The weight of a path that few memories name.
+_TELLING_PATH = 0.3
+# A match that scores less than this share of the best is left out.
+_FAINT = 0.2
 _SURE_OF_ROOM = 3
 _NEWEST_GAINS = 0.2
 _LENGTH_COSTS = 0.4
 
 
 class Match(NamedTuple):
+    """`tied` by a register, and then perhaps so that it `covers` one of the work's files."""
+
     entry: Indexed
-    score: float
-    why: str
+    score: float = 0
+    why: str = ""
     tied: bool = False
-    strong: bool = False
+    covers: bool = False
 
-    def tags(self, doubt: str | None) -> str:
-        tags = ["rule"] if self.entry.category == RULES else []
-        if self.entry.origin:
-            tags.append(self.entry.origin)
-        if doubt:
-            tags.append(f"stale: {doubt}")
-        return "; ".join(tags)
+    @property
+    def is_rule(self) -> bool:
+        return self.entry.category == RULES
 
-    def line(self, doubt: str | None = None) -> str:
-        return listed_line(self.entry.key, self.entry.introduction, self.tags(doubt))
+    def line(self, *marks: str) -> str:
+        return listed_line(self.entry.key, self.entry.introduction, self.tag(*marks))
+
+    def tag(self, *marks: str) -> str:
+        return marked("rule" if self.is_rule else "", self.entry.origin, *marks)
 
 
-def rank(db: Db, work: Work, renamed: Mapping[str, str], most: int) -> list[Match]:
+def rank(
+    db: Db, work: Work, renamed: Mapping[str, str], most: int, *, unasked: bool = False
+) -> list[Match]:
     """Best first: the item's own, those tied to a path, and then by words and named paths.
 
-    Words find at `most` so many, or with -1 any number.
+    Words find at `most` so many, or with -1 any number. `unasked`, they find nothing unless they
+    match well and distinctively.
     """
-    found = {match.entry.key: match for match in _by_words(db, work.terms, most)}
+    found = {match.entry.key: match for match in _by_words(db, work, most, unasked)}
     links = [*paths.links(db, work.paths, work.loose_paths, renamed)]
+    if unasked and work.terms and not found:
+        links = [link for link in links if link.weight >= _TELLING_PATH]
     if work.item:
         links += [Link(e, 2 * TIED + 1, f"on {work.item}") for e in index.on_item(db, work.item)]
     best = {link.entry.key: link for link in sorted(links, key=lambda link: link[1:])}
-    for key, (entry, weight, why) in best.items():
-        words = found.get(key, Match(entry, 0, ""))
-        strong = words.strong or weight >= _STRONG_PATH
-        found[key] = Match(entry, words.score + weight, why, weight >= TIED, strong)
+    covering = {link.entry.key for link in links if link.covers}
+    for key, (entry, weight, why, _) in best.items():
+        score = weight + found.get(key, Match(entry)).score
+        found[key] = Match(entry, score, why, weight >= TIED, key in covering)
     readable = (
         match
         for match in found.values()
@@ -87,12 +101,20 @@ def fitting(matches: Sequence[Match], room: int) -> list[Match]:
     return [matches[at] for at in sorted(chosen)]
 
 
-def _by_words(db: Db, terms: Sequence[str], most: int) -> list[Match]:
-    if not terms:
+def _by_words(db: Db, work: Work, most: int, unasked: bool) -> list[Match]:
+    if not work.terms or (unasked and all(map(is_ordinary, work.terms))):
         return []
-    known, par = index.weigh(db, terms)
-    scored = index.ranked(db, index.any_of(known), most) if known else []
-    return [
-        Match(entry, score / scored[0][1], "matches the task", strong=score > _STRONG_WORDS * par)
-        for entry, score in scored
-    ]
+    terms = scoring.weigh(db, work.terms, work.text)
+    if not terms.telling and (unasked or not terms.ordinary):
+        return []
+    telling, ordinary = scoring.any_of(terms.telling), scoring.any_of(terms.ordinary)
+    scored = scoring.ranked(db, telling, most, weakly=ordinary)
+    best = scored[0][1]
+    if unasked:
+        is_alone = sum(not is_ordinary(term) for term in work.terms) < 2
+        if terms.size > _FEW and best < terms.unique * (_ENOUGH_ALONE if is_alone else _ENOUGH):
+            return []
+        distinct = set(scoring.keys_matching(db, telling))
+        faint = _FAINT * best if terms.size > _FEW else 0
+        scored = [each for each in scored if each[0].key in distinct and each[1] >= faint]
+    return [Match(entry, score / best, "matches the task") for entry, score in scored]

@@ -10,7 +10,7 @@ from gitstore.memory import MODULE
 from gitstore.memory.record import Memory, memory_of
 from gitstore.memory.snapshot import Snapshot
 
-from . import index
+from . import index, scoring
 from .paths import TIED, links
 from .words import paths_in, phrase, plain, split_phrase, telling_terms
 
@@ -35,7 +35,7 @@ def search(snapshot: Snapshot, text: str, limit: int) -> list[Hit]:
     words = [word for word in dict.fromkeys(text.translate(_AS_SPACES).split()) if phrase(word)]
 
     def query(db: Db) -> list[Hit]:
-        paths = paths_in(text)[: index.MOST_TERMS]
+        paths = paths_in(text)[: scoring.MOST_TERMS]
         linked = sorted(links(db, paths, (), {}), key=lambda link: -link.weight)
         keys = [link.entry.key for link in linked if link.weight >= TIED]
         found, terms = _first_finds(db, words, limit)
@@ -48,7 +48,7 @@ def search(snapshot: Snapshot, text: str, limit: int) -> list[Hit]:
 
 def _first_finds(db: Db, words: list[str], limit: int) -> tuple[list[str], list[str]]:
     for match, terms in _queries(db, words):
-        if found := index.ranked(db, match, limit):
+        if found := scoring.ranked(db, match, limit):
             return [entry.key for entry, _ in found], terms
     return [], []
 
@@ -56,13 +56,14 @@ def _first_finds(db: Db, words: list[str], limit: int) -> tuple[list[str], list[
 def _queries(db: Db, words: list[str]) -> Iterator[tuple[str, list[str]]]:
     """Ever wider queries, each with its terms: all words, their beginnings, and any part of one."""
     terms = [*map(phrase, words)]
-    if 0 < len(words) <= index.MOST_TERMS:
+    if 0 < len(words) <= scoring.MOST_TERMS:
         spellings = [dict.fromkeys((phrase(word), split_phrase(word))) for word in words]
-        yield " AND ".join(f"({index.any_of(each)})" for each in spellings), terms
+        yield " AND ".join(f"({scoring.any_of(each)})" for each in spellings), terms
         yield " AND ".join(f'"{term}"*' for term in terms), terms
     parts = telling_terms(" ".join(words))
-    if known := index.weigh(db, [*dict.fromkeys(terms + parts)]).known:
-        yield index.any_of(known), known
+    weighed = scoring.weigh(db, [*dict.fromkeys(terms + parts)], " ".join(words))
+    if known := weighed.telling + weighed.ordinary:
+        yield scoring.any_of(known), [term.removesuffix("*") for term in known]
 
 
 def _snippet(memory: Memory, terms: list[str]) -> str:

@@ -8,13 +8,15 @@ from gitstore.base.errors import NxsError, Warn
 from gitstore.git.repository import Repository
 from gitstore.log import Db, Entity, Log, Write, decode, encode
 from gitstore.log.cache.changes import Changes
+from gitstore.log.ops import Op
 from gitstore.memory.document.text import parse
 from gitstore.memory.lines import PENDING
 from gitstore.memory.registers import DEFAULTS
 
 from . import records
-from .branch import Approval, text_of
+from .branch import RECORDS, Approval, blob_at, text_of
 
+_MOST_EARLIER = 3
 _SCHEMA = (
     "CREATE TABLE approved (key PRIMARY KEY, record) WITHOUT ROWID",
     "CREATE TABLE own_writes (key, digest, clock, op, PRIMARY KEY (key, digest)) WITHOUT ROWID",
@@ -62,6 +64,38 @@ def approved_records(repo: Repository, approval: Approval, warn: Warn) -> record
 def approved_record(db: Db, key: str) -> Entity | None:
     row = db.execute("SELECT record FROM approved WHERE key = ?", (key,)).fetchone()
     return decode(row[0]) if row else None
+
+
+def earlier_records(repo: Repository, approval: Approval, record: Entity) -> list[Entity]:
+    """The few that were approved under its key before its text was, newest first."""
+    found, start = [record], approval.ref
+    while start and len(found) <= _MOST_EARLIER and (text := found[-1].winner("body")):
+        search = (
+            "-1",
+            "--first-parent",
+            "-m",
+            "-s",
+            "--format=%H",
+            '-S"body": "{} {}"'.format(*text.stamp),
+        )
+        commit = repo.offline("log", *search, start, "--", RECORDS, check=False).text
+        start = f"{commit}^"
+        if not (blob := commit and blob_at(repo, start, RECORDS)):
+            break
+        try:
+            found += records.parse(text_of(repo, blob), only=record.key).values()
+        except NxsError:
+            break
+        if found[-1].winner("body") == text or found[-1].value("body") is None:
+            break
+    return found[1:]
+
+
+def is_own(db: Db, op: Op) -> bool:
+    """Whether this clone has written all that the op sets."""
+    query = "SELECT 1 FROM own_writes WHERE key = ? AND digest = ?"
+    digests = (_digest(name, r.writes[0]) for name, r in op.as_entity().registers.items())
+    return all(db.execute(query, (op.key, digest)).fetchone() for digest in digests)
 
 
 def _replace_approved(db: Db, new: records.Records) -> set[str]:

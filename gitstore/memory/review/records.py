@@ -122,14 +122,15 @@ def has_key(text: str, key: str) -> bool:
     return _unhidden(json.dumps(key, ensure_ascii=False) + ": {") in text
 
 
-def parse(text: str) -> dict[str, Entity]:
+def parse(text: str, only: str | None = None) -> dict[str, Entity]:
     try:
         raw = json.loads(text, object_pairs_hook=_without_twins)
         if raw["version"] != _VERSION:
             raise NxsError(
                 "unsupported", f"{RECORDS} has version {raw['version']!r}", remedy="upgrade nxs-git"
             )
-        return {key: _from_json(key, record) for key, record in raw["memories"].items()}
+        wanted = (each for each in raw["memories"].items() if only in (None, each[0]))
+        return {key: _from_json(key, record) for key, record in wanted}
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise NxsError(
             "validation",

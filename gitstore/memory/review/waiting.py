@@ -8,6 +8,7 @@ from gitstore.base.diff import unified
 from gitstore.base.jsonform import json_line
 from gitstore.base.secrets import kind_in
 from gitstore.log import Db, Entity, decode, in_brief
+from gitstore.memory import WORK
 
 from . import records
 from .approved import approved_record
@@ -53,6 +54,7 @@ def described(approved: Entity | None, proposed: Entity) -> Waiting:
 def _lines(entity: Entity | None) -> list[str]:
     values = records.said(entity)
     body = values.pop("body", None)
+    values.pop(WORK, None)
     if not isinstance(body, str):
         return []
     filed = (

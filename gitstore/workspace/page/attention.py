@@ -11,12 +11,12 @@ from gitstore.base.jsonform import json_line
 from gitstore.git.repository import Repository
 from gitstore.log import Db
 from gitstore.memory import view
+from gitstore.memory.checkout.staleness import StalePath
 from gitstore.memory.reads import Reads
 from gitstore.memory.record import Memory
 from gitstore.memory.registers import UNSORTED
 from gitstore.memory.retrieval import index, likeness
 from gitstore.memory.snapshot import Snapshot
-from gitstore.memory.staleness import StalePath
 
 MOST_SHOWN = 50
 _LARGEST_FILE = 200_000

@@ -7,16 +7,18 @@ from dataclasses import dataclass
 
 from gitstore.base.errors import NxsError
 from gitstore.base.text import normal
+from gitstore.git.places import Place, place_of
 from gitstore.git.repository import Repository
 from gitstore.git.versions import changed_since
 from gitstore.git.worktree import WorkTree, holds
 from gitstore.log import Log
 from gitstore.log.transaction import Transaction
+from gitstore.memory import registers, writes
+from gitstore.memory.document import NAME
+from gitstore.memory.record import Memory, sound_values
 
-from . import registers, writes
-from .document import NAME
-from .record import Memory, sound_values
-from .ties import NotArrived, Tie
+from .renamed import present_names
+from .ties import Verdict, code_of
 
 Ties = Mapping[str, Mapping[str, str]]
 """For each key, its paths with the ids of their recorded content."""
@@ -64,45 +66,41 @@ class Awaited:
 
 def record_paths(repo: Repository, cwd: str, given: Iterable[str]) -> dict[str, str]:
     """The value of the `about` register. An empty path stands for none."""
-    paths = {from_root(repo, cwd, path): path for path in given if path}
-    tree = _work_tree(repo, paths)
+    places = {typed: _placed(repo, cwd, typed) for typed in given if typed}
+    repos = {place.repo.root: place.repo for place in places.values()}
+    trees = {
+        root: WorkTree(each, (p.path for p in places.values() if p.repo.root == root), NAME)
+        for root, each in repos.items()
+    }
     recorded = {}
-    for path, typed in paths.items():
-        oid = tree.content_id(path)
+    for typed, place in places.items():
+        oid = trees[place.repo.root].content_id(place.path)
         if oid is None:
             raise NxsError(
                 "validation",
                 f"'{typed}' is no file and holds none",
                 remedy="give --about a path that exists",
             )
-        recorded[path] = oid
+        recorded[place.path] = oid
     return recorded
 
 
-def find_stale(log: Log, recorded: Ties) -> list[Stale]:
-    return examine(log, recorded)[0]
-
-
 def examine(log: Log, recorded: Ties) -> tuple[list[Stale], list[Awaited]]:
-    tree = _work_tree(log.repo, (path for paths in recorded.values() for path in paths))
-    stale, awaited = [], []
-    for key, paths in recorded.items():
-        found = []
-        for path, oid in sorted(paths.items()):
-            name = tree.follow(path)[-1]
-            now = tree.content_id(name)
-            if now == oid:
-                continue
-            verdict = Tie(log, tree, key, path, oid).verdict()
-            if isinstance(verdict, NotArrived):
-                awaited.append(Awaited(key, path, verdict.branch))
-                continue
-            blamed = [{"commit": each.commit, "subject": each.subject} for each in verdict.commits]
-            state = "changed" if now else "gone"
-            found.append(StalePath(path, state, name if now else None, blamed, verdict.shallow))
-        if found:
-            stale.append(Stale(key, found))
+    stale: list[Stale] = []
+    awaited: list[Awaited] = []
+    with code_of(log.repo, _paths(recorded)) as code:
+        for key, paths in recorded.items():
+            verdicts = code.verdicts(log, key, paths)
+            if found := [_stale_path(verdict) for verdict in verdicts if verdict.is_stale]:
+                stale.append(Stale(key, found))
+            waiting = (each for each in verdicts if not (each.arrived or each.is_stale))
+            awaited += (Awaited(key, verdict.path, verdict.branch) for verdict in waiting)
     return stale, awaited
+
+
+def _stale_path(verdict: Verdict) -> StalePath:
+    blamed = [{"commit": each.commit, "subject": each.subject} for each in verdict.commits]
+    return StalePath(verdict.path, verdict.state, verdict.now, blamed, verdict.shallow)
 
 
 def touched_since(repo: Repository, base: str, recorded: Ties) -> Ties:
@@ -111,7 +109,7 @@ def touched_since(repo: Repository, base: str, recorded: Ties) -> Ties:
     for path in [*changed]:
         while path := posixpath.dirname(path):
             changed.add(path)
-    renamed = present_names(repo, {path for paths in recorded.values() for path in paths})
+    renamed = present_names(repo, _paths(recorded))
     return {
         key: {path: oid for path, oid in paths.items() if renamed.get(path, path) in changed}
         for key, paths in recorded.items()
@@ -126,56 +124,54 @@ def confirm(log: Log, tx: Transaction, key: str) -> Memory:
             f"'{key}' is about no path, so there is nothing to confirm",
             remedy="name one with `nxm classify KEY --about PATH`",
         )
-    tree = _work_tree(log.repo, recorded)
-    stale, awaited = examine(log, {key: recorded})
-    flagged = {found.path for memory in stale for found in memory.paths}
-    for tie in awaited:
-        log.warn(f"'{key}' stays tied as it was: {tie.reason}. `nxm classify --about` ties it anew")
     current = {}
-    for path, was in recorded.items():
-        name = tree.follow(path)[-1]
-        if oid := tree.content_id(name) if path in flagged else was:
-            current[name] = oid
-        else:
-            log.warn(f"'{key}' is no longer tied to {path}, which is gone")
+    with code_of(log.repo, recorded) as code:
+        for verdict in code.verdicts(log, key, recorded):
+            path, name = verdict.path, code.names(verdict.path)[-1]
+            if not (verdict.arrived or verdict.is_stale):
+                waits = Awaited(key, path, verdict.branch).reason
+                log.warn(
+                    f"'{key}' stays tied as it was: {waits}. `nxm classify --about` ties it anew"
+                )
+            if oid := code.tree.content_id(name) if verdict.is_stale else recorded[path]:
+                current[name] = oid
+            else:
+                log.warn(f"'{key}' is no longer tied to {path}, which is gone")
     writes.classify(tx, key, {"about": current}, verb="confirm")
     return writes.current(tx, key)
-
-
-def present_names(repo: Repository, paths: Iterable[str]) -> dict[str, str]:
-    """Where each of the recorded paths is now, for those that git has seen renamed."""
-    absent = [path for path in paths if not os.path.lexists(os.path.join(repo.root, path))]
-    tree = _work_tree(repo, absent)
-    return {path: now for path in absent if (now := tree.follow(path)[-1]) != path}
 
 
 def keys_about(repo: Repository, cwd: str, given: str, recorded: Ties) -> set[str]:
     """The memories about this path, about a folder above it, or about anything below it."""
     wanted = from_root(repo, cwd, given)
-    paths = {path for about in recorded.values() for path in about}
-    tree = _work_tree(repo, paths)
+    paths = _paths(recorded)
+    renamed = present_names(repo, paths)
     related = {
         path
         for path in paths
-        if any(holds(name, wanted) or holds(wanted, name) for name in tree.follow(path))
+        if any(
+            holds(name, wanted) or holds(wanted, name) for name in (path, renamed.get(path, path))
+        )
     }
     return {key for key, about in recorded.items() if related & about.keys()}
 
 
-def _work_tree(repo: Repository, paths: Iterable[str]) -> WorkTree:
-    # The document changes with every memory, and would make one about "." stale at once.
-    return WorkTree(repo, paths, ignoring=NAME)
+def _paths(recorded: Ties) -> set[str]:
+    return {path for paths in recorded.values() for path in paths}
 
 
 def from_root(repo: Repository, cwd: str, typed: str) -> str:
+    return _placed(repo, cwd, typed).path
+
+
+def _placed(repo: Repository, cwd: str, typed: str) -> Place:
     normal(typed, "the path")
-    folder, name = os.path.split(os.path.abspath(os.path.join(cwd, typed)))
+    place = place_of(repo, os.path.join(cwd, typed))
     try:
-        path = os.path.relpath(os.path.join(os.path.realpath(folder), name), repo.root)
-        return next(iter(registers.check_about({path.replace(os.sep, "/"): ""})))
-    except (NxsError, ValueError):
-        raise NxsError(
-            "validation",
-            f"'{typed}' lies outside the work tree",
-            remedy="give a path inside it",
-        ) from None
+        registers.check_about({place.path if place else "..": ""})
+    except NxsError:
+        place = None
+    if place is None:
+        remedy = "give a path inside it"
+        raise NxsError("validation", f"'{typed}' lies outside the work tree", remedy=remedy)
+    return place

@@ -1,0 +1,126 @@
+"""What has changed since a conversation was told: corrections, withdrawals and new rules."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator
+
+from gitstore.base.files import read_bytes
+from gitstore.git.repository import Repository
+from gitstore.log import Db, Entity, Log, stored_entity
+from gitstore.memory import MODULE
+from gitstore.memory.lines import PERSONAL
+from gitstore.memory.retrieval import index
+from gitstore.memory.retrieval.matching import Shown, under_keys
+from gitstore.memory.snapshot import Snapshot
+
+from .conversation import Conversation, checksum, locked, path_of, save
+from .events import Event
+from .message import Change, version_of
+
+_WRITES = "writes"
+_MOST_WRITES = 2000
+_MOST_NEW_RULES = 100
+
+
+def keys_behind(snapshot: Snapshot, names: Iterable[str]) -> list[str]:
+    """The keys that have these checksums, in that order. A forgotten one is still found."""
+    if not (names := [*names]):
+        return []
+    query = "SELECT key FROM entities WHERE module = ? AND key NOT NULL"
+    rows = snapshot.query(lambda db: db.execute(query, (MODULE,)).fetchall())
+    keys = {checksum(key): key for (key,) in rows}
+    return [keys[name] for name in dict.fromkeys(names) if name in keys]
+
+
+def changes_for(snapshot: Snapshot, event: Event, seen: Conversation) -> list[Change]:
+    """Another branch may change what a tied memory says, although the store stands still."""
+    repo = snapshot.repo
+    is_moved = seen.head and seen.head != repo.ref("HEAD")
+    if not seen.began_at or (seen.as_of == snapshot.state() and not is_moved):
+        return []
+    told = keys_behind(snapshot, seen.lines)
+    rules = [r for r in index.read(snapshot, index.rules) if not seen.has("rule", *r[:2])]
+    new = [rule.key for rule in rules if checksum(rule.key) not in seen.lines][:_MOST_NEW_RULES]
+    present = {memory.key: memory for memory in under_keys(snapshot, told + new, repo)}
+    changes = [*_changed(snapshot, seen, told, present)]
+    changes += (Change(key, present[key], "new") for key in new if key in present)
+    return [c._replace(is_own=_is_own(snapshot, event, seen, c)) for c in changes]
+
+
+def note_writes(repo: Repository, conversation: str, words: Iterable[str]) -> None:
+    """The agent has run a command that writes, and any of these words may be the key."""
+    now = time.time_ns() // 10**6
+    new = [[checksum(word), now, checksum(conversation)] for word in words]
+    with locked(repo, _WRITES) as path:
+        save(path, [*_writes(repo), *new][-_MOST_WRITES:])
+
+
+def _changed(
+    snapshot: Snapshot, seen: Conversation, told: list[str], present: dict[str, Shown]
+) -> Iterator[Change]:
+    for key in told:
+        if (now := present.get(key)) is None:
+            yield Change(key, None, _end_of(snapshot, key))
+        elif version_of(now) != seen.lines[checksum(key)]:
+            yield Change(key, now, "corrected" if now.is_newest else "as it holds in this checkout")
+
+
+def _end_of(snapshot: Snapshot, key: str) -> str:
+    from gitstore.memory.record import new_key
+
+    entity = snapshot.entity(key)
+    if entity and (new := new_key(entity)):
+        return f"**{key}** is now called {new}."
+    return f"**{key}** has been withdrawn, and what it said no longer holds."
+
+
+def _is_own(snapshot: Snapshot, event: Event, seen: Conversation, change: Change) -> bool:
+    """Whether this conversation's agent has written it. Its hook may have seen the command.
+
+    Where none has, a write through this host in this clone is taken for its own.
+    """
+    if change.now and not change.now.is_newest:
+        return False
+    is_personal = not change.now or change.now.match.entry.origin == PERSONAL
+    for log in (snapshot.log, *(snapshot.personal if is_personal else ())):
+        entity = log.peek(None, lambda db: _entity(db, change.key))
+        if entity and (found := _written_here(log, entity, seen.began_at)):
+            clock, agent = found
+            name = checksum(change.key)
+            claims = (by for key, at, by in _writes(snapshot.repo) if key == name and at >= clock)
+            if claimant := next(claims, None):
+                return bool(claimant == checksum(event.conversation))
+            return _is_hosts(agent, event.host)
+    return False
+
+
+def _written_here(log: Log, entity: Entity, since: int) -> tuple[int, str | None] | None:
+    """The clock and the agent of the latest write to what it says, if this clone has made that."""
+    from gitstore.log.history import ops_by_key
+    from gitstore.log.writer import known_replica
+
+    writes = filter(None, map(entity.winner, ("body", "introduction", "category")))
+    latest = max(writes, key=lambda write: write.stamp, default=None)
+    if not latest or latest.stamp[0] < since or latest.replica != known_replica(log.repo):
+        return None
+    ops = ops_by_key(log, MODULE, [entity.key])[entity.key]
+    return latest.stamp[0], next((op.agent for op in ops if op.stamp == latest.stamp), None)
+
+
+def _is_hosts(agent: str | None, host: str) -> bool:
+    """An MCP client has a longer name than its host, and one of the user's choice has any."""
+    from gitstore.hosts.known import HOSTS
+
+    named = [name for name in HOSTS if name in (agent or "").lower()]
+    return agent is not None and named in ([], [host])
+
+
+def _entity(db: Db, key: str) -> Entity | None:
+    return stored_entity(db, MODULE, key)
+
+
+def _writes(repo: Repository) -> list[tuple[str, int, str]]:
+    try:
+        return [(a, b, c) for a, b, c in json.loads(read_bytes(path_of(repo, _WRITES)) or b"[]")]
+    except (ValueError, TypeError):
+        return []

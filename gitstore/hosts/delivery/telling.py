@@ -1,0 +1,167 @@
+"""What a prompt or a finished tool call brings. All is gathered first, and told under the lock."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitstore.base.files import read_bytes
+from gitstore.base.visible import visible_line
+from gitstore.git.places import Place
+from gitstore.hosts.known import CAPS, HOSTS, UNCAPPED
+from gitstore.memory.retrieval import index
+from gitstore.memory.retrieval.matching import BUDGET, Shown, matches, shown, under_keys, within
+from gitstore.memory.retrieval.ranking import Match
+from gitstore.memory.retrieval.work import MAX_TASK, Work, of_text, yet_to_be_written
+from gitstore.memory.snapshot import Snapshot
+
+from . import news
+from .conversation import Conversation, checksum, editing
+from .events import Event
+from .message import Change, Message
+
+if TYPE_CHECKING:
+    from .starting import Start
+
+_FILE_LINES_BUDGET = 2000
+_NEWS_BUDGET = 3000
+_LEAST_FOR_LINES = 2000
+# More of these than any event has room for.
+_MOST_TEXTS = 100
+_FOR_TASK = "Project memory that may bear on this task. `nxm recall KEY` has each full text.\n"
+_FOR_ERROR = "Project memory about this error:\n"
+_CHANGED = "The project memory has changed:\n"
+_RULES = "More rules of this project:\n"
+_IN_FULL = "Project memory, in full:\n"
+
+
+class _Offer(NamedTuple):
+    """What an event could tell, in the order in which it gets room."""
+
+    changes: Sequence[Change] = ()
+    as_of: str = ""
+    traps: Sequence[Shown] = ()
+    heading: str = _IN_FULL
+    texts: Sequence[Shown] = ()
+    later: Sequence[str] = ()
+    """The keys of more texts than are worth looking at now."""
+    lines_heading: str = _FOR_TASK
+    lines: Sequence[Shown] = ()
+    lines_budget: int = BUDGET
+    chances: Sequence[tuple[str, str]] = ()
+
+
+def at_prompt(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
+    repo, prompt, start = snapshot.repo, event.prompt[:MAX_TASK], _start(snapshot, event, seen)
+    if prompt.startswith("# Project memory"):  # Copilot puts a subagent's prime before its task.
+        from .starting import prepared
+
+        ours = set((start or prepared(snapshot, event)).text.split("\n"))
+        prompt = "\n".join(line for line in prompt.split("\n") if line not in ours)
+    as_of, work = snapshot.state(), of_text(repo, event.cwd, prompt, event.attached)
+    work = work._replace(paths=work.paths + yet_to_be_written(repo, event.cwd, work))
+    found = matches(snapshot, work, repo, unasked=True)
+    tied = [match for match in found if match.covers]
+    rest = [match for match in found if not match.covers]
+    offer = _Offer(
+        changes=news.changes_for(snapshot, event, seen),
+        as_of=as_of,
+        texts=shown(snapshot, tied[:_MOST_TEXTS], repo),
+        later=[match.entry.key for match in tied[_MOST_TEXTS:]],
+        # Filled before what was told is dropped, so a prompt that comes twice adds nothing.
+        lines=within(snapshot, rest, BUDGET - len(_FOR_TASK), repo),
+    )
+    return _told(snapshot, event, seen, start, offer)
+
+
+def after_tool(
+    snapshot: Snapshot, event: Event, seen: Conversation, files: list[Place], traps: list[str]
+) -> str:
+    """A memory that only names a file has one chance for it, so that edits do not page through."""
+    repo = files[0].repo if files else snapshot.repo
+    paths = [place.path for place in files]
+    found = matches(snapshot, Work([], paths, []), repo, unasked=True) if paths else []
+    tied = [match for match in found if match.covers]
+    named = [match for match in found if not match.covers]
+    fresh = [m for m in named if not all(seen.has("file", path, m.entry.key) for path in paths)]
+    if seen.as_of == snapshot.state() and seen.head in ("", repo.ref("HEAD")):
+        tied = [match for match in tied if checksum(match.entry.key) not in seen.texts]
+    about = visible_line(paths[0][-200:]) if len(paths) == 1 else "these files"
+    heading = f"Project memory about {about}:\n"
+    offer = _Offer(
+        traps=under_keys(snapshot, traps, repo),
+        heading=heading if tied else _IN_FULL,
+        texts=shown(snapshot, tied[:_MOST_TEXTS], repo),
+        later=[match.entry.key for match in tied[_MOST_TEXTS:]],
+        lines_heading=f"Project memory that names {about}:\n",
+        lines=within(snapshot, _untold(seen, fresh), _FILE_LINES_BUDGET, repo),
+        lines_budget=_FILE_LINES_BUDGET,
+        chances=[(path, match.entry.key) for path in paths for match in fresh],
+    )
+    return _told(snapshot, event, seen, _start(snapshot, event, seen), offer)
+
+
+def _told(
+    snapshot: Snapshot, event: Event, seen: Conversation, start: "Start | None", offer: _Offer
+) -> str:
+    repo, asked = snapshot.repo, seen.owed[:_MOST_TEXTS]
+    owed = under_keys(snapshot, news.keys_behind(snapshot, asked), repo)
+    corrected = [change.now for change in offer.changes if change.now]
+    wants_rules = seen.rounds_of_rules and (event.kind == "prompt" or seen.is_subagent)
+    rules = _rules_left_out(snapshot, seen) if wants_rules else []
+    baseline = [] if seen.began_at or start else index.read(snapshot, index.rules)
+    as_of, head = offer.as_of or snapshot.state(), repo.ref("HEAD") or ""
+    with editing(repo, event.conversation) as conversation:
+        message = Message(conversation, CAPS.get(event.host, UNCAPPED))
+        conversation.emptied_at = 0
+        if start and not conversation.primed:
+            text = start.told_to(conversation)
+            message.add(text if seen.lacks_prime(event.host) else "")
+        conversation.begin(as_of, baseline)
+        if message.changes(_CHANGED, offer.changes, _NEWS_BUDGET) and offer.as_of:
+            conversation.as_of, conversation.head = as_of, conversation.head and head
+        if offer.traps:
+            message.texts(_FOR_ERROR, offer.traps)
+        again = [memory for memory in corrected if checksum(memory.key) in conversation.owed]
+        conversation.owed = [name for name in conversation.owed if name not in asked]
+        conversation.owed += map(checksum, offer.later)
+        unintroduced = [rule for rule in rules if rule.introduction is None]
+        message.texts(offer.heading, [*offer.texts, *again, *owed, *unintroduced])
+        if wants_rules:
+            room = message.budget.room - (_LEAST_FOR_LINES if offer.lines else 0)
+            left = message.lines(_RULES, [rule for rule in rules if rule.introduction], room)
+            conversation.rounds_of_rules = seen.rounds_of_rules - 1 if left else 0
+        message.lines(offer.lines_heading, offer.lines, offer.lines_budget)
+        for chance in offer.chances:
+            conversation.note("file", *chance)
+        if any(memory.is_tied for memory in (*offer.traps, *offer.texts, *offer.lines, *rules)):
+            conversation.head = conversation.head or head
+    return message.text
+
+
+def _rules_left_out(snapshot: Snapshot, seen: Conversation) -> list[Shown]:
+    """Those for the whole project that prime has not shown, or not with an introduction."""
+    rules = index.read(snapshot, lambda db: index.rules(db, len(seen.lines) + 300, everywhere=True))
+    due = (
+        r for r in rules if checksum(r.key) not in (seen.lines if r.introduction else seen.texts)
+    )
+    return shown(snapshot, [*map(Match, due)][:_MOST_TEXTS], snapshot.repo)
+
+
+def _untold(seen: Conversation, found: Sequence[Match]) -> list[Match]:
+    return [match for match in found if checksum(match.entry.key) not in seen.lines]
+
+
+def _start(snapshot: Snapshot, event: Event, seen: Conversation) -> "Start | None":
+    """Prime, for a conversation that lacks it, or that has it from a hook of the user's own."""
+    if seen.primed or not (seen.lacks_prime(event.host) or _has_own_hook(snapshot, event, seen)):
+        return None
+    from .starting import prepared
+
+    return prepared(snapshot, event)
+
+
+def _has_own_hook(snapshot: Snapshot, event: Event, seen: Conversation) -> bool:
+    if seen.began_at or event.named_by not in HOSTS:
+        return False
+    settings = read_bytes(os.path.join(snapshot.repo.root, HOSTS[event.named_by].hooks_file)) or b""
+    return b"nxs prime" in settings or b"nxm prime" in settings

@@ -1,0 +1,54 @@
+"""What the agent and the user are told when nxs cannot do its work."""
+
+import contextlib
+import os
+
+from gitstore import config
+from gitstore.base.budget import size_of
+from gitstore.base.errors import NxsError
+from gitstore.base.visible import visible_line
+from gitstore.git.repository import Repository
+from gitstore.hosts.known import CAPS, as_refusal
+from gitstore.memory.document import fallback_index
+
+from .conversation import editing
+from .events import STARTS, Event, Reply
+
+_LONGEST = 600
+
+
+def line(consequence: str, error: Exception) -> str:
+    refusal = as_refusal(error)
+    remedy = refusal.remedy or "run `nxs doctor`"
+    return visible_line(
+        f"nxs {consequence}: {' '.join(refusal.cause.split())[:_LONGEST]}; {remedy}"
+    )
+
+
+def instead(event: Event, repo: Repository | None, error: Exception) -> Reply:
+    """A start still gets the document's index. A later prompt gets the line, if it is new."""
+    said = line("cannot read the project's memory, and no guard is active", error)
+    if event.kind in STARTS:
+        _is_new(event, repo, said)
+        room = _budget(event, repo) - size_of(said) - 2
+        index = fallback_index.within(repo.root if repo else os.getcwd(), room)
+        return Reply(f"{index}\n{said}\n".lstrip(), said)
+    return Reply(said, said) if event.kind == "prompt" and _is_new(event, repo, said) else Reply()
+
+
+def _budget(event: Event, repo: Repository | None) -> int:
+    budget = config.Config({}).prime_budget
+    with contextlib.suppress(NxsError):  # That may be the very trouble.
+        budget = config.load(repo, lambda warning: None).prime_budget if repo else budget
+    return min(budget, CAPS.get(event.host, budget))
+
+
+def _is_new(event: Event, repo: Repository | None, said: str) -> bool:
+    """What cannot be recorded would be said at every prompt, and so is not new."""
+    if repo and event.conversation:
+        with contextlib.suppress(NxsError, OSError), editing(repo, event.conversation) as record:
+            is_new = not record.has("trouble", said)
+            record.note("trouble", said)
+            record.owed_prime = record.owed_prime or not record.primed
+            return is_new
+    return False

@@ -1,0 +1,1 @@
+"""Guards: the part of a rule that a program can check before the agent acts."""

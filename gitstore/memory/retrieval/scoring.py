@@ -1,0 +1,97 @@
+"""Queries on the words in the index: what each is worth, and which memories have them."""
+
+import itertools
+import json
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from gitstore.log import Db
+
+from .index import FIELDS, Indexed
+from .inflection import beginnings
+from .ordinary import is_ordinary
+
+MOST_TERMS = 64
+# Scoring takes time for each memory that has a term, and the commonest terms tell the least.
+_MOST_OCCURRENCES = 4000
+# A word counts most in the key. Weights this low let a repeated word go on counting for a while.
+_SCORE = "-bm25(search_text, 2, 1, 0.5, 1)"
+_WEAK = 0.25
+
+
+class Terms(NamedTuple):
+    """The rarest of a text's terms that some memory has. One that ends in * is a word's start."""
+
+    telling: list[str]
+    ordinary: list[str]
+    size: int
+    """How many memories there are."""
+    unique: float
+    """What a word that only one memory has would score."""
+    rarity: float
+    """What all the terms could score together."""
+
+
+def any_of(terms: Iterable[str]) -> str:
+    return " OR ".join(map(_quoted, terms))
+
+
+def _quoted(term: str) -> str:
+    """Quoted, a term is a phrase whatever it holds, and never syntax."""
+    return f'"{term[:-1]}"*' if term.endswith("*") else f'"{term}"'
+
+
+def weigh(db: Db, terms: Sequence[str], text: str = "") -> Terms:
+    """With the `text` that they come from, foreign words stand for all their forms."""
+    (size,) = db.execute("SELECT count(*) FROM search_keys").fetchone()
+    counts = occurrences(db, terms)
+    starts = beginnings(text, [*terms], {term for term in counts if counts[term]}) if text else {}
+    counts = {term: count for term, count in counts.items() if term not in starts}
+    counts |= occurrences(db, [f"{start}*" for start in starts.values()])
+    known = sorted((term for term in counts if counts[term]), key=counts.__getitem__)[:MOST_TERMS]
+    before = itertools.accumulate(map(counts.__getitem__, known), initial=0)
+    known = [term for term, spent in zip(known, before, strict=False) if spent < _MOST_OCCURRENCES]
+    ordinary = [*filter(is_ordinary, known)]
+    rarity = sum(max(0, math.log((size - n + 0.5) / (n + 0.5))) for n in counts.values())
+    unique = max(1, math.log(max(size, 1) / 1.5))
+    return Terms([term for term in known if term not in ordinary], ordinary, size, unique, rarity)
+
+
+def occurrences(db: Db, terms: Sequence[str]) -> dict[str, int]:
+    """How many memories have each."""
+    rows = db.execute(
+        "SELECT (SELECT count(*) FROM search_text WHERE search_text MATCH value) FROM json_each(?)",
+        (json.dumps([*map(_quoted, terms)]),),
+    )
+    return {term: count for term, (count,) in zip(terms, rows, strict=True)}
+
+
+def ranked(db: Db, match: str, limit: int = -1, *, weakly: str = "") -> list[tuple[Indexed, float]]:
+    """The memories that an FTS5 query finds, with their BM25 scores, best first.
+
+    What the query `weakly` finds counts a quarter.
+    """
+    queries = [(query, weight) for query, weight in ((match, 1), (weakly, _WEAK)) if query]
+    scores = " UNION ALL ".join(
+        f"SELECT rowid AS id, {weight} * {_SCORE} AS score FROM search_text "
+        "WHERE search_text MATCH ?"
+        for _, weight in queries
+    )
+    # The limit keeps SQLite from folding the subquery into the sum, where it cannot score.
+    rows = db.execute(
+        f"SELECT {FIELDS}, sum(score) AS total FROM ({scores} LIMIT -1) "
+        "JOIN search_keys USING (id) GROUP BY id ORDER BY total DESC, key LIMIT ?",
+        (*(query for query, _ in queries), min(limit, 2**31)),
+    )
+    return [(Indexed(*row[:-1]), row[-1]) for row in rows]
+
+
+def keys_matching(db: Db, match: str, limit: int = -1) -> list[str]:
+    """Unranked, which lets a query end at its limit. The most recently indexed come first."""
+    rows = db.execute(
+        "SELECT search_keys.key FROM search_text JOIN search_keys ON id = search_text.rowid "
+        "WHERE search_text MATCH ? ORDER BY search_text.rowid DESC LIMIT ?",
+        (match, limit),
+    )
+    return [key for (key,) in rows]
