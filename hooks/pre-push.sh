@@ -7,5 +7,7 @@ refs=$(cat; echo .)
 if [ -x "$common/hooks.before-nxs/pre-push" ]; then
     printf %s "${refs%.}" | "$common/hooks.before-nxs/pre-push" "$@" || exit
 fi
-[ ! -f "$common/nxs-hooks/run" ] || printf %s "${refs%.}" | sh "$common/nxs-hooks/run" pre-push "$@"
+run=$common/nxs-hooks/run
+[ -f "$run" ] || run=$common/nxs-hooks/guard
+[ ! -f "$run" ] || printf %s "${refs%.}" | sh "$run" pre-push "$@"
 # End of nxs. Lines added below are kept.

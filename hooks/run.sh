@@ -36,6 +36,13 @@ push_needs_nothing() {
     [ "$*" = "${notes:+$notes refs/notes/nxs }$tip refs/nxs/log" ]
 }
 
+# No text is withheld here, or no commit that is yet to be pushed changes a file that could hold one.
+push_is_harmless() {
+    [ -f "${0%/*}/../nxs-kept/withheld/withdrawn.json" ] || return 0
+    found=$(git rev-list -1 --full-history '--exclude=refs/nxs*' '--exclude=refs/notes/*' --all \
+        --not --remotes -- "$document" .nxs/approved.json) && [ -z "$found" ]
+}
+
 case $1:$# in
 pre-commit:1)
     commit_needs_nothing && exit 0
@@ -46,7 +53,14 @@ post-commit:*)
     [ -f "$own/partial-commit" ] || exit 0
     rm -f "$own/partial-commit"
     ;;
-pre-push:[23]) push_needs_nothing "$2" </dev/null 2>/dev/null && exit 0 ;;
+pre-push:[123])
+    if [ "${0##*/}" = guard ] || [ "$(git config nxs.sync)" = false ]; then
+        push_is_harmless && exit 0
+        set -- "$@" --check
+    else
+        push_is_harmless && push_needs_nothing "$2" </dev/null 2>/dev/null && exit 0
+    fi
+    ;;
 esac
 
 # The program is looked for also beyond the bare PATH of a GUI client.
@@ -54,7 +68,7 @@ for nxs in "$(command -v nxs)" "$(git config --local nxs.program)" "$HOME/.local
     [ -x "$nxs" ] || continue
     "$nxs" hooks run "$@"
     status=$?
-    # Only a check that finds drift says 3. Any other failure must not stop git.
+    # Only a check that finds drift or a withdrawn text says 3. No other failure may stop git.
     [ $status -eq 3 ] && exit 1
     [ $status -eq 0 ] && exit 0
     # These two mean that this copy cannot start, as in a deleted virtual environment.

@@ -1,5 +1,7 @@
 """nxs hooks."""
 
+import os
+import stat
 import sys
 
 import click
@@ -8,6 +10,7 @@ from gitstore import NxsError, Workspace
 from gitstore.base.errors import as_refusal
 from gitstore.base.text import counted
 from gitstore.githooks import committing, merging, pushing
+from gitstore.githooks.guard import Stopped
 from gitstore.githooks.installer import HooksStatus
 from gitstore.githooks.sites import HOOKS
 from gitstore.workspace.sync import summed_up
@@ -66,7 +69,7 @@ def status() -> None:
 @hooks.command(examples=["nxs hooks run pre-commit --check", "nxs hooks run pre-push origin"])
 @click.argument("name", type=click.Choice([*HOOKS, "merge-driver"]))
 @click.argument("arguments", nargs=-1)
-@click.option("--check", is_flag=True, help="For pre-commit: change nothing, and exit 3 on drift.")
+@click.option("--check", is_flag=True, help="Only check, and exit 3 if git must stop.")
 def run(name: str, arguments: tuple[str, ...], check: bool) -> int:
     """Run one hook's step, with git's arguments. The installed scripts call this."""
     if name == "merge-driver":
@@ -78,7 +81,7 @@ def run(name: str, arguments: tuple[str, ...], check: bool) -> int:
     else:
         try:
             objection = _step(workspace(), name, arguments, check)
-        except pushing.Stopped as error:
+        except Stopped as error:
             objection = error.msg
         except (NxsError, OSError) as error:
             warn(f"nxs skipped its {name} step: {as_refusal(error).msg}")
@@ -96,9 +99,8 @@ def _step(ws: Workspace, name: str, arguments: tuple[str, ...], check: bool) -> 
     if name == "post-commit":
         committing.post_commit(ws.log.repo)
         return None
-    refs = "" if sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="replace")
     remote = next(iter(arguments), None)
-    report = pushing.pre_push(ws.log, remote, refs, ws.config.sync_ref == "branch")
+    report = pushing.pre_push(ws.log, remote, _pushed_refs(), ws.config.sync_ref == "branch", check)
     if report and (report.sent or report.received or report.overruled):
         synced = summed_up(ws.log, report)
         moved = f"nxs: sent {counted(report.sent, 'op')}, received {report.received}"
@@ -106,6 +108,13 @@ def _step(ws: Workspace, name: str, arguments: tuple[str, ...], check: bool) -> 
         for line in synced.notices:
             warn(line.strip())
     return None
+
+
+def _pushed_refs() -> str | None:
+    """Git pipes them in. A terminal, or the null device of a hook manager, has none to give."""
+    if stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode):
+        return None
+    return sys.stdin.buffer.read().decode(errors="replace")
 
 
 def _show(found: HooksStatus) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gitstore.base.errors import REPAIR, NxsError
+from gitstore.base.errors import REPAIR, NxsError, Warn
 from gitstore.base.files import read_bytes
 
 from .objects import MissingObject, Objects
@@ -118,6 +118,34 @@ def present(repo: Repository, commits: Sequence[str]) -> list[str]:
     listing = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
     asked = "\n".join(oid for oid in commits if oid.isalnum())
     return repo.offline(*listing, stdin=asked.encode(), check=False).text.split()
+
+
+class Written(NamedTuple):
+    commit: str
+    path: str
+    blob: str
+
+
+def versions_written(
+    repo: Repository, revisions: Sequence[str], paths: Sequence[str], warn: Warn
+) -> list[Written]:
+    """Each version of these files with the commit that made it, children before their parents."""
+    shape = ("--full-history", "--topo-order", "--root", "-c", "--raw", "--no-abbrev")
+    listed = repo.offline(
+        *("-c", "log.showSignature=false", "-c", "log.follow=false", "log", *shape),
+        *("--no-renames", "--format=%H", *revisions, "--", *paths),
+        check=False,
+    )
+    if listed.code:
+        warn(f"the code's history could not be searched for the text: {listed.reason}")
+    found, commit = [], ""
+    for line in filter(None, listed.text.split("\n")):
+        change, _, path = line.partition("\t")
+        if not path:
+            commit = line
+        elif (blob := change.split()[-2]).strip("0"):
+            found.append(Written(commit, path, blob))
+    return found
 
 
 def is_ancestor(repo: Repository, older: str, newer: str) -> bool:

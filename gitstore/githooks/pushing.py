@@ -1,4 +1,4 @@
-"""The pre-push step: sync with the remote that is being pushed to."""
+"""The pre-push step: keep withdrawn texts in the clone, and sync with the remote pushed to."""
 
 import os
 import re
@@ -6,12 +6,16 @@ import sys
 from collections.abc import Iterable
 from itertools import chain
 
-from gitstore.base.errors import NxsError
+from gitstore.git.commits import present
 from gitstore.git.remotes import default_remote
+from gitstore.git.repository import Repository
 from gitstore.log import Log
+from gitstore.log.refs import ALL_CODE, CODE_BRANCHES
 from gitstore.log.sync.api import SyncReport, offer, sync
 from gitstore.log.sync.rebuilding import withhold_withdrawn
 from gitstore.log.sync.remote import Remote
+
+from .guard import Stopped, refuse_withdrawn
 
 # A remote that hangs must not hold up the user's own push for long.
 _TIMEOUT_SECONDS = 20
@@ -20,26 +24,31 @@ _OUR_REFS = re.compile(r"refs/nxs/(log|\*)|(refs/)?(notes/nxs|(heads/)?nxs/log)"
 _DRY_RUN = re.compile(r"--dry(-r(un?)?)?|-[fuqvd46]*n[fuqvd46]*")
 
 
-class Stopped(NxsError):
-    def __init__(self) -> None:
-        cause = "this push would have sent texts that were forgotten or undone in this clone"
-        super().__init__("sync", cause, remedy="they are out of the log now, so push again")
+def pre_push(
+    log: Log, name: str | None, pushed_refs: str | None, as_branch: bool, check: bool = False
+) -> SyncReport | None:
+    """`pushed_refs` is git's list, or None under a hook manager that keeps it from us.
 
-
-def pre_push(log: Log, name: str | None, pushed_refs: str, as_branch: bool) -> SyncReport | None:
-    """Nothing is synced in a dry run, or under a push of our own refs.
-
-    Git has planned such a push against what the remote held before this hook.
+    Nothing is synced with `check`, in a dry run, or under a push of our own refs. Git has planned
+    such a push against what the remote held before this hook.
     """
     tip, arguments = log.tip(), _outer_git_arguments()
-    if tip is None or any(map(_DRY_RUN.fullmatch, arguments)):
+    if tip is None:
         return None
-    words = re.split(r"[\s:+]", " ".join([pushed_refs, *arguments]))
-    if "--mirror" in arguments or any(map(_OUR_REFS.fullmatch, words)):
-        if withhold_withdrawn(log) != tip:
-            raise Stopped
+    outgoing = _outgoing(log.repo, pushed_refs, arguments)
+    refuse_withdrawn(log, *outgoing)
+    words = re.split(r"[\s:+]", " ".join([pushed_refs or "", *arguments]))
+    sends_log = "--mirror" in arguments or any(map(_OUR_REFS.fullmatch, words))
+    syncs = not check and log.repo.setting("nxs.sync") != "false"
+    if any(map(_DRY_RUN.fullmatch, arguments)) or not (sends_log or syncs):
         return None
-    if log.repo.setting("nxs.sync") == "false":
+    # An earlier release, or a command that was killed, may have left a withdrawn text in the log.
+    if withhold_withdrawn(log) != tip:
+        refuse_withdrawn(log, *outgoing)
+        if sends_log:
+            cause = "this push would have sent texts that were forgotten or undone in this clone"
+            raise Stopped("sync", cause, remedy="they are out of the log now, so push again")
+    if sends_log:
         return None
     remote = Remote(log.repo, name, _TIMEOUT_SECONDS)
     if remote.target == default_remote(log.repo):
@@ -48,6 +57,24 @@ def pre_push(log: Log, name: str | None, pushed_refs: str, as_branch: bool) -> S
         return None  # A deploy target or a public mirror must not get the log unasked.
     # A push to a contributor's fork must not carry the fork's memories into the team's.
     return offer(log, remote, tip, as_branch=as_branch)
+
+
+def _outgoing(
+    repo: Repository, pushed_refs: str | None, arguments: list[str]
+) -> tuple[list[str], list[str]]:
+    """The revisions that are pushed, and the commits that the remote has."""
+    if pushed_refs is not None:
+        rows = [row for row in map(str.split, pushed_refs.splitlines()) if len(row) >= 4]
+        code = [row for row in rows if not _OUR_REFS.fullmatch(row[-2])]
+        return present(repo, [row[-3] for row in code]), present(repo, [row[-1] for row in code])
+    if "--mirror" in arguments or any("*" in word for word in arguments):
+        return [*ALL_CODE], []
+    words = arguments[arguments.index("push") + 1 :] if "push" in arguments else []
+    named = [word.lstrip("+").partition(":")[0] for word in words]
+    tips = ["--ignore-missing", "HEAD", *(name for name in named if name[:1].isalnum())]
+    if "--all" in words or "--branches" in words:
+        tips += CODE_BRANCHES
+    return [*tips, "--tags"] if "--tags" in words else tips, []
 
 
 def _outer_git_arguments() -> list[str]:

@@ -19,13 +19,19 @@ def runner(repo: Repository) -> str:
     return os.path.join(repo.common_dir, "nxs-hooks", "run")
 
 
+def guard(repo: Repository) -> str:
+    """The same script where they are not. Under this name it only checks pushes."""
+    return os.path.join(repo.common_dir, "nxs-hooks", "guard")
+
+
 def wanted(repo: Repository) -> dict[str, "Site"]:
-    if not os.path.isfile(runner(repo)):
+    is_installed = os.path.isfile(runner(repo))
+    if not is_installed and not os.path.isfile(guard(repo)):
         return {}
     from .sites import sites_of
 
-    sync = repo.setting("nxs.sync") == "true"
-    return {name: site for name, site in sites_of(repo).items() if name != "pre-push" or sync}
+    sites = sites_of(repo)
+    return sites if is_installed else {"pre-push": sites["pre-push"]}
 
 
 def caveats(repo: Repository) -> list[str]:

@@ -116,6 +116,17 @@ class Log(Store):
             if then is not None:
                 then()
 
+    def withhold(self) -> None:
+        """After a write that takes texts back: rebuild the unsent commits without them.
+
+        Takes the lock. A failure is a warning, since a sync does the same before it pushes.
+        """
+        from .sync.rebuilding import withhold_withdrawn
+
+        what = "its text is still in the log's unsent history"
+        with self.afterwards(what, "`nxs sync` takes it out before it pushes"):
+            withhold_withdrawn(self)
+
     def start(self) -> None:
         """Create an empty log where there is none. Takes the lock."""
         from .committing import start

@@ -11,6 +11,9 @@ LOG = "refs/nxs/log"
 BRANCH = "refs/heads/nxs/log"
 NOTES = "refs/notes/nxs"
 TRACKING = "refs/nxs-remotes/"
+# For git's walks: the refs that are not ours.
+ALL_CODE = ("--exclude=refs/nxs*", "--exclude=refs/notes/*", "--exclude=*/nxs/log", "--all")
+CODE_BRANCHES = ("--exclude=nxs/log", "--branches")
 
 _ENDINGS = {BRANCH: "/heads/log", LOG: "/log", NOTES: "/notes"}
 

@@ -38,6 +38,9 @@ class Policy(Protocol):
     def withdrawn(self, unsent: list[Op]) -> list[Op]:
         """Those of the ops, oldest first, that must not leave whole; each with what must stay."""
 
+    def after_withholding(self, ops: list[Op]) -> None:
+        """These are out of the log now. Files that were derived from it may still have them."""
+
     def after_join(self, *, is_first: bool) -> None:
         """May write. `is_first`: the clone has had no log before."""
 

@@ -4,18 +4,14 @@ import shlex
 from collections.abc import Iterator
 
 from gitstore.base.text import abridged
-from gitstore.git.repository import Repository
 from gitstore.log import Db, Write, stored_entity
-from gitstore.log.transaction import Transaction
 
 from . import MODULE
-from .document import NAME
-from .record import Memory, memory_of
+from .record import Memory
 from .snapshot import Snapshot
 
 _MUCH_LONGER = 3
 _WORTH_A_WORD = 100
-_MOST_ASKED = 10
 
 
 def on_replacing(old: Write, new: Memory, flag: str) -> Iterator[str]:
@@ -45,24 +41,3 @@ def on_adding(snapshot: Snapshot, new: Memory) -> Iterator[str]:
             f"'{new.key}' nearly repeats {abridged(repeats, 3)}; "
             "if it is the same fact, keep it under one key and forget the other"
         )
-
-
-def on_withdrawing(tx: Transaction) -> Iterator[str]:
-    """The log keeps a withdrawn text from leaving, but a commit of the document would carry it."""
-    repo = tx.trees.objects.repo
-    unpushed = ("--exclude=nxs/log", "--branches", "--not", "--remotes", "--", NAME)
-    for op in [op for op in tx.ops if op.module == MODULE and "body" in op.set][:_MOST_ASKED]:
-        old = memory_of(tx.before(MODULE, op.key))
-        if old and old.body != op.set["body"]:
-            line = max(old.body.splitlines(), key=len)[:200]
-            asked = ("-c", "log.showSignature=false", "log", "--format=%h", f"-S{line}")
-            commits = repo.offline(*asked, *unpushed, check=False).text.split()
-            if commits and line.encode() not in _document_at(repo, f"{commits[-1]}^"):
-                yield (
-                    f"the unpushed commit {commits[-1]} holds the text of '{op.key}' in {NAME}; "
-                    "if it must not leave, amend that commit before you push"
-                )
-
-
-def _document_at(repo: Repository, commit: str) -> bytes:
-    return repo.offline("cat-file", "blob", f"{commit}:{NAME}", check=False).out

@@ -115,7 +115,6 @@ class Writer:
             for key in keys:
                 writes.forget(tx, key, anyway=key in approved)
             tx.subject = f"forget {abridged(keys)}"
-        self._remark_withdrawn(tx)
 
     def rename(self, old: str, new: str, *, force: bool = False) -> Memory:
         new = registers.check_key(new)
@@ -155,9 +154,7 @@ class Writer:
         if dry_run:
             return undo(self.log, ops, None)
         with self.writing(True, force) as tx:  # The log has the texts already.
-            done = undo(self.log, ops, tx)
-        self._remark_withdrawn(tx)
-        return done
+            return undo(self.log, ops, tx)
 
     def restore(self, key: str, *, to: str | None = None, force: bool = False) -> Memory:
         from .history import restore
@@ -185,15 +182,12 @@ class Writer:
             yield tx
             if not force:
                 self.refuse_changed_rules(tx)
+        if any(map(_withdraws, tx.ops)):
+            self.log.withhold()
 
     def refuse_changed_rules(self, tx: Transaction) -> None:
         if tx.agent and tx.ops:
             refusals.refuse_changed_rules(tx, self._team)
-
-    def _remark_withdrawn(self, tx: Transaction) -> None:
-        if self.log.repo.refs("refs/remotes/"):
-            for remark in remarks.on_withdrawing(tx):
-                self.log.warn(remark)
 
     def _as_read(self, written: Memory) -> Memory:
         """Under review, the log's record may hold what others have not had approved."""
@@ -218,3 +212,10 @@ class Writer:
             log, cwd, _ = self._checkout
             values["about"] = record_paths(log.repo, cwd, as_list(about))
         return values
+
+
+def _withdraws(op: Op) -> bool:
+    """A rename and a move leave a tombstone too, but their text lives on."""
+    if op.verb == "undo":
+        return not op.set.keys().isdisjoint(registers.TEXTS)
+    return op.verb in ("forget", "resolve") and op.set.get("body", "") is None

@@ -122,7 +122,7 @@ def _setup(repo: Repository) -> Iterator[Finding]:
     else:
         yield Finding("refspecs", "ok", "no fetch can overwrite the log")
 
-    idle = [h.name for h in status.hooks if not h.active and (h.name != "pre-push" or status.sync)]
+    idle = [h.name for h in status.hooks if not h.active]
     idle += [] if status.merge_driver else ["the merge driver"]
     if not status.installed:
         yield Finding("hooks", "ok", "not installed; see `nxs hooks install --help`")

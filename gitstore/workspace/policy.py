@@ -15,6 +15,13 @@ class ModulePolicy(NamedTuple):
 
         return withdrawn(self.log, unsent)
 
+    def after_withholding(self, ops: list[Op]) -> None:
+        from gitstore.githooks.installer import guard_pushes
+
+        remedy = "look for the text in unpushed commits before you push"
+        with self.log.afterwards("pushes of the code are not guarded", remedy):
+            guard_pushes(self.log, ops)
+
     def after_join(self, *, is_first: bool) -> None:
         renames.follow_renames(self.log, is_first=is_first)
 

@@ -99,4 +99,5 @@ def withhold_withdrawn(log: Store) -> str | None:
         new, nothing_erased = rebuilt.moved.get(tip, tip), rebuilt._replace(erasures=Erasures())
         cleanup.replace(log, tip, new, nothing_erased, "withhold", is_local=True)
         cleanup.finish(log, asked=True)
+        log.policy.after_withholding(withdrawn)
         return new

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from gitstore.base.errors import NxsError
 from gitstore.base.files import read_bytes
 from gitstore.base.text import abridged, counted
+from gitstore.git.commits import versions_written
 from gitstore.git.objects import MissingObject
 from gitstore.git.repository import Repository
 from gitstore.git.versions import branches_with
 from gitstore.log import Log
 from gitstore.log.erase.api import all_ops
 from gitstore.log.erase.model import Erasures
-from gitstore.log.refs import BRANCH
+from gitstore.log.refs import ALL_CODE, BRANCH, CODE_BRANCHES
 from gitstore.memory.document import NAME
 from gitstore.memory.review import records
 from gitstore.memory.review.branch import RECORDS
@@ -21,8 +22,6 @@ from gitstore.workspace.publish import BRANCH as PROPOSAL
 
 from .texts import Texts
 
-_ALL_CODE = ("--exclude=refs/nxs*", "--exclude=refs/notes/*", "--exclude=*/nxs/log", "--all")
-_UNPUSHED_CODE = ("--exclude=nxs/log", "--branches", "--not", "--remotes")
 # A command line is finite. The oldest commits are in the most branches.
 _MOST_ASKED = 100
 
@@ -54,7 +53,7 @@ class Remains:
     @classmethod
     def anywhere(cls, log: Log, texts: Texts, erasures: Erasures) -> "Remains":
         """What these erasures will leave, apart from files, which only the outcome shows."""
-        commits = _code_commits(log, texts, _ALL_CODE)
+        commits = _code_commits(log, texts, ALL_CODE)
         branches = _branches(log.repo, commits)
         if log.repo.ref(BRANCH):
             branches.append(BRANCH.removeprefix("refs/heads/"))
@@ -63,7 +62,7 @@ class Remains:
     @classmethod
     def of_this_clone(cls, log: Log, texts: Texts) -> "Remains":
         """What someone who erased in another clone may not have seen."""
-        commits = _code_commits(log, texts, _UNPUSHED_CODE)
+        commits = _code_commits(log, texts, (*CODE_BRANCHES, "--not", "--remotes"))
         same = _same_text(log, texts, Erasures())
         return cls(same, commits, _branches(log.repo, commits), files_with(log.repo, texts))
 
@@ -134,26 +133,14 @@ def _code_commits(log: Log, texts: Texts, revisions: tuple[str, ...]) -> list[Co
     """Newest first."""
     if not texts:
         return []
-    shape = ("--full-history", "--root", "-c", "--raw", "--no-abbrev", "--no-renames")
-    listed = log.repo.offline(
-        *("-c", "log.showSignature=false", "log", *shape, "--format=%H", *revisions),
-        *("--", NAME, RECORDS),
-        check=False,
-    )
-    if listed.code:
-        log.warn(f"the code's history could not be searched for the text: {listed.reason}")
-    objects, commit = log.trees().objects, ""
+    objects = log.trees().objects
     found: dict[str, list[str]] = {}
-    for line in filter(None, listed.text.split("\n")):
-        change, _, path = line.partition("\t")
-        if not path:
-            commit = line
-        elif (blob := change.split()[-2]).strip("0"):
-            try:
-                if holds(texts, path, objects.read(blob)):
-                    found.setdefault(commit, []).append(path)
-            except MissingObject:
-                log.warn(f"this clone lacks old versions of {path}, so they were not searched")
+    for commit, path, blob in versions_written(log.repo, revisions, (NAME, RECORDS), log.warn):
+        try:
+            if holds(texts, path, objects.read(blob)):
+                found.setdefault(commit, []).append(path)
+        except MissingObject:
+            log.warn(f"this clone lacks old versions of {path}, so they were not searched")
     return [CodeCommit(commit, paths) for commit, paths in found.items()]
 
 

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.log.erase.traces import format_of, objects, traces, troubles
-from tests.repos import DOC
 
 PRIVATE = "sick leave"
 
@@ -99,20 +98,53 @@ def test_erasing_it_needs_no_new_generation(team, repo):
     assert (traces(repo, PRIVATE), format_of(repo)) == ([], 1)
 
 
-def test_a_commit_of_the_document_is_named_while_it_can_be_amended(repo):
-    write(repo)
-    commit = repo.commit()
-    repo.ws.memory.forget("k")
-    assert commit[:7] in repo.warnings[-1] and DOC in repo.warnings[-1]
+@pytest.mark.parametrize("how", ["forget", "undo", "undo a share"])
+@pytest.mark.parametrize("push", [["--mirror"], ["origin", "refs/*:refs/*"]])
+def test_git_itself_finds_no_such_text_to_push(team, repo, how, push):
+    if how == "undo a share":
+        repo.ws.personal.remember(PRIVATE, key="k", introduction=PRIVATE)
+        repo.ws.personal.share("k")
+    else:
+        write(repo)
+    op = repo.ws.memory.history("k")[0].op
+    repo.remember("later")
+    repo.ws.memory.forget("k") if how == "forget" else repo.ws.memory.undo(op)
+    repo.git("push", "-q", *push)
+    assert team.remote.tip == repo.tip and PRIVATE not in sent(team)
 
 
-def test_a_push_of_the_log_by_git_itself_is_stopped_once(team, repo):
+def test_a_push_of_a_log_that_still_has_such_a_text_is_stopped_once(team, repo, monkeypatch):
     repo.ws.hooks.install(sync=True)
     write(repo)
+    monkeypatch.setattr(repo.ws.log, "withhold", lambda: None)  # As if it had been killed.
     repo.ws.memory.forget("k")
     assert "push again" in repo.run("git", "push", "--mirror", code=1).stderr
     repo.git("push", "-q", "--mirror")
     assert team.remote.tip == repo.tip and PRIVATE not in sent(team)
+
+
+def test_a_text_that_git_itself_had_pushed_is_forgotten_like_any_other(team, repo):
+    write(repo)
+    repo.git("push", "-q", "--mirror")
+    bob = team.member("bob")
+    repo.ws.memory.forget("k")
+    repo.ws.sync(), bob.ws.sync()
+    assert repo.bodies() == bob.bodies() == {} and troubles(repo) == troubles(bob) == []
+    assert PRIVATE in repo.ws.memory.restore("k").body
+
+
+def test_restore_follows_a_teammates_rename_to_the_withheld_text(team, repo):
+    repo.remember("k", "pushed")
+    repo.ws.sync()
+    bob = team.member("bob")
+    bob.ws.memory.rename("k", "new")
+    bob.ws.sync()
+    write(repo)
+    repo.ws.memory.forget("k")
+    repo.ws.sync()
+    assert repo.bodies() == {} and PRIVATE not in sent(team)
+    restored = repo.ws.memory.restore("new")
+    assert PRIVATE in restored.body and PRIVATE in restored.introduction
 
 
 def test_a_restore_does_not_bring_back_an_erased_text_inside_a_withheld_one(team, repo):

@@ -1,0 +1,155 @@
+"""Finding withdrawn texts in unpushed code commits, and stopping a push of those. Reads only.
+
+The log keeps such a text from leaving, but a commit of the document would carry it.
+"""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gitstore.base.errors import NxsError
+from gitstore.base.markdown import wording
+from gitstore.base.text import abridged
+from gitstore.git.commits import versions_written
+from gitstore.git.repository import Repository
+from gitstore.log import Log
+from gitstore.log.history import ops_by_key
+from gitstore.log.ops import Op, Target
+from gitstore.log.withheld import Withheld
+from gitstore.memory import MODULE
+from gitstore.memory.document import NAME, text
+from gitstore.memory.registers import TEXTS
+from gitstore.memory.review import records
+from gitstore.memory.review.branch import RECORDS
+
+FILES = (NAME, RECORDS)
+
+
+class Stopped(NxsError):
+    """The one failure of the pre-push step that stops git."""
+
+
+class Holder(NamedTuple):
+    """A commit that wrote a version of `paths` with the withdrawn texts of `keys`."""
+
+    commit: str
+    paths: list[str]
+    keys: list[str]
+
+
+class Withdrawn:
+    """The texts of these withheld ops, but for those that the log has had again since."""
+
+    def __init__(self, log: Log, ops: Sequence[Op]) -> None:
+        self._log = log
+        held = Withheld.withdrawn(log.repo).ops()
+        past = ops_by_key(log, MODULE, {op.key for op in ops})
+        in_log = {
+            _gist(value)
+            for op in (op for each in past.values() for op in each)
+            for name, value in _texts(op)
+            if Target.of(op) not in held or name not in held[Target.of(op)].set
+        }
+        pairs = {(op.key, _gist(value)) for op in ops for _, value in _texts(op)}
+        self._texts = {(key, gist) for key, gist in pairs if gist not in in_log}
+        self._keys = {key for key, _ in self._texts}
+
+    def found_in(self, path: str, data: bytes | None) -> set[tuple[str, str]]:
+        """Those that a version of one of the `FILES` holds, each with its key."""
+        entries = _entries(path, data.decode("utf-8-sig", errors="replace")) if data else ()
+        return self._texts & {(key, _gist(value)) for key, value in entries if key in self._keys}
+
+    def holders(self, tips: Sequence[str], pushed: Sequence[str] = ()) -> list[Holder]:
+        """Of the commits that `tips` reach and no remote has, newest first.
+
+        A text that a remote's commit holds as well has left, and is not counted.
+        """
+        repo, revisions = self._log.repo, [*tips, "--not", "--remotes", *pushed]
+        written = versions_written(repo, revisions, FILES, self._log.warn) if self._texts else []
+        found = [(each, self._at(each.blob, each.path)) for each in written]
+        if not any(texts for _, texts in found):
+            return []
+        listed = repo.offline("rev-list", "--boundary", *revisions, "--").text.split()
+        bases = [line[1:] for line in listed if line.startswith("-")]
+        left = {each for base in bases for p in FILES for each in self._at(f"{base}:{p}", p)}
+        holders: dict[str, Holder] = {}
+        for (commit, path, _), texts in found:
+            if keys := sorted({key for key, _ in texts - left}):
+                holder = holders.setdefault(commit, Holder(commit, [], keys))
+                holder.paths.append(path)
+        return [*holders.values()]
+
+    def _at(self, blob: str, path: str) -> set[tuple[str, str]]:
+        return self.found_in(
+            path, self._log.repo.offline("cat-file", "blob", blob, check=False).out
+        )
+
+
+def refuse_withdrawn(log: Log, tips: Sequence[str], pushed: Sequence[str]) -> None:
+    """Raises `Stopped`. `pushed` are the commits that the remote has said it has."""
+    ops = [*Withheld.withdrawn(log.repo).ops().values()]
+    if ops and tips and (holders := Withdrawn(log, ops).holders(tips, pushed)):
+        raise Stopped(
+            "sync",
+            f"nxs has stopped this push: {finding(holders)}",
+            remedy=f"{remedy(log.repo, holders)}\nTo send it all the same, push with --no-verify.",
+        )
+
+
+def finding(holders: Sequence[Holder]) -> str:
+    keys = abridged([f"'{key}'" for key in sorted({k for each in holders for k in each.keys})])
+    commits = abridged([each.commit[:10] for each in reversed(holders)])
+    subject = f"commits {commits} hold" if len(holders) > 1 else f"commit {commits} holds"
+    files = " and ".join(_paths(holders))
+    return f"the unpushed {subject} a forgotten or undone text of {keys} in {files}"
+
+
+def remedy(repo: Repository, holders: Sequence[Holder]) -> str:
+    """The command is on a line of its own. It changes no other file in any commit."""
+    oldest, paths = holders[-1].commit, " ".join(_paths(holders))
+    amend = f"nxm doc --write && git commit -q --amend --allow-empty --no-edit {paths}"
+    if [each.commit for each in holders] == [repo.ref("HEAD")]:
+        return f"take it out with\n  {amend}"
+    ours = repo.offline("rev-list", "--parents", "HEAD", "--not", f"{oldest}^@", check=False)
+    parents = {commit: rest for commit, *rest in map(str.split, ours.text.splitlines())}
+    if oldest not in parents:
+        refs = repo.offline("for-each-ref", "--format=%(refname:short)", f"--contains={oldest}")
+        places = abridged(refs.text.split()) or oldest[:10]
+        return f"leave {places} out of the push, or check it out and push again for the remedy"
+    base = f"{oldest[:10]}~" if parents[oldest] else "--root"
+    if any(len(each) > 1 for each in parents.values()):
+        return (
+            f"start `git rebase --autostash --rebase-merges -i {base}`, mark each of them "
+            f"`edit`, and take it out with\n  {amend}"
+        )
+    # The commits keep their base, so only the files that are regenerated can conflict.
+    rebase = f"git rebase --autostash -X theirs --empty=keep --exec {shlex.quote(amend)} {base}"
+    return f"take it out with\n  {rebase}"
+
+
+def _paths(holders: Sequence[Holder]) -> list[str]:
+    return [path for path in FILES if any(path in each.paths for each in holders)]
+
+
+def _texts(op: Op) -> Iterator[tuple[str, str]]:
+    return ((name, value) for name in TEXTS if isinstance(value := op.set.get(name), str))
+
+
+def _gist(value: str) -> str:
+    """A formatter may have been over the document."""
+    return wording(value) or value
+
+
+def _entries(path: str, content: str) -> Iterator[tuple[str, str]]:
+    """Each text and introduction, with its key."""
+    if path == NAME:
+        parsed = text.parse(content)
+        for key, introduction, body in parsed.entries if parsed else ():
+            yield from ((key, value) for value in (introduction, body) if value)
+        return
+    try:
+        entities = records.parse(content)
+    except NxsError:
+        return
+    for key, entity in entities.items():
+        yield from ((key, value) for name in TEXTS if isinstance(value := entity.value(name), str))
