@@ -24,10 +24,11 @@ _UNITS = {
 _NUMBERS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
 _COUNT = rf"\d{{1,9}}(?:\.\d+)?|(?:an?|last|{'|'.join(_NUMBERS)})\b"
 _SPAN = rf"({_COUNT})[ ._]?({'|'.join(_UNITS)})(?![a-z])"
-_MONTH = (
-    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    "|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+_MONTHS = (
+    *("jan(?:uary)?", "feb(?:ruary)?", "mar(?:ch)?", "apr(?:il)?", "may", "june?", "july?"),
+    *("aug(?:ust)?", "sep(?:t|tember)?", "oct(?:ober)?", "nov(?:ember)?", "dec(?:ember)?"),
 )
+_MONTH = "|".join(_MONTHS)
 _WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
 _CLOCK = (
@@ -57,7 +58,7 @@ def seconds_at(repo: Repository, when: str) -> int:
     elif re.fullmatch(rf"(?:{_SPAN}(?:,? and |, |[ .])?)+(?:ago)?", text[:200]):
         seconds = now - sum(_span(*found) for found in re.findall(_SPAN, text))
     elif re.fullmatch(_GITS, text):
-        seconds = _as_git_reads(repo, text, now)
+        seconds = _as_git_reads(repo, text, now) if _is_in_calendar(text, now) else None
     else:
         seconds = _iso(text)
     if seconds is None:
@@ -81,6 +82,26 @@ def _iso(text: str) -> float | None:
         return datetime.fromisoformat(re.sub(" (utc|gmt)$", "z", text).upper()).timestamp()
     except (ValueError, OverflowError, OSError):
         return None
+
+
+def _is_in_calendar(text: str, now: int) -> bool:
+    """Git lets a day that its month lacks run over into the next."""
+    if found := re.match(r"(\d{4})[./](\d+)[./](\d+)", text):
+        year, month, day = map(int, found.groups())
+    elif found := re.match(r"(\d+)\.(\d+)\.(\d{4})", text):
+        day, month, year = map(int, found.groups())
+    elif found := re.search(rf"\b({_MONTH})\b", text):
+        month = [name[:3] for name in _MONTHS].index(found[1][:3]) + 1
+        day = int(re.findall(r"\d+", text)[0])
+        years = re.findall(r" (\d{4})\b", text)
+        year = int(years[0]) if years else datetime.fromtimestamp(now).year
+    else:
+        return True
+    try:
+        datetime(year, month, day)
+    except ValueError:
+        return False
+    return True
 
 
 def _as_git_reads(repo: Repository, text: str, now: int) -> int | None:

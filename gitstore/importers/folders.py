@@ -15,7 +15,7 @@ from gitstore.memory.registers import MAX_BODY
 from . import claude, frontmatter, tools
 from .frontmatter import Page
 from .keys import typeable
-from .source import Reading
+from .source import Reading, fitting
 from .tools import CLAUDE, CLINE, CURSOR, MARKDOWN, Tool
 
 # In UTF-16 and with CRLF, a file of this size may still be one memory.
@@ -45,6 +45,7 @@ def read(path: str, root: str, allow_secret: bool) -> Reading:
     """A folder, or one file of it. Every other file in a folder is named in the receipt."""
     folder = _folder(path, root)
     reading = Reading(folder.tool.kind, allow_secret, folder=folder.path)
+    reading.indexes = [name for name in folder.names if _is_index(folder, name)]
     inner = os.path.relpath(path, folder.path).replace(os.sep, "/")
     if not os.path.isdir(path):
         # The index beside it still gives its summary.
@@ -140,7 +141,11 @@ def _read(
             own = claude.own_key(page)
             keys = _Keys(own) if own else _keys(folder, name, page, stems, whole)
             lines = (page.text("description"), index.get(name))
-            reading.offer(name, keys.key, page.body, *lines, notes=page.problems, others=keys[1:])
+            key = reading.offer(
+                name, keys.key, page.body, *lines, notes=page.problems, others=keys[1:]
+            )
+            if key and index.get(name) and not fitting(lines[:1]):
+                reading.summarised.add(key)
             used = {"name", "description"} if own else {"description"}
         unused |= {field for field in page.fields.keys() - used if page.text(field)}
     reading.note_unused("front matter", unused)

@@ -21,6 +21,8 @@ from .adopt import ImportReport, Progress
 from .discover import leads
 from .source import Candidate, Reading
 
+_NO_SUMMARY = "git ignores the index, so its summary is left out; --team takes that too"
+
 
 class Options(NamedTuple):
     dry_run: bool = False
@@ -52,10 +54,23 @@ class Source(NamedTuple):
             key: os.path.join(folder, re.sub(r":\d+$", "", c.source)) if folder else self.path
             for key, c in self.reading.candidates.items()
         }
-        paths = {*files.values()}
-        private = claude.own_files(repo, paths)
-        private |= ignored(repo, paths - private)
+        private = _private(repo, {*files.values()})
         return {key for key, path in files.items() if path in private}
+
+    def drop_private_summaries(self, repo: Repository) -> None:
+        """A note may be the team's while the index beside it is not."""
+        reading = self.reading
+        keys = reading.summarised & reading.candidates.keys()
+        indexes = {os.path.join(reading.folder or "", name) for name in reading.indexes}
+        for key in keys if keys and _private(repo, indexes) else ():
+            candidate = reading.candidates[key]
+            if candidate.values.pop("introduction", None):
+                reading.candidates[key] = candidate._replace(notes=(*candidate.notes, _NO_SUMMARY))
+
+
+def _private(repo: Repository, paths: set[str]) -> set[str]:
+    own = claude.own_files(repo, paths)
+    return own | ignored(repo, paths - own)
 
 
 def import_for_team(
@@ -73,6 +88,8 @@ def import_for_team(
     if personal and found.reading.kind not in ("document", "export"):  # Those are the team's.
         private |= personal.only_own() & found.reading.candidates.keys()
     own = found.take(lambda candidate: candidate.key in private)
+    if personal:
+        found.drop_private_summaries(team.log.repo)
     _import_into(team, found.reading, found.report, options)
     if personal and private:
         _take_in(personal, found._replace(reading=own), options)

@@ -67,6 +67,10 @@ class Reading:
     """A generated document that a formatter has rewritten."""
     folder: str | None = None
     """For a source of several files, the folder from which the candidates name theirs."""
+    indexes: list[str] = field(default_factory=list)
+    """The files in that folder which summarise the others."""
+    summarised: set[str] = field(default_factory=set)
+    """The keys whose introduction is from one of those."""
 
     @property
     def verb(self) -> str:
@@ -89,10 +93,11 @@ class Reading:
         credit: tuple[str, str] | None = None,
         notes: tuple[str, ...] = (),
         others: tuple[tuple[str, ...], tuple[str, ...]] | None = None,
-    ) -> None:
-        """Add a memory, or say why not. The first of `introductions` that fits is taken.
+    ) -> str | None:
+        """Add a memory and return its key, or say why not.
 
-        `others` are its aliases and namesakes. Without them its key is fixed.
+        The first of `introductions` that fits is taken. `others` are its aliases and namesakes.
+        Without them its key is fixed.
         """
         introduction, gaps = _first_fitting(introductions)
         values = {**(filing or {}), **({"introduction": introduction} if introduction else {})}
@@ -103,10 +108,10 @@ class Reading:
             values["body"] = registers.check_body(body)
         except NxsError as error:
             self.skip(source, error.msg)
-            return
+            return None
         if first := self.candidates.get(key):
             self.skip(source, f"{first.source} has the same key; give one of them another", key)
-            return
+            return None
         if len(name.split()) > 1:
             gaps = (f"white space in its name {name!r} became '-'", *gaps)
         candidate = Candidate(source, key, values, credit, gaps + notes)
@@ -115,6 +120,7 @@ class Reading:
             aliases.insert(0, self.spare_key(key))
             candidate = candidate._replace(aliases=tuple(aliases), namesakes=tuple(namesakes))
         self.candidates[key] = candidate
+        return key
 
     def skip(self, source: str, reason: str, key: str | None = None) -> None:
         self.skipped.append(Remark(source, key, reason))

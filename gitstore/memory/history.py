@@ -8,14 +8,15 @@ from gitstore.base.diff import unified
 from gitstore.base.errors import NxsError
 from gitstore.log import MAX_CLOCK, Log, Stamp, stored_entity
 from gitstore.log.history import erasures_of, ops_by_key
-from gitstore.log.ops import Op
+from gitstore.log.ops import Op, Target
 from gitstore.log.transaction import Transaction
-from gitstore.log.withheld import held_back
+from gitstore.log.withheld import Withheld, held_back
 
 from . import MODULE, registers, writes
 from .record import Memory, memory_of, missing, renamed
 from .registers import RENAMED
-from .snapshot import Snapshot
+from .renames import carried
+from .snapshot import Scope, Snapshot
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,19 @@ def changes_of(snapshot: Snapshot, key: str) -> list[Change]:
     log = snapshot.log
     held = {op.id: op for op in held_back(log.repo, MODULE, key)}
     if snapshot.entity(key) is None and not held:
-        raise missing(key)
+        raise _missing(snapshot, key)
     ops = [op for op in ops_of(log, key) if op.id not in held]
     erasures = ((op.stamp, _erasure(op, target)) for op, target in erasures_of(log, ops))
     changes = [*zip((op.stamp for op in ops), described(log, ops), strict=True), *erasures]
     changes += ((op.stamp, _held_back(op)) for op in held.values())
     return [change for _, change in sorted(changes, key=lambda pair: pair[0], reverse=True)]
+
+
+def _missing(snapshot: Snapshot, key: str) -> NxsError:
+    if any(log.entity(MODULE, key) for log in snapshot.owner.take(Scope.AGENT).personal):
+        cause = f"the team has no memory '{key}'"
+        return NxsError("not_found", cause, remedy="for your own, add --personal")
+    return missing(key)
 
 
 def described(log: Log, ops: Sequence[Op]) -> list[Change]:
@@ -113,14 +121,15 @@ def _written(op: Op) -> dict[str, Any]:
     return {"op": op.id, "verb": op.verb, "time": op.time, "code": op.code, **who}
 
 
-def restore(log: Log, tx: Transaction, key: str, to: str | None) -> Memory:
+def restore(snapshot: Snapshot, tx: Transaction, key: str, to: str | None) -> Memory:
+    log = snapshot.log
     stored, past, held = tx.get(MODULE, key), ops_of(log, key), held_back(log.repo, MODULE, key)
     texts = [op for op in past if isinstance(op.set.get("body"), str)]
     if not texts and not held:
         if any("body" in (op.erased or ()) for op in past):
             cause = f"every text of '{key}' was erased, or never left its writer's clone"
             raise NxsError("not_found", cause, remedy="write a new one")
-        raise missing(key)
+        raise _missing(snapshot, key)
     if to is None and memory_of(stored):
         raise NxsError(
             "validation",
@@ -147,15 +156,35 @@ def restore(log: Log, tx: Transaction, key: str, to: str | None) -> Memory:
 def ops_of(log: Log, key: str) -> list[Op]:
     """Newest first, with those from before each rename that led to this key."""
     found: dict[Stamp, Op] = {}
+    late: dict[Stamp, Stamp] = {}
     trail = [(key, MAX_CLOCK)]
     while trail:
         name, before = trail.pop()
-        for op in ops_by_key(log, MODULE, [name])[name]:
+        past = ops_by_key(log, MODULE, [name])[name]
+        for op in past:
             if op.set and op.clock < before and op.stamp not in found:
                 found[op.stamp] = op
                 if op.verb == "rename" and (old := renamed(op.set, "from")):
                     trail.append((old, op.clock))
-    return [found[stamp] for stamp in sorted(found, reverse=True)]
+        for rename in (op for op in past if op.clock == before and renamed(op.set, "to")):
+            for op in _withheld_beside(log, rename, past):
+                late[op.stamp] = carried(rename.stamp, op.stamp)
+                found[op.stamp] = op
+    for stamp in late.values():
+        found.pop(stamp, None)  # The copy of it has no values.
+    return sorted(found.values(), key=lambda op: late.get(op.stamp, op.stamp), reverse=True)
+
+
+def _withheld_beside(log: Log, rename: Op, past: Sequence[Op]) -> list[Op]:
+    """This clone's withdrawn texts that a teammate's rename has not seen, and so has not copied."""
+    seen = max(rename.seen.get("body", {}).values(), default=(0, ""))
+    reuses = (op.stamp for op in past if rename.stamp in op.seen.get("body", {}).values())
+    end, held = min(reuses, default=(MAX_CLOCK, "")), Withheld.withdrawn(log.repo).ops()
+    return [
+        op
+        for op in past
+        if seen < op.stamp < end and Target.of(op) in held and "body" in held[Target.of(op)].set
+    ]
 
 
 def pick(ids: Sequence[str], prefix: str, key: str, what: str) -> str:

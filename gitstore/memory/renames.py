@@ -5,7 +5,7 @@ The ops for that follow from the log alone, so that all clones which write them 
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 from gitstore.log import (
     MAX_CLOCK,
@@ -43,6 +43,11 @@ def follow_renames(log: Log, *, is_first: bool) -> None:
     log.facts.set(_CURSOR, str(serial))
 
 
+def carried(rename: Stamp, stamp: Stamp) -> Stamp:
+    """A write's stamp under the new key: after the rename, and in the order of the originals."""
+    return max(stamp[0], rename[0] + 1), f"{stamp[0]:011x}{stamp[1][-5:]}"
+
+
 def _following(log: Log, old: Entity) -> Iterator[Op]:
     link, key = old.winner(RENAMED), renamed(old.values(), "to")
     if not (link and key and "body" in old.registers):
@@ -54,10 +59,7 @@ def _following(log: Log, old: Entity) -> Iterator[Op]:
     def is_by_hand(write: Write | Op) -> bool:
         return write.stamp not in renames and not write.replica.endswith(mark)
 
-    def later(stamp: Stamp) -> Stamp:
-        """After the rename, and in the order of the originals."""
-        return max(stamp[0], link.stamp[0] + 1), f"{stamp[0]:011x}{stamp[1][-5:]}"
-
+    later = partial(carried, link.stamp)
     doubtful = [
         (name, write)
         for name, register in sorted(old.registers.items())

@@ -161,7 +161,7 @@ class Writer:
 
         with self.writing(True, force) as tx:  # The log has the text already.
             refusals.refuse_case_twin(self._seen, key)
-            return restore(self.log, tx, key, to)
+            return restore(self._seen, tx, key, to)
 
     def resolve(self, key: str, *, keep: str | None = None, force: bool = False) -> Memory | None:
         from .conflicts import resolve

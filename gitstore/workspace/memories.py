@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from gitstore import config
 from gitstore.base.errors import NxsError
-from gitstore.memory import MODULE, registers
+from gitstore.memory import registers
+from gitstore.memory.personal.stores import only_own
 from gitstore.memory.reads import Checkout, Reads, each_once, lookup
-from gitstore.memory.record import Memory, memory_of
+from gitstore.memory.record import Memory
 from gitstore.memory.snapshot import Scope, Snapshot, Snapshots
 
 if TYPE_CHECKING:
@@ -211,12 +212,7 @@ class Memories(Reads):
     def _for(self, keys: Sequence[str]) -> Writer | Personal:
         """The store that a write to these keys is for. No one commit could hold a mixture."""
         seen = self._snapshots.take(Scope.AGENT, for_write=True)
-        own = [
-            key
-            for key in keys
-            if any(memory_of(log.entity(MODULE, key)) for log in seen.personal)
-            and not memory_of(seen.of_team().entity(key, missing_ok=True))
-        ]
+        own = only_own(seen, keys)
         if own and len(own) < len(keys):
             remedy = "name your own and the team's in separate commands"
             raise NxsError("validation", f"'{own[0]}' is a personal memory", remedy=remedy)

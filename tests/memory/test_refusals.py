@@ -80,7 +80,10 @@ def test_times_are_read_as_people_mean_them_or_refused(repo, monkeypatch):
     ago |= {"2 hours ago": 2, "2.days.ago": 48, "3 hrs": 3, "yesterday": 24, "last week": 168}
     ago |= {"2026-06-20T09:00:00Z": 1, "1 month ago": 31 * 24, "19 Jun 2026 10:00 +0000": 24}
     assert {text: (now - seconds_at(repo.ws.log.repo, text)) / hour for text in ago} == ago
-    for text in ("1", "3 dyas ago", "1x", "", "2026-13-45", "1mo", "-1h", "soon", "1h tomorrow"):
+    assert seconds_at(repo.ws.log.repo, "feb 29 2024") == seconds_at(repo.ws.log.repo, "29.2.2024")
+    unread = ("1", "3 dyas ago", "1x", "", "2026-13-45", "1mo", "-1h", "soon", "1h tomorrow")
+    no_days = ("feb 31", "31 april 2025", "feb 29", "2026/02/30", "31.6.2025", "sep 31 at 10:00")
+    for text in (*unread, *no_days):
         for command in (repo.ws.memory.log, repo.ws.memory.undo):
             with pytest.raises(NxsError, match="cannot be read as a time"):
                 command(since=text)

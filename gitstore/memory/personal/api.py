@@ -23,7 +23,7 @@ from gitstore.memory.undo import Undone
 from gitstore.memory.writer import Writer
 
 from . import moves
-from .stores import Stores
+from .stores import Stores, only_own
 
 
 class Personal:
@@ -179,6 +179,10 @@ class Personal:
         """An undo in the team's store. What a chosen op has shared becomes personal again."""
         team, project = self._team(), self._project
         with nullcontext() if dry_run else project.locked():
+            for op in choice.given:
+                if not named(project, op) and any(named(own, op) for own in self._existing()):
+                    cause = f"the op '{op}' has changed a personal memory"
+                    raise NxsError("not_found", cause, remedy="add --personal")
             ops = fitting = choice.among(project)
             if not (anyone or choice.given or choice.wanted.author):
                 ops = [*filter(choice.wanted._replace(author=project.writer.name).takes, fitting)]
@@ -186,6 +190,8 @@ class Personal:
                 done = self._undo_shares(team, ops, dry_run, force)
             else:
                 done = team.undo(ops, dry_run=dry_run, force=force)
+        if not (ops or choice.given) and any(map(choice.among, self._existing())):
+            project.warn("changes to your personal memories fit that; --personal takes those")
         return replace(done, others=len(fitting) - len(ops))
 
     def share(self, key: str, *, allow_secret: bool = False, force: bool = False) -> Memory:
@@ -200,10 +206,8 @@ class Personal:
                 return moves.move(self.writer(store), team, key, "share", stays=stays, **options)
 
     def only_own(self) -> set[str]:
-        """The keys that the user has and the team has not."""
-        team = self._snapshots.take(Scope.TEAM)
-        keys = (memory.key for memory in self.index())
-        return {key for key in keys if not memory_of(team.entity(key, missing_ok=True))}
+        keys = [memory.key for memory in self.list()]
+        return {*only_own(self._snapshots.take(Scope.AGENT), keys)}
 
     def places(self) -> builtins.list[str]:
         """The folders of the stores that exist. Each is a repository that can have a remote."""

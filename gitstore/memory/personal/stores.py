@@ -1,11 +1,15 @@
 """Where a user's stores are: one for each project, and one that follows them into all."""
 
 import os
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from gitstore.base.userdirs import data_folder, make_private
 from gitstore.git.repository import Repository
 from gitstore.log import Log
+from gitstore.memory import MODULE
+from gitstore.memory.record import memory_of
+from gitstore.memory.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from .identity import Owners
@@ -67,6 +71,16 @@ class Stores:
         from .identity import Owners  # Most users have no store of a project's own.
 
         return Owners(self._project, _root(), self._repository)
+
+
+def only_own(seen: Snapshot, keys: Iterable[str]) -> list[str]:
+    """Those of the keys that the user has a memory under, and the team has not."""
+    return [
+        key
+        for key in keys
+        if any(memory_of(log.entity(MODULE, key)) for log in seen.personal)
+        and not memory_of(seen.of_team().entity(key, missing_ok=True))
+    ]
 
 
 def _folder() -> str:

@@ -133,14 +133,16 @@ def test_a_text_that_git_itself_had_pushed_is_forgotten_like_any_other(team, rep
     assert PRIVATE in repo.ws.memory.restore("k").body
 
 
-def test_restore_follows_a_teammates_rename_to_the_withheld_text(team, repo):
+@pytest.mark.parametrize("is_rename_first", [True, False])
+def test_restore_follows_a_teammates_rename_to_the_withheld_text(team, repo, is_rename_first):
     repo.remember("k", "pushed")
     repo.ws.sync()
     bob = team.member("bob")
-    bob.ws.memory.rename("k", "new")
+    steps = [lambda: write(repo), lambda: repo.ws.memory.forget("k")]
+    steps.insert(0 if is_rename_first else 2, lambda: bob.ws.memory.rename("k", "new"))
+    for step in steps:
+        step()
     bob.ws.sync()
-    write(repo)
-    repo.ws.memory.forget("k")
     repo.ws.sync()
     assert repo.bodies() == {} and PRIVATE not in sent(team)
     restored = repo.ws.memory.restore("new")

@@ -67,6 +67,34 @@ def test_private_sources_are_known_by_their_place(repo, home):
     assert repo.json("nxm", "import", "--team")["personal"] == [] and "claudes" in repo.bodies()
 
 
+@pytest.mark.parametrize("source", ["notes", "notes/deploy.md"])
+def test_an_ignored_index_gives_the_team_no_summary(repo, source):
+    repo.write(".gitignore", "MEMORY.md\nmine.md\n")
+    links = (f"- [{name}]({name}.md) - ask Jane on {name}\n" for name in ("deploy", "db", "mine"))
+    repo.write("notes/MEMORY.md", "".join(links))
+    repo.write("notes/deploy.md", "Deploys need a tag.")
+    repo.write("notes/db.md", "---\ndescription: its own line\n---\nPostgres 16.")
+    repo.write("notes/mine.md", "My own.")
+    report = repo.ws.memory.import_from(source)
+    assert "Jane" not in repo.git("cat-file", "--batch-all-objects", "--batch")
+    assert report.unintroduced == ["deploy"] and "--team" in report.notes[0].reason
+    if source == "notes":
+        assert repo.ws.memory.recall("db").introduction == "its own line"
+        assert repo.ws.personal.recall("mine").introduction == "ask Jane on mine"
+    repo.ws.memory.import_from("notes/deploy.md", team=True)
+    assert repo.ws.memory.recall("deploy").introduction == "ask Jane on deploy"
+
+
+def test_the_teams_commands_point_to_a_personal_key_or_op(repo):
+    keep(repo, "db", "5544")
+    op = repo.ws.personal.history("db")[0].op
+    for words in (["history", "db"], ["restore", "db"], ["undo", op]):
+        assert "--personal" in repo.refusal("nxm", *words)["msg"]
+    assert "--personal" in repo.run("nxm", "undo", "--since", "1h").stderr
+    assert "--personal" not in repo.refusal("nxm", "history", "other")["msg"]
+    assert own(repo) == {"db": "5544"}
+
+
 def test_a_plan_leaves_out_the_files_that_git_ignores(repo):
     repo.write(".gitignore", "/CLAUDE.md\n")
     repo.write("CLAUDE.md", "## Mine\n\nMy own.\n")
