@@ -19,7 +19,7 @@ from .graph import cycles
 from .item import DEPENDENCY, MODULE, STATUSES, Item, checked
 
 if TYPE_CHECKING:
-    from .beads import BoardImport
+    from .beads.run import BoardImport
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class Items:
         self, path: StrPath, *, dry_run: bool = False, allow_secret: bool = False
     ) -> BoardImport:
         """Add the issues of a beads export, in one commit. No edit made here is undone."""
-        from .beads import import_beads
+        from .beads.run import import_beads
 
         return import_beads(self._log, os.path.join(self._cwd, path), dry_run, allow_secret)
 

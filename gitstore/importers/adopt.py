@@ -7,14 +7,13 @@ from typing import Any
 from gitstore.base.markdown import wording
 from gitstore.base.text import counted
 from gitstore.log import Db, Entity, Log, stored_entity
-from gitstore.log.history import erased_everywhere
 from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 from gitstore.memory import MODULE, writes
 from gitstore.memory.document.drift import recently_committed
 from gitstore.memory.record import sound_values
 from gitstore.memory.registers import DEFAULTS
-from gitstore.memory.suspects import held_back
+from gitstore.memory.suspects import Suspects
 
 from .keys import reuse_keys
 from .source import Candidate, Reading, Remark, origins
@@ -80,13 +79,10 @@ def decide(
         return same, differing
 
     same, differing = log.query(compare, missing_ok=True) if log else (set(), {})
-    history = log.history(MODULE, differing) if log and differing else {}
-    past = {} if overwrite else history
+    is_ours = reading.kind in ("document", "export")
+    suspects = Suspects(log, differing, any_key=is_ours) if log else None
+    past = suspects.history if suspects and not overwrite else {}
     published = recently_committed(log) if log and past and reading.kind == "document" else None
-    # These two can be older than an erasure, and than a rename that this clone has not heard of.
-    erased = (
-        erased_everywhere(log, MODULE) if log and reading.kind in ("document", "export") else []
-    )
     report.skipped += reading.skipped
     report.unchanged += len(same)
     news = []
@@ -109,11 +105,10 @@ def decide(
                 reason = f"it was filed differently here since; {_OVERWRITE}"
                 report.skipped.append(Remark(candidate.source, key, reason))
                 continue
-        if log and tx and (key in history or erased):
-            draft = tx.draft(MODULE, key, reading.verb, values)
-            values, refusal = held_back(log, tx, draft, [*history.get(key, ()), *erased])
+        if suspects and tx:
+            values, refusal = suspects.held_back(tx, key, reading.verb, values)
             report.skipped += [Remark(candidate.source, key, refusal)] if refusal else []
-            if not values:
+            if refusal and not values:
                 continue
         notes = list(candidate.notes)
         if reading.reformatted:
@@ -131,7 +126,7 @@ def decide(
             notes.append(f"it replaces what the store had, which {shown_by}")
             if "introduction" not in candidate.values and introduction:
                 # These two list every introduction, so a missing one is a statement.
-                if reading.kind in ("export", "document"):
+                if is_ours:
                     introduction = None
                     notes.append("the old introduction goes with the old text")
                 else:

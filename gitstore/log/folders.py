@@ -13,8 +13,8 @@ from gitstore.git.repository import Repository
 DISPOSABLE, KEPT = "nxs", "nxs-kept"
 
 # Where commit 162605d has kept these, they lay in the disposable folder.
-_CARRIED = ("edits", "damaged", "erasing.json", "own-commits", "replaced-commits", "untold")
-_LISTS = ("own-commits", "replaced-commits", "untold")
+_LISTS = ("own-commits", "replaced-commits", "untold", "project")
+_CARRIED = ("edits", "damaged", "erasing.json", *_LISTS)
 
 
 def disposable(repo: Repository, *names: str) -> str:

@@ -39,10 +39,14 @@ def refuse_changed_rules(tx: Transaction, snapshot: Snapshot) -> None:
             raise NxsError("conflict", cause, remedy=_FORCE)
 
 
+def is_rule(entity: Entity | None) -> bool:
+    return (memory := memory_of(entity)) is not None and memory.category == RULES
+
+
 def _changes_a_rule(op: Op, entity: Entity | None) -> bool:
-    values = DEFAULTS | sound_values(entity)[0] if entity else {}
-    if values.get("category") != RULES or "body" not in values:
+    if entity is None or not is_rule(entity):
         return False
+    values = DEFAULTS | sound_values(entity)[0]
     written = {name: DEFAULTS.get(name) if new is None else new for name, new in op.set.items()}
     said = (name for name in written if name in REGISTERS and name != "ordinal")
     return any(not same(written[name], values.get(name)) for name in said)

@@ -1,14 +1,35 @@
 """Holding back a text from a file, an editor or another store that may be an erased one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from gitstore.log import Log, withheld
 from gitstore.log.erase.copies import ErasedTexts
+from gitstore.log.history import erased_everywhere
 from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 
 from . import MODULE
+
+
+class Suspects:
+    """For writes to these keys. `history` has the ops of each, newest first.
+
+    With `any_key`, a text is also compared with those that were erased under other keys: its source
+    can be older than a rename.
+    """
+
+    def __init__(self, log: Log, keys: Collection[str], *, any_key: bool = True) -> None:
+        self._log = log
+        self.history = log.history(MODULE, keys) if keys else {}
+        self._erased = erased_everywhere(log, MODULE) if any_key else []
+
+    def held_back(
+        self, tx: Transaction, key: str, verb: str, values: Mapping[str, Any]
+    ) -> tuple[dict[str, Any], str | None]:
+        if past := [*self.history.get(key, ()), *self._erased]:
+            return held_back(self._log, tx, tx.draft(MODULE, key, verb, values), past)
+        return dict(values), None
 
 
 def held_back(

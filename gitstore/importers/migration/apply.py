@@ -11,13 +11,11 @@ from gitstore.base.text import counted
 from gitstore.importers import sections
 from gitstore.importers.handbooks import MIGRATED, SPLIT, Handbook, read_all
 from gitstore.log import Db, Log, stored_entity
-from gitstore.log.history import erased_everywhere
-from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 from gitstore.memory import MODULE, view, writes
 from gitstore.memory.record import Memory, memory_of, sound_values
 from gitstore.memory.registers import DEFAULTS, check_applies
-from gitstore.memory.suspects import held_back
+from gitstore.memory.suspects import Suspects
 
 from .plan import DECIDED, STORE, Lookup, PlanEntry, clashes, digest_of, refuse
 
@@ -115,7 +113,7 @@ def write(log: Log, tx: Transaction, entries: list[PlanEntry], books: dict[str, 
     ours = {entry.key for entry in entries} | renames(entries).keys()
     last = log.read(view.VIEW, lambda db: _last_positions(db, ours))
     written, patterns = set(), _patterns(entries)
-    erased = erased_everywhere(log, MODULE)
+    suspects = Suspects(log, {entry.key for entry in entries if entry.source != STORE})
     for entry in entries:
         if entry.key in written:
             continue
@@ -129,7 +127,7 @@ def write(log: Log, tx: Transaction, entries: list[PlanEntry], books: dict[str, 
             "ordinal": last[entry.category],
         }
         if entry.source != STORE:
-            _refuse_erased(log, tx, entry, erased)
+            _refuse_erased(suspects, tx, entry)
         target = tx.get(MODULE, entry.key)
         if target and not memory_of(target):  # What a forgotten memory left must not come back.
             values |= {name: DEFAULTS[name] for name in _CARRIED}
@@ -155,11 +153,10 @@ def write(log: Log, tx: Transaction, entries: list[PlanEntry], books: dict[str, 
     tx.subject = f"migrate {counted(len(written), 'memory', 'memories')}"
 
 
-def _refuse_erased(log: Log, tx: Transaction, entry: PlanEntry, erased: list[Op]) -> None:
+def _refuse_erased(suspects: Suspects, tx: Transaction, entry: PlanEntry) -> None:
     """The file has kept the text, if an earlier migration's memory was erased."""
     texts = {"body": entry.body, "introduction": entry.introduction}
-    past = [*log.history(MODULE, [entry.key])[entry.key], *erased]
-    if reason := held_back(log, tx, tx.draft(MODULE, entry.key, "migrate", texts), past)[1]:
+    if reason := suspects.held_back(tx, entry.key, "migrate", texts)[1]:
         raise NxsError("conflict", f"{entry.label}: {reason}", remedy="drop it from the plan")
 
 

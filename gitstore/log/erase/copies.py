@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gitstore.base.secrets import credentials_in
+from gitstore.base.credentials import credentials_in
 from gitstore.log.ops import Op
 
 FREE_TEXT = ("body", "text", "title", "description", "introduction", "reason")

@@ -10,10 +10,11 @@ import itertools
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from gitstore.base.files import read_bytes, write_atomic
+from gitstore.base.userdirs import cache_folder, make_private
 from gitstore.git.repository import Repository
 from gitstore.log import Log
 from gitstore.log.folders import disposable, kept
@@ -78,15 +79,14 @@ class Owners:
 
     def found(self) -> list[str]:
         """Its own, and those of clones at the same place with which it shares no log yet."""
-        project = _identify(self._log, anew=False)
-        own = self._owned_by(project)
-        others = ((path, owner) for path, owner in self._owners() if path not in own)
-        return own + [path for path, owner in others if owner.is_beside(project)]
+        project, owners = _identify(self._log, anew=False), self._owners()
+        own = self._owned_by(project, owners)
+        return own + [p for p, owner in owners.items() if p not in own and owner.is_beside(project)]
 
     def home(self) -> str:
         """The store for its new memories."""
         project = _identify(self._log, anew=True)
-        if own := self._owned_by(project):
+        if own := self._owned_by(project, self._owners()):
             return own[0]
         _set_owner(path := self._free_path(project), Owner.of(project))
         return path
@@ -96,9 +96,9 @@ class Owners:
         names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
         return [os.path.join(folder, name) for name in names]
 
-    def _owned_by(self, project: ThisProject) -> list[str]:
+    def _owned_by(self, project: ThisProject, owners: dict[str, Owner]) -> list[str]:
         """Also tells the stores what is new about the project. On a read-only disk that waits."""
-        own = {path: owner for path, owner in self._owners() if owner.is_project(project)}
+        own = {path: owner for path, owner in owners.items() if owner.is_project(project)}
         source = _inherited(self._root, project)
         is_there = source and os.path.isdir(os.path.join(self._root, "projects", source))
         if source and is_there and all(owner.source != source for owner in own.values()):
@@ -127,8 +127,8 @@ class Owners:
                 _set_owner(path := copy, owner)
         return path, owner
 
-    def _owners(self) -> Iterator[tuple[str, Owner]]:
-        return ((path, owner) for path in self.all_stores() if (owner := _owner_of(path)))
+    def _owners(self) -> dict[str, Owner]:
+        return {path: owner for path in self.all_stores() if (owner := _owner_of(path))}
 
     def _free_path(self, project: ThisProject) -> str:
         """The same for two processes that make the project's store at once."""
@@ -168,26 +168,30 @@ def _inherited(root: str, project: ThisProject) -> str | None:
 
 
 def _identify(log: Log, *, anew: bool) -> ThisProject:
-    """Every read asks, so git is only asked again after its config has changed."""
-    repo, path = log.repo, kept(log.repo, "project.json")
+    """Every read asks, so git is only asked again after its config has changed or a log has come.
+
+    A read leaves nothing in a clone that has no log: its answer goes into the user's cache.
+    """
+    repo, cache = log.repo, cache_folder(log.repo.common_dir)
+    path, cached = kept(repo, "project.json"), os.path.join(cache, "project.json")
     noted = _loaded(path, ThisProject)
     found = os.stat(os.path.join(repo.common_dir, "config"))
     config = f"{found.st_size} {found.st_mtime_ns}"
-    if (
-        noted
-        and noted.logs
-        and (noted.config, noted.clone) == (config, repo.common_dir)
-        and not anew
-    ):
-        return noted
+    last = None if anew else noted or _loaded(cached, ThisProject)
+    is_unchanged = last and (last.config, last.clone) == (config, repo.common_dir)
+    if last and is_unchanged and (last.logs or (last.code and log.tip() is None)):
+        return last
     logs, code = _first_commits(log, noted.logs if noted else [])
     place = _place(repo, code)
     project = ThisProject(
         logs, place, code, config, repo.common_dir, noted.place if noted else place
     )
-    if project != noted and (noted or logs or anew):
-        with contextlib.suppress(OSError):  # On a read-only disk, git is asked again.
+    with contextlib.suppress(OSError):  # On a read-only disk, git is asked again.
+        if project != noted and (noted or logs or anew):
             write_atomic(path, json.dumps(project).encode(), shared=True)
+        elif not noted and code:
+            make_private(cache)
+            write_atomic(cached, json.dumps(project).encode())
     return project
 
 
@@ -196,7 +200,9 @@ def _first_commits(log: Log, noted: list[str]) -> tuple[list[str], list[str]]:
     from gitstore.git.commits import roots
 
     repo, tip = log.repo, log.tip()
-    earlier = (read_bytes(disposable(repo, "project")) or b"").decode("latin-1")
+    # Commit 162605d has noted them here. On a read-only disk the file has not been carried over.
+    files = (read_bytes(folder(repo, "project")) or b"" for folder in (kept, disposable))
+    earlier = b" ".join(files).decode("latin-1")
     code = [] if repo.cut_commits() else sorted(roots(repo, ["--first-parent", "HEAD"]))
     found = [*noted, *sorted(roots(repo, [tip] if tip else [])), *earlier.split()]
     return [each for each in dict.fromkeys(found) if each.isalnum() and each not in code], code

@@ -9,10 +9,10 @@ from contextlib import ExitStack, contextmanager
 
 from gitstore.base.errors import NxsError
 from gitstore.log import Log
-from gitstore.log.history import erased_everywhere
 from gitstore.log.ops import Op
-from gitstore.memory import MODULE, suspects, writes
+from gitstore.memory import MODULE, writes
 from gitstore.memory.record import Memory, memory_of
+from gitstore.memory.suspects import Suspects
 from gitstore.memory.undo import Left, Undone, undo
 from gitstore.memory.writer import Writer
 
@@ -43,10 +43,7 @@ def move(
     with source.writing(force=True) as leaving, target.writing(allow_secret, force) as arriving:
         entity = writes.active(leaving, key)
         refuse_other_text(memory_of(arriving.get(MODULE, key)), entity.value("body"), verb)
-        draft = arriving.draft(MODULE, key, verb, entity.values())
-        past = target.log.history(MODULE, [key])[key]
-        past += erased_everywhere(target.log, MODULE)  # It may have had another key there.
-        if reason := suspects.held_back(target.log, arriving, draft, past)[1]:
+        if reason := Suspects(target.log, [key]).held_back(arriving, key, verb, entity.values())[1]:
             raise NxsError("conflict", reason)
         leaving.clock = arriving.clock = max(leaving.clock, arriving.clock)
         writes.copy(arriving, entity, key, verb, changed)

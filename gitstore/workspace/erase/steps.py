@@ -21,11 +21,11 @@ from gitstore.log.ops import Op, Target
 from gitstore.log.sync.api import join_remote, sync
 from gitstore.log.sync.remote import Remote
 from gitstore.log.withheld import held_back
-from gitstore.memory import MODULE, RULES
+from gitstore.memory import MODULE
 from gitstore.memory.document.file import Document
 from gitstore.memory.history import ops_of
 from gitstore.memory.lines import PERSONAL
-from gitstore.memory.record import memory_of
+from gitstore.memory.refusals import is_rule
 from gitstore.memory.registers import TEXTS
 from gitstore.memory.review.approved import approved_records
 from gitstore.memory.review.branch import approval
@@ -144,7 +144,7 @@ def _with_approved(log: Log, chosen: list[Found]) -> list[Found]:
 def _refuse_rules(log: Log, keys: list[str]) -> None:
     """Without its text, which may be what must not be read, or not be approved."""
     for key in keys:
-        if (memory := memory_of(log.entity(MODULE, key))) and memory.category == RULES:
+        if is_rule(log.entity(MODULE, key)):
             cause = f"this would remove the rule '{key}', which `nxm recall` shows"
             raise NxsError("conflict", cause, remedy="if the rule itself must go, add --force")
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from gitstore.base.secrets import credentials_in
+from gitstore.base.credentials import credentials_in
 from gitstore.base.text import normalized
 from gitstore.log import Log
 from gitstore.log.erase.copies import LONG_LINE, MARK, TELLING, texts_of

@@ -171,6 +171,18 @@ def test_a_clone_that_writes_before_it_joins_hides_no_earlier_store(team, repo, 
     assert own(repo).keys() == own(second).keys() == {"old", "new"}
 
 
+def test_a_clone_without_a_log_asks_git_once_which_project_it_is(team, repo, tmp_path):
+    keep(repo, "db", "5544")
+    fresh, trace = team.clone("fresh"), tmp_path / "trace"
+    asked = []
+    for _ in range(2):
+        trace.write_text("")
+        listed = fresh.json("nxm", "memories", "--personal", env={"GIT_TRACE": str(trace)})
+        assert [memory["key"] for memory in listed] == ["db"]
+        asked.append("rev-list" in trace.read_text())
+    assert asked == [True, False] and not (fresh / ".git/nxs-kept").exists()
+
+
 def test_an_import_onto_a_personal_key_stays_personal(repo):
     keep(repo, "mine", "first")
     repo.write("notes/mine.md", NOTE.format("mine"))

@@ -1,22 +1,16 @@
-"""Importing a beads export: its issues become items, and its links parents and dependencies."""
+"""Reading a beads export, and what each of its issues says by itself."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.base.jsonfiles import records
 from gitstore.base.secrets import screen
-from gitstore.base.text import check_name, counted
+from gitstore.base.text import check_name
 from gitstore.base.textfile import read_text
 from gitstore.base.times import utc
-from gitstore.log import Log
-
-from . import writes
-from .graph import cycles, path_between
-from .item import DEPENDENCY, MODULE, checked
+from gitstore.board.item import checked
 
 Issue = dict[str, Any]
 Skip = Callable[[str, str], None]
@@ -36,8 +30,6 @@ _KEPT_IN_LISTS = {
 }
 # Beads runs itself with issues of these types, and never offers them as work.
 _NO_WORK = ("merge-request", "gate", "molecule", "message", "agent", "role", "rig")
-Registers = dict[str, dict[str, Any]]
-"""Each item's registers, by its id."""
 
 
 class BeadsLink(NamedTuple):
@@ -204,149 +196,3 @@ def _links(issue: Issue) -> Iterator[BeadsLink]:
             _as_id(fields.get("depends_on_id") or fields.get("id")),
             any_child="any-children" in str(fields.get("metadata")),
         )
-
-
-def add_links(
-    items: Registers, issues: dict[str, Issue], on_board: Callable[[str], object], skip: Skip
-) -> None:
-    children: dict[str, list[str]] = defaultdict(list)
-    gates = []
-    for item_id, values in items.items():
-        for link in links_of(issues[item_id]):
-            kind, target, _ = link
-            if target not in items and not on_board(target):
-                skip(item_id, f"its link to {target}: there is no such item")
-            elif kind == "waits-for":
-                gates.append((item_id, link))
-            elif kind == "parent-child" and values.setdefault("parent", target) == target:
-                children[target].append(item_id)
-            elif kind not in ("blocks", "conditional-blocks"):
-                skip(item_id, f"its {kind} link to {target}: the board has none such")
-            elif _status(issues, target) == "pinned":
-                skip(item_id, f"its link to {target}: a pinned issue blocks nothing")
-            else:
-                values[DEPENDENCY + target] = True
-                if kind != "blocks":
-                    skip(item_id, f"the condition on its link to {target}: it simply waits")
-    for item_id, link in gates:
-        awaited = _awaited(link, [c for c in children[link.target] if c != item_id], issues)
-        items[item_id] |= {DEPENDENCY + other: True for other in awaited}
-        if link.any_child and len(awaited) > 1:
-            skip(item_id, f"that any child of {link.target} will do: it waits for all of them")
-    _hand_down(items, issues, children)
-
-
-def blockers(values: dict[str, Any]) -> list[str]:
-    return [name.removeprefix(DEPENDENCY) for name in values if name.startswith(DEPENDENCY)]
-
-
-def _status(issues: dict[str, Issue], item_id: str) -> str:
-    return status_of(issues.get(item_id, {}))
-
-
-def _awaited(link: BeadsLink, children: list[str], issues: dict[str, Issue]) -> list[str]:
-    """A target that has no children yet is waited for itself."""
-    if link.any_child and any(_status(issues, child) == "closed" for child in children):
-        return []
-    return [other for other in children or [link.target] if _status(issues, other) != "pinned"]
-
-
-def _hand_down(items: Registers, issues: dict[str, Issue], children: dict[str, list[str]]) -> None:
-    """Give each item the open blockers of its parent, but none that would wait for it in turn."""
-    handed: dict[str, list[str]] = defaultdict(list)
-    for parent in _from_the_top(items, children):
-        if _status(issues, parent) in ("closed", "pinned"):
-            continue
-        waits = [b for b in blockers(items[parent]) + handed[parent] if _is_open(issues, b)]
-        # A parent that waits for its own children does not hold their siblings up.
-        waits = [b for b in dict.fromkeys(waits) if not _is_below(items, b, parent)]
-        for child in children[parent]:
-            if _is_open(issues, child):
-                handed[child] = waits
-    circles = cycles({i: blockers(values) + handed[i] for i, values in items.items()})
-    for item_id, values in items.items():
-        for blocker in handed[item_id]:
-            if blocker not in circles.get(item_id, ()):
-                values[DEPENDENCY + blocker] = True
-
-
-def _is_open(issues: dict[str, Issue], item_id: str) -> bool:
-    return _status(issues, item_id) != "closed"
-
-
-def _is_below(items: Registers, item_id: str, top: str) -> bool:
-    def above(node: str) -> list[str]:
-        return [items[node]["parent"]] if "parent" in items.get(node, ()) else []
-
-    return bool(path_between(item_id, top, above))
-
-
-def _from_the_top(items: Registers, children: dict[str, list[str]]) -> Iterator[str]:
-    """Each parent before its children. Items whose parents form a cycle are never reached."""
-    waiting = [item_id for item_id, values in items.items() if values.get("parent") not in items]
-    while waiting:
-        yield (item_id := waiting.pop())
-        waiting += dict.fromkeys(children[item_id])
-
-
-@dataclass(frozen=True)
-class BoardImport:
-    """Each of `skipped` has an `id` and a `reason`: a whole issue, or a part of one.
-
-    `deferred` has ids by what held them back in beads. `dropped` names the fields that are lost.
-    """
-
-    dry_run: bool
-    ids: list[str] = field(default_factory=list)
-    skipped: list[dict[str, str]] = field(default_factory=list)
-    deferred: dict[str, list[str]] = field(default_factory=dict)
-    dropped: list[str] = field(default_factory=list)
-
-    def as_json(self) -> dict[str, Any]:
-        return {"imported": len(self.ids), **vars(self)}
-
-    def _skip(self, name: str, reason: str) -> None:
-        self.skipped.append({"id": name, "reason": reason})
-
-
-def import_beads(log: Log, path: str, dry_run: bool, allow_secret: bool) -> BoardImport:
-    receipt = BoardImport(dry_run)
-    found = read_issues(path, receipt._skip)
-    with log.write(allow_secret=allow_secret) as tx:
-        items: Registers = {}
-        causes = {}
-        for item_id, issue in found.items():
-            try:
-                items[item_id] = values_of(issue, allow_secret)
-            except NxsError as error:
-                receipt._skip(item_id, error.msg)
-                continue
-            if hold := hold_of(issue, tx.time):
-                items[item_id] |= checked(deferred=hold._asdict())
-                causes[item_id] = hold.cause
-
-        def skip_link(item_id: str, reason: str) -> None:
-            if not tx.get(MODULE, item_id):
-                receipt._skip(item_id, reason)
-
-        add_links(items, found, lambda target: writes.find(tx, target), skip_link)
-        news: Registers = {}
-        for item_id, values in items.items():
-            if tx.get(MODULE, item_id):
-                receipt._skip(item_id, "it is on the board already, and is left as it is")
-                continue
-            news[item_id] = values
-            receipt.ids.append(item_id)
-            if item_id in causes:
-                receipt.deferred.setdefault(causes[item_id], []).append(item_id)
-        dropped = {name for i in receipt.ids for name in dropped_fields(found[i])}
-        receipt.dropped.extend(sorted(dropped))
-        if circled := cycles({item_id: blockers(values) for item_id, values in news.items()}):
-            count = counted(len(circled), "item")
-            log.warn(f"{count} of the export wait in a cycle; see `nxf blocked`")
-        if not dry_run:
-            # The board tells an item's age by the order of writing.
-            for item_id in sorted(news, key=lambda i: time_of(found[i], "created_at")):
-                tx.put(MODULE, item_id, "import", news[item_id])
-            tx.subject = f"import {counted(len(news), 'board item')}"
-    return receipt
