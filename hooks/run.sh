@@ -38,7 +38,8 @@ push_needs_nothing() {
 
 # No text is withheld here, or no commit that is yet to be pushed changes a file that could hold one.
 push_is_harmless() {
-    [ -f "${0%/*}/../nxs-kept/withheld/withdrawn.json" ] || return 0
+    withheld=${0%/*}/../nxs-kept/withheld
+    [ -f "$withheld/withdrawn.json" ] || [ -f "$withheld/code-commits.json" ] || return 0
     found=$(git rev-list -1 --full-history '--exclude=refs/nxs*' '--exclude=refs/notes/*' --all \
         --not --remotes -- "$document" .nxs/approved.json) && [ -z "$found" ]
 }

@@ -1,20 +1,25 @@
-"""Finding withdrawn texts in unpushed code commits, and stopping a push of those. Reads only.
+"""Finding withdrawn texts in unpushed code commits, and stopping a push of those.
 
 The log keeps such a text from leaving, but a commit of the document would carry it.
 """
 
+import json
+import os
 import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
+from gitstore.base.files import read_bytes, write_atomic
 from gitstore.base.markdown import wording
 from gitstore.base.text import abridged
 from gitstore.git.commits import versions_written
 from gitstore.git.repository import Repository
 from gitstore.log import Log
+from gitstore.log.folders import kept
 from gitstore.log.history import ops_by_key
 from gitstore.log.ops import Op, Target
+from gitstore.log.refs import CODE_BRANCHES
 from gitstore.log.withheld import Withheld
 from gitstore.memory import MODULE
 from gitstore.memory.document import NAME, text
@@ -38,10 +43,11 @@ class Holder(NamedTuple):
 
 
 class Withdrawn:
-    """The texts of these withheld ops, but for those that the log has had again since."""
+    """The texts that these ops have lost, but for those that the log has had again since."""
 
     def __init__(self, log: Log, ops: Sequence[Op]) -> None:
         self._log = log
+        ops = [op for op in ops if op.module == MODULE]
         held = Withheld.withdrawn(log.repo).ops()
         past = ops_by_key(log, MODULE, {op.key for op in ops})
         in_log = {
@@ -79,16 +85,51 @@ class Withdrawn:
                 holder.paths.append(path)
         return [*holders.values()]
 
+    def in_unpushed_commits(self) -> list[Holder]:
+        return self.holders(["--ignore-missing", "HEAD", *CODE_BRANCHES])
+
+    def are_in_checkout(self) -> bool:
+        """Whether the next commit may take one along."""
+        repo = self._log.repo
+        return bool(self._texts) and any(
+            self.found_in(path, data)
+            for path in FILES
+            for data in (repo.staged(path), read_bytes(os.path.join(repo.root, path)))
+        )
+
     def _at(self, blob: str, path: str) -> set[tuple[str, str]]:
         return self.found_in(
             path, self._log.repo.offline("cat-file", "blob", blob, check=False).out
         )
 
 
+def note_erased(repo: Repository, holders: Sequence[Holder]) -> None:
+    """An erased text cannot be looked for later, so its commits are kept. Under the log's lock."""
+    noted = {each.commit: each for each in (*_erased(repo), *holders)}
+    write_atomic(_erased_path(repo), json.dumps([*noted.values()]).encode(), shared=True)
+
+
+def _erased(repo: Repository) -> list[Holder]:
+    try:
+        return [Holder(*each) for each in json.loads(read_bytes(_erased_path(repo)) or b"[]")]
+    except (ValueError, TypeError):
+        remedy = "delete it, and look for erased texts in the unpushed commits yourself"
+        raise Stopped("corrupt", f"{_erased_path(repo)} is damaged", remedy=remedy) from None
+
+
+def _erased_path(repo: Repository) -> str:
+    return kept(repo, "withheld", "code-commits.json")
+
+
 def refuse_withdrawn(log: Log, tips: Sequence[str], pushed: Sequence[str]) -> None:
     """Raises `Stopped`. `pushed` are the commits that the remote has said it has."""
-    ops = [*Withheld.withdrawn(log.repo).ops().values()]
-    if ops and tips and (holders := Withdrawn(log, ops).holders(tips, pushed)):
+    ops, erased = [*Withheld.withdrawn(log.repo).ops().values()], _erased(log.repo)
+    if not tips or not (ops or erased):
+        return
+    found = {each.commit: each for each in (*erased, *Withdrawn(log, ops).holders(tips, pushed))}
+    listing = ("rev-list", "--topo-order", *tips, "--not", "--remotes", *pushed, "--")
+    outgoing = log.repo.offline(*listing).text.split() if found else []
+    if holders := [found[commit] for commit in outgoing if commit in found]:
         raise Stopped(
             "sync",
             f"nxs has stopped this push: {finding(holders)}",
@@ -101,7 +142,7 @@ def finding(holders: Sequence[Holder]) -> str:
     commits = abridged([each.commit[:10] for each in reversed(holders)])
     subject = f"commits {commits} hold" if len(holders) > 1 else f"commit {commits} holds"
     files = " and ".join(_paths(holders))
-    return f"the unpushed {subject} a forgotten or undone text of {keys} in {files}"
+    return f"the unpushed {subject} a forgotten, undone or erased text of {keys} in {files}"
 
 
 def remedy(repo: Repository, holders: Sequence[Holder]) -> str:

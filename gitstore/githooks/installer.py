@@ -5,20 +5,17 @@ import os
 import shutil
 import sys
 import sysconfig
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.repository import Repository
-from gitstore.log import Log
-from gitstore.log.ops import Op
-from gitstore.log.refs import CODE_BRANCHES, NOTES, TRACKING
+from gitstore.log.refs import NOTES, TRACKING
 from gitstore.log.sync.remote import refspecs
 from gitstore.memory.document import NAME
 
-from . import guard, state
+from . import state
 from .fastpath import forget_note
 from .sites import RUNNER, Chained, script, sites_of
 
@@ -68,15 +65,14 @@ class Hooks:
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
         self._runner = Path(state.runner(repo))
-        self._guard = Path(state.guard(repo))
         self._attributes = Path(repo.common_dir, "info", "attributes")
 
     def install(self, *, check: bool = False, sync: bool = False) -> HooksStatus:
         """`check`: pre-commit blocks on drift instead of mending it. `sync`: a push syncs too."""
         for site in sites_of(self._repo).values():
             site.install()
-        self._write_runner(self._runner)
-        remove(self._guard)
+        _write_runner(self._repo, str(self._runner))
+        remove(state.guard(self._repo))
         self._config("nxs.check", str(check).lower())
         self._config("nxs.sync", str(sync).lower())
         self._config("merge.nxs.driver", _DRIVER)
@@ -88,16 +84,6 @@ class Hooks:
         if _ATTRIBUTE not in (attributes := read_bytes(self._attributes) or b""):
             write_atomic(self._attributes, _ATTRIBUTE + attributes, shared=True)
         return self.status()
-
-    def install_guard(self) -> bool:
-        """The least with which a push is checked, and only in the git dir. Says whether it is."""
-        site, is_installed = sites_of(self._repo)["pre-push"], self._runner.is_file()
-        if isinstance(site, Chained):
-            site.install()
-        if is_installed or isinstance(site, Chained):
-            self._write_runner(self._runner if is_installed else self._guard)
-            return site.is_active()
-        return False
 
     def uninstall(self) -> HooksStatus:
         """Put back what `install` found. The store stays."""
@@ -117,7 +103,7 @@ class Hooks:
         elif attributes and _ATTRIBUTE in attributes:
             write_atomic(self._attributes, attributes.replace(_ATTRIBUTE, b""))
         remove(self._runner)
-        remove(self._guard)
+        remove(state.guard(self._repo))
         forget_note(self._repo)
         with contextlib.suppress(OSError):
             self._runner.parent.rmdir()
@@ -145,11 +131,6 @@ class Hooks:
             caveats=state.caveats(self._repo),
         )
 
-    def _write_runner(self, path: Path) -> None:
-        if read_bytes(path) != script("run"):
-            write_atomic(path, script("run"), mode=0o755, shared=True)
-        self._config("nxs.program", _program())
-
     def _drop_refspecs(self, remote: str, keep: list[str]) -> None:
         """Also those that `git remote rename` has left pointing at the old name."""
         key = f"remote.{remote}.fetch"
@@ -168,26 +149,21 @@ class Hooks:
         self._repo.git("config", "--local", *args)
 
 
-def guard_pushes(log: Log, withheld: Sequence[Op]) -> None:
-    """Where git has these texts in the document, or is about to, see to it that a push stops."""
-    repo, texts = log.repo, guard.Withdrawn(log, withheld)
-    holders = texts.holders(["--ignore-missing", "HEAD", *CODE_BRANCHES])
-    waiting = (
-        texts.found_in(path, data)
-        for path in guard.FILES
-        for data in (repo.staged(path), read_bytes(os.path.join(repo.root, path)))
-    )
-    if not holders and not any(waiting):
-        return
-    was_there = sites_of(repo)["pre-push"].is_active()
-    is_guarded = Hooks(repo).install_guard()
-    if is_guarded and not was_there:
-        log.warn("nxs has added a pre-push hook, which stops a push that would send this text")
-    if holders:
-        outcome = "a push of it will be stopped"
-        if not is_guarded:
-            outcome = "git runs no hook of nxs that would stop its push (see `nxs hooks install`)"
-        log.warn(f"{guard.finding(holders)}, and {outcome}; {guard.remedy(repo, holders)}")
+def install_guard(repo: Repository) -> bool:
+    """The least with which a push is checked, and only in the git dir. Says whether it is."""
+    site, is_installed = sites_of(repo)["pre-push"], os.path.isfile(state.runner(repo))
+    if isinstance(site, Chained):
+        site.install()
+    elif not is_installed:
+        return False
+    _write_runner(repo, state.runner(repo) if is_installed else state.guard(repo))
+    return site.is_active()
+
+
+def _write_runner(repo: Repository, path: str) -> None:
+    if read_bytes(path) != script("run"):
+        write_atomic(path, script("run"), mode=0o755, shared=True)
+    repo.git("config", "--local", "nxs.program", _program())
 
 
 def _program() -> str:

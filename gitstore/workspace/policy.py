@@ -16,16 +16,17 @@ class ModulePolicy(NamedTuple):
         return withdrawn(self.log, unsent)
 
     def after_withholding(self, ops: list[Op]) -> None:
-        from gitstore.githooks.installer import guard_pushes
+        from gitstore.githooks.arming import guard_withheld
 
-        remedy = "look for the text in unpushed commits before you push"
-        with self.log.afterwards("pushes of the code are not guarded", remedy):
-            guard_pushes(self.log, ops)
+        guard_withheld(self.log, ops)
 
     def after_join(self, *, is_first: bool) -> None:
         renames.follow_renames(self.log, is_first=is_first)
 
     def clear_files(self, lost: list[Op], *, asked: bool) -> list[str]:
+        from gitstore.githooks.arming import guard_erased
+
         from .erase.files import clear
 
+        guard_erased(self.log, lost)
         return clear(self.log, lost, asked)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.repos import DOC
+from tests.repos import DOC, Clone
 
 PRIVATE = "sick leave"
 STOPPED = "nxs has stopped this push"
@@ -74,6 +74,29 @@ def test_older_commits_are_mended_by_the_rebase_that_is_shown(team, repo, has_ho
     ]
     assert "text of later" in team.remote.git("show", f"main:{DOC}") and not has_left(team)
     assert repo.git("status", "--porcelain") == " M code"
+
+
+@pytest.mark.parametrize("is_forgotten_first", [False, True])
+def test_an_erased_text_is_stopped_by_its_commit(team, repo, is_forgotten_first):
+    write(repo)
+    repo.commit(code="1")
+    if is_forgotten_first:
+        repo.ws.memory.forget("k")
+    repo.ws.erase("k")
+    follow(repo, stopped(repo))
+    repo.git("push", "-q")
+    assert team.remote.git("show", "main:code") == "1" and not has_left(team)
+
+
+def test_a_repository_without_commits_and_a_personal_store_need_no_guard(repo, tmp_path):
+    Clone(tmp_path).git("init", "-q", "unborn")
+    unborn = Clone(tmp_path / "unborn").init()
+    write(unborn)
+    unborn.ws.memory.forget("k")
+    repo.ws.personal.remember(PRIVATE, key="own", introduction="line")
+    repo.ws.personal.forget("own")
+    assert unborn.warnings == repo.warnings == []
+    assert repo.ws.personal.restore("own").body == PRIVATE
 
 
 def test_a_text_that_was_staged_when_it_was_forgotten_is_stopped_too(repo):

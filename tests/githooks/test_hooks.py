@@ -312,6 +312,22 @@ def test_a_commit_starts_the_program_only_when_it_may_have_work(team, repo, step
     assert "second" in repo.git("show", f"HEAD:{DOC}")
 
 
+def test_without_sync_a_push_starts_the_program_only_if_it_may_carry_a_withheld_text(repo, steps):
+    repo.ws.hooks.install()
+    repo.remember("committed")
+    repo.commit()
+    repo.git("push", "-q")
+    repo.remember("private")
+    repo.ws.memory.forget("private")
+    repo.commit(code="1")
+    repo.git("push", "-q")
+    assert "pre-push" not in steps()
+    repo.remember("another")
+    repo.commit()
+    repo.git("push", "-q")
+    assert steps()[-1] == "pre-push"
+
+
 @pytest.mark.skipif(not shutil.which("setsid"), reason="needs setsid")
 def test_a_push_starts_the_program_only_when_a_side_has_news(team, repo, steps):
     repo.git("push", "-q")

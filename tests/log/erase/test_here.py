@@ -31,7 +31,9 @@ def test_a_forgotten_leak_is_not_published_by_the_next_push(team):
     alice.ws.memory.search("staging")
     alice.ws.memory.forget("db")
     alice.remember("after")
-    assert {"objects", ".git/nxs/cache.sqlite-wal"} <= set(traces(alice))
+    assert {".git/nxs-kept/withheld/withdrawn.json", ".git/nxs/cache.sqlite-wal"} <= set(
+        traces(alice)
+    )
 
     done = alice.ws.erase("db")
 
@@ -185,6 +187,7 @@ def test_a_committed_document_is_named_and_is_no_source_for_the_text(repo):
     repo.git("checkout", DOC)
     assert repo.ws.memory.document.check().status == "behind"
     assert "erased" in repo.ws.memory.import_from(repo / DOC, allow_secret=True).skipped[0].reason
+    assert "added a pre-push hook" in repo.warnings.pop()
     repo.remember("next")
     assert (traces(repo), repo.warnings) == ([], [])
 
