@@ -69,15 +69,10 @@ class Hooks:
 
     def install(self, *, check: bool = False, sync: bool = False) -> HooksStatus:
         """`check`: pre-commit blocks on drift instead of mending it. `sync`: a push syncs too."""
-        for name, site in sites_of(self._repo).items():
-            if name != "pre-push" or sync:
-                site.install()
-            else:
-                # A project's tracked hook keeps its line, which teammates may rely on.
-                Chained(Path(self._repo.common_dir, "hooks", name)).uninstall()
-        if read_bytes(self._runner) != script("run"):
-            write_atomic(self._runner, script("run"), mode=0o755, shared=True)
-        self._config("nxs.program", _program())
+        for site in sites_of(self._repo).values():
+            site.install()
+        _write_runner(self._repo, str(self._runner))
+        remove(state.guard(self._repo))
         self._config("nxs.check", str(check).lower())
         self._config("nxs.sync", str(sync).lower())
         self._config("merge.nxs.driver", _DRIVER)
@@ -108,6 +103,7 @@ class Hooks:
         elif attributes and _ATTRIBUTE in attributes:
             write_atomic(self._attributes, attributes.replace(_ATTRIBUTE, b""))
         remove(self._runner)
+        remove(state.guard(self._repo))
         forget_note(self._repo)
         with contextlib.suppress(OSError):
             self._runner.parent.rmdir()
@@ -151,6 +147,23 @@ class Hooks:
 
     def _config(self, *args: str) -> None:
         self._repo.git("config", "--local", *args)
+
+
+def install_guard(repo: Repository) -> bool:
+    """The least with which a push is checked, and only in the git dir. Says whether it is."""
+    site, is_installed = sites_of(repo)["pre-push"], os.path.isfile(state.runner(repo))
+    if isinstance(site, Chained):
+        site.install()
+    elif not is_installed:
+        return False
+    _write_runner(repo, state.runner(repo) if is_installed else state.guard(repo))
+    return site.is_active()
+
+
+def _write_runner(repo: Repository, path: str) -> None:
+    if read_bytes(path) != script("run"):
+        write_atomic(path, script("run"), mode=0o755, shared=True)
+    repo.git("config", "--local", "nxs.program", _program())
 
 
 def _program() -> str:
