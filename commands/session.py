@@ -21,7 +21,7 @@ allow_secret = click.option(
     "--allow-secret", is_flag=True, help="Store text that looks like a credential."
 )
 force = click.option(
-    "--force", is_flag=True, help="As an agent, also change or remove a memory in `rules`."
+    "--force", is_flag=True, help="As an agent, also change or remove a rule or a guard."
 )
 personal = click.option("--personal", is_flag=True, help="Your own memories, not the team's.")
 from_file = click.option("--file", "file", metavar="PATH", help="Read the text from a file.")

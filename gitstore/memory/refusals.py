@@ -7,7 +7,7 @@ from gitstore.log import Db, Entity, same, stored_entity
 from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 
-from . import MODULE, RULES, view
+from . import GUARDS, MODULE, RULES, view
 from .lines import PERSONAL
 from .reads import recall_from
 from .record import memory_of, sound_values
@@ -40,7 +40,10 @@ def refuse_changed_rules(tx: Transaction, snapshot: Snapshot) -> None:
 
 
 def is_rule(entity: Entity | None) -> bool:
-    return (memory := memory_of(entity)) is not None and memory.category == RULES
+    """A memory with a guard is one in any category."""
+    if entity is None or (memory := memory_of(entity)) is None:
+        return False
+    return memory.category == RULES or any(map(entity.value, GUARDS))
 
 
 def _changes_a_rule(op: Op, entity: Entity | None) -> bool:

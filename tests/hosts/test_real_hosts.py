@@ -52,7 +52,9 @@ def test_the_registered_server_answers(host, shop):
 
 
 def test_a_path_rule_of_five_kilobytes_arrives_whole(host, repo):
-    rule = "\n".join(f"- Point {n}: keep each module small, and give it one job." for n in range(95))
+    rule = "\n".join(
+        f"- Point {n}: keep each module small, and give it one job." for n in range(95)
+    )
     repo.commit(**{"src/a.py": "1\n"})
     repo.remember("modules", rule, category="rules", applies="src/**")
     repo.run("nxs", "setup", host.name)

@@ -1,8 +1,10 @@
 """Before a tool call: stopping it for a guard, and letting it through when it is repeated."""
 
+import contextlib
 import json
 from collections.abc import Sequence
 
+from gitstore.base.errors import NxsError
 from gitstore.base.files import read_bytes, remove
 from gitstore.memory.guards import findings
 from gitstore.memory.guards.findings import Finding
@@ -19,14 +21,7 @@ def answer(snapshot: Snapshot, event: Event) -> Reply:
     started = runs(call.line, powershell=call.powershell) if call.line else []
     found = _findings(snapshot, event, started)
     if found and findings.are_on(repo):
-        from .reasons import overridden, reason
-
-        is_strict = any(finding.guard.strict for finding in found)
-        turn = "first" if is_strict or not event.conversation else _turn(snapshot, event)
-        if turn == "first":
-            may_repeat = bool(event.conversation) and not is_strict
-            return Reply(reason(snapshot, found, may_repeat), decision="deny")
-        return Reply(for_user=overridden(found)) if turn == "repeated" else Reply()
+        return _decision(snapshot, event, found)
     if event.conversation:
         remove(path_of(repo, _record(event)))
     if event.host == "claude" and any(run.program in ("nxm", "nxs") for run in started):
@@ -35,6 +30,22 @@ def answer(snapshot: Snapshot, event: Event) -> Reply:
         if why := beyond_claudes(repo, started):
             return Reply(why, decision="ask")
     return Reply()
+
+
+def _decision(snapshot: Snapshot, event: Event, found: list[Finding]) -> Reply:
+    from gitstore.memory.guards.counts import count
+
+    from .reasons import overridden, reason
+
+    may_repeat = bool(event.conversation) and not any(each.guard.strict for each in found)
+    turn = _turn(snapshot, event) if may_repeat else "first"
+    if turn == "echo":
+        return Reply()
+    with contextlib.suppress(NxsError, OSError):  # A lost count must not lift a strict guard.
+        count(snapshot.repo, (each.guard.key for each in found), overridden=turn == "repeated")
+    if turn == "repeated":
+        return Reply(for_user=overridden(found))
+    return Reply(reason(snapshot, found, may_repeat), decision="deny")
 
 
 def _findings(snapshot: Snapshot, event: Event, started: Sequence[Run]) -> list[Finding]:
