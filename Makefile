@@ -20,14 +20,16 @@ lint: $(VENV)/.tools
 	"$(BIN)/lint-imports"
 
 # A plain install, as users have: an editable one adds to every process's start-up.
-# ARGS names the parts to run, and CORPUS a folder of memories and queries.
+# ARGS names the parts to run, CORPUS a folder of memories and queries, and MOMENTS one of
+# rules, failures and chores.
 # NXS_BENCH_BASE, the bin folder of another install, pairs each row with that install.
 bench:
 	$(PYTHON) -m venv .venv-bench
 	rm -rf build
 	.venv-bench/bin/pip install -q ".[bench]"
 	$(if $(ARGS)$(NXS_BENCH_BASE),:,.venv-bench/bin/python) -m pytest -q bench --benchmark-columns=median,iqr,rounds --benchmark-sort=name
-	$(if $(CORPUS),NXS_BENCH_CORPUS="$(CORPUS)") .venv-bench/bin/python -m bench $(ARGS)
+	$(if $(CORPUS),NXS_BENCH_CORPUS="$(CORPUS)") $(if $(MOMENTS),NXS_BENCH_MOMENTS="$(MOMENTS)") \
+		.venv-bench/bin/python -m bench $(ARGS)
 
 faults: $(VENV)/.tools
 	NXS_TEST_KILLS=500 NXS_TEST_ROUNDS=25 NXS_TEST_CLONES=50 NXS_TEST_TREES=500 \

@@ -5,8 +5,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import base, footprint, retrieval, stores
+from . import base, footprint, moments, retrieval, stores
 from .parts import AGAINST_BASE, PARTS
+
+# The parts that count hits in a corpus, each with the variables that name its folders.
+SHARES = {
+    "retrieval": (retrieval.measure, ["NXS_BENCH_CORPUS"]),
+    "moments": (moments.measure, ["NXS_BENCH_CORPUS", "NXS_BENCH_MOMENTS"]),
+}
 
 
 def compare(parts, scratch):
@@ -35,13 +41,14 @@ def sizes(scratch):
     print(f"\nThe packed log of 100,000 commits on 10,000 memories takes {pack:.0f} MB.")
 
 
-def delivery(scratch):
-    corpus = os.environ.get("NXS_BENCH_CORPUS")
-    if not corpus:
-        print("\nNXS_BENCH_CORPUS is not set: skipping the retrieval figures")
+def shares(name, scratch):
+    measure, variables = SHARES[name]
+    folders = [os.environ.get(variable) for variable in variables]
+    if not all(folders):
+        print(f"\nThe part `{name}` needs {' and '.join(variables)}: skipping it")
         return
-    print("\n| Queries | Count | Share |\n|---|--:|--:|")
-    for what, hits, total in retrieval.measure(corpus, Path(tempfile.mkdtemp(dir=scratch))):
+    print("\n| Cases | Count | Share |\n|---|--:|--:|")
+    for what, hits, total in measure(*folders, Path(tempfile.mkdtemp(dir=scratch))):
         if total:
             print(f"| {what} | {hits} of {total} | {hits / total:.0%} |", flush=True)
 
@@ -81,7 +88,7 @@ def against_base(names):
 
 
 def main(names):
-    check(names, [*PARTS, "sizes", "retrieval"])
+    check(names, [*PARTS, "sizes", *SHARES])
     stores.OUT.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=stores.OUT) as scratch:
         stores.isolate(scratch)
@@ -90,8 +97,9 @@ def main(names):
         )
         if "sizes" in names or not names:
             sizes(scratch)
-        if "retrieval" in names or not names:
-            delivery(scratch)
+        for name in SHARES:
+            if name in names or not names:
+                shares(name, scratch)
         if not names:
             plot(rows)
 

@@ -3,6 +3,8 @@
 import json
 import os
 
+from gitstore import Workspace
+
 from . import stores
 from .comparisons import NXS, python
 from .timing import paired, program, run
@@ -58,3 +60,33 @@ def agent_hooks(root):
             return run(repo, HOOK, "claude", kind, stdin=payload(repo))
 
         yield work, "importing sqlite3, json", limit, paired(hook, bare, 61)
+
+
+def guards(root):
+    (repo,) = stores.team(root, 10_000, "ours")
+    with Workspace.open(repo) as ws, ws.log.write() as tx:
+        for number in range(50):
+            program = ("git", "npm", "make", "docker", f"tool{number}")[number % 5]
+            values = {
+                "forbid_command": [f"{program} verb{number} --flag"],
+                "forbid_edit": [f"made{number}/**"],
+                "forbid_text": [f"call{number}(", f"other{number}("],
+                "on_error": [f"error number {number} has come"],
+            }
+            tx.put("memory", f"fact-{number}", "classify", values)
+    (repo / "notes.py").touch()
+    shell = {"command": "git status --short && cat notes.py | head -5"}
+    edit = {"file_path": str(repo / "notes.py"), "old_string": "a", "new_string": "b"}
+    bare = python("import sqlite3, json")
+    for kind, work, arguments in (
+        ("tool", "before a command", shell),
+        ("tool", "before an edit", edit),
+        ("file", "after a command", shell),
+    ):
+        payload = event(repo, tool_input=arguments, tool_response={"stdout": "a line\n" * 40})
+
+        def hook(kind=kind, payload=payload):
+            return run(repo, HOOK, "claude", kind, stdin=payload)
+
+        hook()
+        yield f"the hook {work}, 200 guards", "importing sqlite3, json", 1.7, paired(hook, bare, 61)

@@ -2,8 +2,10 @@
 
 import click
 
+from gitstore.githooks.installer import record_program
 from gitstore.hosts.setup import api as hosts
 from gitstore.hosts.setup.catalog import HOSTS
+from gitstore.memory.document.fallback_index import keep_first_keys
 
 from ..boundary import Command
 from ..mcp.command import INSTALL, has_sdk
@@ -45,6 +47,9 @@ def setup(host: str, check: bool, remove: bool, **wanted: bool) -> int:
     else:
         has_store = log.tip() is not None
         report = hosts.install(log.repo, host, **wanted)
+        record_program(log.repo)
+        if has_store:
+            keep_first_keys(log)
         closing = f"Next: commit these files; {HOSTS[host].advice}" if report.changed else ""
         if granted := hosts.granted(host, report):
             closing = f"The agent may now run {granted} without asking.\n{closing}"

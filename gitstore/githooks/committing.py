@@ -6,7 +6,7 @@ from gitstore import config
 from gitstore.git.remotes import current_branch, default_branch
 from gitstore.git.repository import Repository
 from gitstore.log import Log
-from gitstore.memory.document import NAME
+from gitstore.memory.document import FIRST_KEYS, NAME
 from gitstore.memory.review.document import ReviewedDocument
 
 from .fastpath import note_nothing_to_do
@@ -75,6 +75,8 @@ def _stage(log: Log, document: ReviewedDocument) -> None:
     if NAME in staged and document.check(staged=True).status == "edited":
         document.keep_copy(log.repo.git("cat-file", "blob", f":0:{NAME}").out, "was edited by hand")
     log.repo.git(*_ANY_LINE_ENDS, "add", "--", NAME)
+    if log.repo.git("ls-files", "-mo", "--exclude-standard", "--", FIRST_KEYS).out:
+        log.repo.git(*_ANY_LINE_ENDS, "add", "--", FIRST_KEYS)
     follows = config.load(log.repo, log.warn).document_follows_writes
     if follows and not _on_default_branch(log.repo):
         log.warn(

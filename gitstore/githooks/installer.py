@@ -13,14 +13,14 @@ from gitstore.git.remotes import default_remote, remote_names
 from gitstore.git.repository import Repository
 from gitstore.log.refs import NOTES, TRACKING
 from gitstore.log.sync.remote import refspecs
-from gitstore.memory.document import NAME
+from gitstore.memory.document import FIRST_KEYS, NAME
 
 from . import state
 from .fastpath import forget_note
 from .sites import RUNNER, Chained, script, sites_of
 
 _DRIVER = f"sh {RUNNER} merge-driver %O %A %B"
-_ATTRIBUTE = f"/{NAME} merge=nxs\n".encode()
+_ATTRIBUTES = (f"/{NAME} merge=nxs\n".encode(), f"/{FIRST_KEYS} merge=union\n".encode())
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,9 @@ class Hooks:
             self._drop_refspecs(remote, keep=refspecs(remote))
             for refspec in refspecs(remote):
                 self._add(f"remote.{remote}.fetch", refspec)
-        if _ATTRIBUTE not in (attributes := read_bytes(self._attributes) or b""):
-            write_atomic(self._attributes, _ATTRIBUTE + attributes, shared=True)
+        attributes = read_bytes(self._attributes) or b""
+        if lacking := b"".join(line for line in _ATTRIBUTES if line not in attributes):
+            write_atomic(self._attributes, lacking + attributes, shared=True)
         return self.status()
 
     def uninstall(self) -> HooksStatus:
@@ -98,10 +99,13 @@ class Hooks:
             self._config("--fixed-value", "--unset-all", "notes.rewriteRef", NOTES)
         for remote in remote_names(self._repo):
             self._drop_refspecs(remote, keep=[])
-        if (attributes := read_bytes(self._attributes)) == _ATTRIBUTE:
+        attributes = rest = read_bytes(self._attributes) or b""
+        for line in _ATTRIBUTES:
+            rest = rest.replace(line, b"")
+        if rest and rest != attributes:
+            write_atomic(self._attributes, rest, shared=True)
+        elif attributes and not rest:
             remove(self._attributes)
-        elif attributes and _ATTRIBUTE in attributes:
-            write_atomic(self._attributes, attributes.replace(_ATTRIBUTE, b""))
         remove(self._runner)
         remove(state.guard(self._repo))
         forget_note(self._repo)
@@ -163,6 +167,11 @@ def install_guard(repo: Repository) -> bool:
 def _write_runner(repo: Repository, path: str) -> None:
     if read_bytes(path) != script("run"):
         write_atomic(path, script("run"), mode=0o755, shared=True)
+    record_program(repo)
+
+
+def record_program(repo: Repository) -> None:
+    """Git's hooks and the agents' look there where their PATH lacks it."""
     repo.git("config", "--local", "nxs.program", _program())
 
 

@@ -20,7 +20,8 @@ NOTE = {"text": BODY, "introduction": "a line"}
 REMEMBER = ["nxm", "remember", BODY, "--introduction", "a line"]
 
 # How a refusal's remedy differs from the command's.
-FLAGS = {"--allow-secret": "allow_secret", "--path": "paths", "--": "", "`nxf next`": "flow_next"}
+FLAGS = {"--forbid-": "forbid_", "--on-error": "on_error", "--allow-secret": "allow_secret"}
+FLAGS |= {"--path": "paths", "--": "", "`nxf next`": "flow_next"}
 
 # A tool, its arguments, and the command that it mirrors.
 MEMORY_CALLS = [
@@ -131,19 +132,40 @@ def test_the_handshake_carries_the_prime_block_and_small_schemas(project, mode):
         opening = client.instructions.encode()[:2048].decode()
         assert "- **rule**: never on a Friday\n" in opening
         assert [tool.name for tool in tools.tools if tool.name not in opening] == []
-        assert len(tools.model_dump_json(by_alias=True, exclude_none=True).encode()) < 10_000
+        assert len(tools.model_dump_json(by_alias=True, exclude_none=True).encode()) < 12_000
 
     session(project, script, mode)
 
 
 def test_a_memory_is_shown_though_its_staleness_cannot_be_told(project, monkeypatch):
-    def fail(self, key):
+    def fail(*_, **__):
         raise NxsError("io", "git has failed")
 
     project.remember("k", about=project.write("app.py", "code"))
-    monkeypatch.setattr(type(project.ws.memory), "stale", fail)
-    memory, (remark,) = tools.call(project.ws, "memory_show", {"key": "k"})
-    assert (memory.key, "git has failed" in remark) == ("k", True)
+    monkeypatch.setattr("gitstore.memory.checkout.truth.truths", fail)
+    assert tools.call(project.ws, "memory_show", {"key": "k"}).result.key == "k"
+    assert "git has failed" in project.warnings[-1]
+
+
+def test_a_list_has_a_limit_and_says_how_to_go_on(project):
+    for number in range(25):
+        project.remember(f"k{number:02}", f"Entry {number}.")
+    for tool, given, first in (("memory_list", {}, 20), ("memory_search", {"query": "entry"}, 10)):
+        found, (remark,) = tools.call(project.ws, tool, given)
+        assert (len(found), f"offset {first}" in remark) == (first, True)
+        found, remarks = tools.call(project.ws, tool, {**given, "offset": 20})
+        assert (len(found), remarks) == (5, [])
+
+
+def test_a_list_in_a_string_is_a_list_and_a_worktrees_path_is_its_own(project):
+    project.commit()
+    project.git("worktree", "add", "-q", ".trees/one")
+    file = str(project.write(".trees/one/new.py", "x"))
+    given = {"applies": '["*.py", "b/"]', "forbid_edit": "[id]", "about": json.dumps([file])}
+    tools.call(project.ws, "memory_add", {"text": "t", "introduction": "i", **given})
+    (record,) = project.ws.memory.export()
+    assert (record["applies"], record["forbid_edit"]) == (["*.py", "b/"], ["[id]"])
+    assert [*record["about"]] == ["new.py"]
 
 
 def test_search_ranks_as_the_command_does_within_its_filters(project):
@@ -203,7 +225,7 @@ def test_twenty_parallel_calls_beside_a_command_line_writer_lose_nothing(project
                 group.start_soon(keep_writing, client, f"mcp{number}", typing)
             await anyio.to_thread.run_sync(type_commands)
             typing.clear()
-        seen = json.loads(await call(client, "memory_list", {}))
+        seen = json.loads(await call(client, "memory_list", {"limit": 10_000}))
         assert {m["key"]: m["body"] for m in seen} == project.bodies()
 
     written = []

@@ -1,5 +1,7 @@
 """What the installed hooks say, and when they keep quiet."""
 
+import json
+
 import pytest
 
 from tests.hosts.conftest import BOM
@@ -7,6 +9,7 @@ from tests.hosts.hooks import PAYLOADS, Agent
 from tests.repos import at_once
 
 FILE_EVENTS = ("read", "edit", "write", "shell", "patch", "edit_many", "shell_in_folder")
+CHORE_LIKE = "commit and push, and fix the lint errors"
 
 
 def size(text):
@@ -27,20 +30,34 @@ def test_each_host_gets_prime_then_the_tasks_lines_then_the_files_text(ready, se
         assert BOM in agent(scenario, **another), scenario
 
 
-def test_small_talk_leaves_the_first_task_its_lines_and_later_prompts_need_a_strong_match(ready):
+def test_a_task_gets_its_lines_wherever_it_comes_and_a_chore_gets_none(ready):
+    ready.remember("ci", "Commit and push, then fix the lint errors.", introduction=CHORE_LIKE)
+    ready.remember("de", "Das ist die Regel, und das ist gut.", introduction="это нормально " * 9)
     agent = Agent(ready, "claude")
-    agent("start")
-    assert agent("prompt", prompt="hi") == agent("prompt", prompt="Good morning, Claude!") == ""
+    for chore in (
+        *("hi", "commit and push this", "fix the lint errors", "danke, das ist gut"),
+        *(
+            "спасибо, это нормально",
+            "[SYSTEM NOTIFICATION]\n<task-notification>refund ledger</task-notification>",
+        ),
+        "<system-reminder>the refund ledger</system-reminder>\nthanks",
+    ):
+        assert agent("prompt", prompt=chore) == "", chore
     assert agent("notification") == ""
     first = agent("prompt", prompt="tidy the lorem ipsum in the export")
-    assert first.count("- **") > 3
-    assert size(first) <= 6000
-    assert agent("prompt", prompt="now make the ledger page blue and add a footer to it") == ""
-    later = agent("prompt", prompt="a refund deletes the ledger entry")
+    assert ("**limit**" in first, size(first) <= 6000) == (True, True)
+    later = agent("prompt", prompt="a refund deletes the ledger entry, says the footer")
     assert (later.count("- **"), "**refund**" in later) == (1, True)
     assert agent("prompt", prompt="a refund deletes the ledger entry") == ""
     kept = b"".join(path.read_bytes() for path in (ready / ".git").rglob("*") if path.is_file())
     assert b"footer" not in kept
+
+
+def test_many_matches_stay_within_the_budget(ready):
+    for number in range(45):
+        ready.remember(f"q{number}", "A kestrel drains it.", introduction="sharded queue " * 14)
+    told = Agent(ready, "claude")("prompt", prompt="drain the sharded queue of kestrel")
+    assert 3000 < size(told) <= 6000
 
 
 def test_a_rule_that_arrives_comes_with_the_next_prompt_and_only_once(team, ready):
@@ -52,23 +69,8 @@ def test_a_rule_that_arrives_comes_with_the_next_prompt_and_only_once(team, read
     agent = Agent(ready, "claude")
     agent("start")
     ready.git("fetch", "-q")
-    assert agent("prompt", prompt="thanks").endswith("- **friday**: never deploy on a Friday\n")
+    assert agent("prompt", prompt="thanks").endswith("never deploy on a Friday [rule; new]\n")
     assert agent("prompt", prompt="thanks") == ""
-
-
-def test_a_file_brings_texts_that_fit_and_lines_for_the_rest_once(ready):
-    ready.remember("long", "x" * 3000, applies="src/*.py")
-    for number in range(30):
-        ready.remember(f"named{number}", "See src/export.py.", introduction="a line " * 20)
-    agent = Agent(ready, "claude")
-    told = agent("read")
-    assert BOM in told
-    assert "- **long**: about long\n" in told
-    assert told.count("- **named") > 3
-    assert size(told) <= 2000
-    assert agent("edit") == agent("read", path="src/other.py") == agent("read", path="README") == ""
-    ready.remember("bom", "It has changed.")
-    assert "It has changed." in agent("edit")
 
 
 def test_a_tied_memory_whose_line_prime_showed_still_comes_in_full_with_its_doubt(ready):
@@ -77,7 +79,9 @@ def test_a_tied_memory_whose_line_prime_showed_still_comes_in_full_with_its_doub
     agent = Agent(ready, "claude")
     assert "about recent" in agent("start")
     told = agent("edit", path="src/other.py")
-    assert told.endswith("### recent [rule; stale: src/other.py has changed]\nThe whole text.\n")
+    assert told.endswith(
+        "### recent [rule; stale: src/other.py has changed]\nabout recent\nThe whole text.\n"
+    )
 
 
 def test_a_subagent_and_a_compacted_conversation_start_afresh_and_a_resumed_one_does_not(ready):
@@ -147,4 +151,30 @@ def test_prime_and_a_tasks_lines_together_stay_below_the_hosts_cap(ready):
     agent = Agent(ready, "copilot")
     same = {"session_id": "one", "sessionId": "one"}
     agent("before_compact", **same)
-    assert 9216 < size(agent("prompt", prompt="lorem ipsum export limit", **same)) <= 10_000
+    assert 9216 < size(agent("prompt", prompt="export limit, refund ledger", **same)) <= 10_000
+
+
+def test_cursor_gets_prime_with_its_first_event_and_not_again(ready):
+    agent = Agent(ready, "cursor")
+    assert agent("read", path="README") == ready.ws.prime().text
+    assert agent("start") == agent("read", path="README") == ""
+
+
+def test_the_lines_of_a_start_hook_of_ones_own_are_not_repeated(repo):
+    own = {"SessionStart": [{"hooks": [{"type": "command", "command": "nxm prime"}]}]}
+    repo.write(".claude/settings.json", json.dumps({"hooks": own}))
+    repo.remember("night", introduction="reports are built at night")
+    repo.run("nxs", "setup", "claude")
+    assert Agent(repo, "claude")("prompt", prompt="speed up the nightly reports") == ""
+
+
+def test_rules_that_prime_left_out_or_could_not_introduce_come_with_the_first_prompt(ready):
+    with ready.ws.log.write() as tx:
+        for key, line in [*((f"r{n}", "never " * 25) for n in range(90)), ("bare", None)]:
+            values = {"body": f"Text of {key}.", "introduction": line, "category": "rules"}
+            tx.put("memory", key, "import", values)
+    agent = Agent(ready, "claude")
+    primed, first = agent("start"), agent("prompt", prompt="thanks")
+    assert all((f"**r{n}**" in primed) != (f"**r{n}**" in first) for n in range(90))
+    assert "Text of bare." in first
+    assert agent("prompt", prompt="thanks") == ""

@@ -61,7 +61,55 @@ def test_a_start_falls_back_on_the_documents_index(ready, host, lacking, without
     assert "word1" not in index
     assert 8900 < len(index.encode()) <= 9216
     assert f"\n{104 - index.count('- **')} more did not fit" in index
-    assert agent("prompt") == agent("read") == ""
+    assert index.splitlines()[-1].startswith("nxs ")
+    assert agent("prompt") == agent("read") == agent.stopped() == ""
+
+
+@pytest.mark.parametrize("lacking", ["the program", "the store"])
+def test_the_fallback_keeps_the_rules_first(team, ready, lacking, without_nxs, tmp_path):
+    ready.ws.hooks.install()
+    ready.ws.memory.classify_all([f"n{n}" for n in range(100)], category="architecture")
+    ready.remember("prod", introduction="never touch production " * 8, category="rules")
+    ready.git("add", ".claude", ".nxs/index.sh", ".nxs/hook.sh")
+    ready.git("commit", "-qm", "set up")
+    ready.git("clone", "-q", ".", tmp_path / "fresh")
+    env = without_nxs if lacking == "the program" else None
+    assert "**prod**" in Agent(Clone(tmp_path / "fresh"), "claude", env=env)("start")
+
+
+def test_a_program_that_is_not_on_the_hosts_path_is_found(repo, without_nxs):
+    repo.remember("npm", "Use pnpm.", forbid_command="npm")
+    for host in ("claude", "gemini"):
+        repo.run("nxs", "setup", host)
+        agent = Agent(repo, host, env=without_nxs)
+        assert agent("start") == repo.ws.prime().text
+        assert "Use pnpm." in agent.stopped(command="npm ci")
+
+
+def test_a_broken_config_costs_nothing_and_is_said_once_to_both(ready):
+    ready.write(".nxs/config.toml", "[prime\n")
+    agent = Agent(ready, "claude")
+    reply = agent.reply("start", "start")
+    told = reply["hookSpecificOutput"]["additionalContext"]
+    assert ("**n99**" in told, told.splitlines()[-1]) == (True, reply["systemMessage"])
+    assert "config.toml is not valid TOML" in reply["systemMessage"]
+    assert agent("resume") == agent("prompt", prompt="thanks") == ""
+    assert BOM in agent("read")
+
+
+def test_a_store_that_breaks_is_said_once_and_stops_no_call(ready):
+    ready.remember("npm", forbid_command="npm", strict=True)
+    agent = Agent(ready, "claude")
+    agent("start")
+    ready.git("update-ref", "-d", "refs/nxs/log")
+    assert "nxs doctor --repair" in agent("prompt")
+    assert agent("prompt") == agent.stopped(command="npm ci") == ""
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_every_line_exits_0_where_git_fails(ready, host):
+    ready.write(".git/config", "[broken")
+    assert len(run_all(ready, host, PAYLOAD)) >= 4
 
 
 def test_the_fallback_keeps_the_projects_budget(ready, without_nxs):
@@ -71,9 +119,9 @@ def test_the_fallback_keeps_the_projects_budget(ready, without_nxs):
 
 @pytest.mark.parametrize("stdin", [b"", b"\xff{", b"[1]", b'{"session_id": 1, "prompt": []}', None])
 def test_unreadable_input_still_gets_prime_and_nothing_else(ready, stdin):
-    start, subagent, prompt, file = run_all(ready, "claude", stdin)
+    start, subagent, *others = run_all(ready, "claude", stdin)
     assert ("# Project memory" in start, "# Project memory" in subagent) == (True, True)
-    assert prompt == file == ""
+    assert not any(others)
 
 
 def test_an_event_that_is_not_json_is_named_on_stderr(ready):
@@ -100,7 +148,7 @@ def test_held_locks_delay_no_hook(team, ready):
     cache.execute("BEGIN IMMEDIATE")
     with open(ready / ".git/nxs/lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        start, _, prompt, file = run_all(ready, "claude", PAYLOAD)
+        start, _, prompt, _, file, _ = run_all(ready, "claude", PAYLOAD)
     cache.close()
     assert ("**n99**" in start, "**refund**" in prompt, BOM[:20] in file) == (True, True, True)
 
@@ -111,7 +159,7 @@ def test_a_read_only_git_folder_gets_prime_and_a_write_names_the_sandbox(ready):
     if not shutil.which("unshare") or ready.run(*read_only, "true", code=None).returncode:
         pytest.skip("needs a mount namespace")
     ready.ws.close()
-    start, _, prompt, file = run_all(ready, "codex", PAYLOAD, *read_only)
+    start, _, prompt, _, file = run_all(ready, "codex", PAYLOAD, *read_only)
     assert "**n99**" in start
     assert prompt == file == ""
     write = ("nxm", "remember", "t", "--introduction", "i")

@@ -48,7 +48,7 @@ def test_codex_can_remember_from_within_its_default_sandbox(host, repo):
 def test_the_registered_server_answers(host, shop):
     shop.run("nxs", "setup", host.name, "--mcp", "--start-only")
     session = host.run(shop, "Look it up", [Mcp("memory_search", {"query": "ledger refund"})])
-    assert "**refund**" in session.texts()[-1]
+    assert "Refunds are ledger entries." in session.texts()[-1]
 
 
 def test_a_path_rule_of_five_kilobytes_arrives_whole(host, repo):
@@ -98,7 +98,7 @@ def test_the_grant_lets_the_agent_remember_and_no_more(host, repo, tmp_path):
     repo.run("nxs", "setup", host.name)
     write = "nxm remember --introduction i --key"
     lines = [
-        f"{write} kept 'It works.' --forbid-command 'git push --force'",
+        f"{write} kept 'It works.' --forbid-command 'git push -f'",
         f"{write} a --file {tmp_path}/outside",
         f"{write} b --fi''le .env",
         f"{write} c - < .env",

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import tomllib
 
 import pytest
@@ -108,14 +109,16 @@ def test_a_hook_with_another_fallback_is_ours_to_replace_and_remove(project, hos
     repo, bare = project.ws.log.repo, files(project)
     setup.install(repo, host, pull=True)
     current, path = files(project), project / HOSTS[host].start.file
-    other = "nxs prime 2>/dev/null || sh .nxs/index.sh"
-    other = other if len(HOSTS[host].scripts) == 1 else f"({other})"
-    earlier = path.read_text().replace("sh .nxs/index.sh", other)
+    earlier = re.sub(r"sh .nxs/hook.sh [\w -]+\|\| ", "", path.read_text())
+    earlier = earlier.replace(" ; exit 0", "").replace(
+        '"Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell"',
+        '"Read|Edit|MultiEdit|Write|NotebookEdit|Bash"',
+    )
 
     path.write_text(earlier)
     assert not setup.check(repo, host).ok
     setup.install(repo, host, pull=True)
-    assert files(project) == current
+    assert json.loads(path.read_text()) == json.loads(current[path])
 
     path.write_text(earlier)
     setup.remove(repo, host)
@@ -210,7 +213,7 @@ def test_start_only_and_pull_hold_as_they_were_given_last(project):
         return json.loads((project / ".claude/settings.json").read_text())["hooks"]
 
     project.run("nxs", "setup", "claude", "--pull")
-    assert [*hooks()] == ["SessionStart", "SubagentStart", "UserPromptSubmit", "PostToolUse"]
+    assert len(hooks()) == 6
     assert "--pull" in json.dumps(hooks())
     project.run("nxs", "setup", "claude", "--check")
     project.run("nxs", "setup", "claude", "--start-only")
@@ -284,3 +287,15 @@ def test_a_project_from_nexus_flow_gets_each_part_once_and_no_hook_fails(project
 def test_the_hooks_for_board_and_chat_say_nothing_in_a_clone_without_a_store(team):
     done = team.clone("bob").run("sh", "-c", "nxf prime && nxc prime")
     assert done.stdout + done.stderr == ""
+
+
+def test_the_grant_goes_beside_the_users_own_rules_and_is_named(project):
+    own = {"permissions": {"allow": ["Bash(make *)"], "deny": ["Read(.env)"]}}
+    path = project.write(".claude/settings.json", json.dumps(own))
+    assert "may now run `nxm remember`" in project.run("nxs", "setup", "claude").stdout
+    rules = json.loads(path.read_text())["permissions"]
+    assert (rules["allow"][0], "Bash(nxm remember *)" in rules["allow"]) == ("Bash(make *)", True)
+    assert "Bash(nxm remember *--allow-secret*)" in rules["ask"]
+    assert "may now" not in project.run("nxs", "setup", "claude").stdout
+    project.run("nxs", "setup", "claude", "--start-only")
+    assert json.loads(path.read_text())["permissions"] == own["permissions"]

@@ -57,7 +57,7 @@ def test_what_was_filed_or_placed_and_then_the_newest_get_the_room(repo):
     load(repo, [(f"k{n:02}", "x" * 99, "misc") for n in range(40)])
     repo.ws.memory.reorder(["k01"])
     repo.remember("k02", "rewritten", introduction="x" * 99)
-    primed = repo.ws.prime(budget=2000)
+    primed = repo.ws.prime(budget=2150)
     assert keys(primed) == ["overview", "rule", "k01", "k02", *(f"k{n}" for n in range(32, 40))]
     assert f"\n## Rules\n\n- **rule**: {'x' * 99}\n\n## Facts\n\n- **k01**" in primed.text
     assert all(word in primed.text for word in ("nxm context", "--category", "--about"))
@@ -89,3 +89,30 @@ def test_the_budget_comes_from_the_config_and_has_a_floor(repo):
     assert 1800 < len(repo.run("nxm", "prime").stdout.encode()) <= 2000
     with pytest.raises(NxsError, match="256 or more"):
         repo.ws.prime(budget=10)
+
+
+def test_rules_for_the_whole_project_precede_those_for_paths_and_in_a_class_the_newest_stay(repo):
+    repo.remember("old-rule", introduction="x" * 150, category="rules")
+    for n in range(8):
+        repo.remember(f"p{n}", introduction="x" * 150, category="rules", applies=f"ui/w{n}/**")
+    primed = repo.ws.prime(budget=800)
+    assert keys(primed) == ["old-rule", "p6", "p7"]
+    (line,) = [line for line in primed.text.splitlines() if "p7" in line]
+    assert (line.endswith(" [for ui/w7/**]"), line in repo.run("nxm", "index").stdout) == (
+        True,
+        True,
+    )
+    repo.ws.memory.classify_all([f"p{n}" for n in range(8)], category="architecture")
+    repo.remember("new", introduction="x" * 150, category="architecture")
+    assert keys(repo.ws.prime(budget=800)) == ["p7", "new", "old-rule"]
+
+
+def test_stale_marks_stay_within_the_budget(repo):
+    repo.commit(**{"a.py": "1\n"})
+    for n in range(12):
+        repo.remember(f"k{n}", introduction="x" * 60, about="a.py")
+    repo.commit(**{"a.py": "2\n"})
+    for budget in range(500, 1400, 150):
+        primed = repo.ws.prime(budget=budget)
+        assert len(primed.text.encode()) <= budget
+        assert primed.text.count("[stale: a.py has changed]") == len(primed.memories) > 0

@@ -41,7 +41,7 @@ def parse(host: str, payload: dict[str, Any], cwd: str) -> Call:
     tool = first_text(payload, "tool_name", "toolName").lower()
     arguments = _decoded(payload.get("tool_input", payload.get("toolArgs")))
     given = arguments if isinstance(arguments, dict) else {"patch": arguments}
-    folder = os.path.join(cwd, first_text(given, *_FOLDER))
+    folder = os.path.normpath(os.path.join(cwd, first_text(given, *_FOLDER)))
     line = first_text(given, "command", "cmd", "patch", "input")
     if line.lstrip().startswith(_PATCH_START):
         edits = tuple(patched(line, folder))

@@ -68,8 +68,8 @@ def _changed(
 def _end_of(snapshot: Snapshot, key: str) -> str:
     from gitstore.memory.record import new_key
 
-    entity = snapshot.entity(key)
-    if entity and (new := new_key(entity)):
+    held = [snapshot.entity(key), *(log.entity(MODULE, key) for log in snapshot.personal)]
+    for new in filter(None, map(new_key, filter(None, held))):
         return f"**{key}** is now called {new}."
     return f"**{key}** has been withdrawn, and what it said no longer holds."
 

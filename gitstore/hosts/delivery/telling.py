@@ -164,4 +164,5 @@ def _has_own_hook(snapshot: Snapshot, event: Event, seen: Conversation) -> bool:
     if seen.began_at or event.named_by not in HOSTS:
         return False
     settings = read_bytes(os.path.join(snapshot.repo.root, HOSTS[event.named_by].hooks_file)) or b""
-    return b"nxs prime" in settings or b"nxm prime" in settings
+    commands = settings.replace(b"Bash(nx", b"")  # Permissions name the commands too.
+    return b"nxs prime" in commands or b"nxm prime" in commands

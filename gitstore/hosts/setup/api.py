@@ -40,20 +40,20 @@ class Edits:
         return self._files[name]
 
     def state(self, piece: Piece) -> State:
-        return piece.state(self._text(piece))
+        return piece.state(self.text_of(piece))
 
     def add(self, piece: Piece) -> None:
         """Or bring it up to date."""
-        text = self._text(piece)
+        text = self.text_of(piece)
         if piece.state(text) == "missing":
             self._depths[_label(piece)] = piece.depth(text)
         self._edited[piece.file] = piece.add(text)
 
     def remove(self, piece: Piece) -> None:
         depth = self._depths.pop(_label(piece), 0)
-        self._edited[piece.file] = piece.remove(self._text(piece) or "", depth)
+        self._edited[piece.file] = piece.remove(self.text_of(piece) or "", depth)
 
-    def _text(self, piece: Piece) -> str | None:
+    def text_of(self, piece: Piece) -> str | None:
         return self._edited.get(piece.file, self.file(piece.file).text)
 
     def save(self) -> bool:
@@ -193,7 +193,7 @@ def _take_out(edits: Edits, kit: Kit, pieces: Sequence[Piece]) -> list[SetupStep
     for piece in reversed(pieces):
         status: str = edits.state(piece)
         if status in ("present", "outdated"):
-            if any(_starts(edits, user) for user in _users(piece, kit)):
+            if _is_still_needed(edits, piece, kit):
                 status = "shared"
             else:
                 status = "removed"
@@ -203,11 +203,12 @@ def _take_out(edits: Edits, kit: Kit, pieces: Sequence[Piece]) -> list[SetupStep
     return steps
 
 
-def _users(piece: Piece, kit: Kit) -> list[Kit]:
-    """The hosts whose start hook, if it is still there, needs the piece."""
-    if piece in SCRIPTS:  # Its own hook stays if the user has changed it.
-        return [*HOSTS.values()]
-    return [other for other in HOSTS.values() if other is not kit and piece == INSTRUCTIONS]
+def _is_still_needed(edits: Edits, piece: Piece, kit: Kit) -> bool:
+    """By another host, or by a hook of this one that the user has changed."""
+    if piece in SCRIPTS and ".nxs/" in (edits.text_of(kit.start) or ""):
+        return True
+    others = (other for other in HOSTS.values() if other is not kit)
+    return piece in (INSTRUCTIONS, *SCRIPTS) and any(_starts(edits, other) for other in others)
 
 
 def _starts(edits: Edits, kit: Kit) -> bool:

@@ -1,7 +1,6 @@
 """The two scripts that a hook's line falls back on. They need nothing but sh, sed, tr and git."""
 
-from gitstore.memory.document import NAME
-from gitstore.memory.document.fallback_index import FIRST_KEYS
+from gitstore.memory.document import FIRST_KEYS, NAME
 
 from .pieces import Script
 

@@ -15,9 +15,8 @@ from gitstore.log import Db, Log, stored_entity
 from gitstore.memory import MODULE, view
 from gitstore.memory.lines import INDEX_PATTERN, listed_line
 
-from . import FIRST_LINE, NAME
+from . import FIRST_KEYS, FIRST_LINE, NAME
 
-FIRST_KEYS = ".nxs/rules-first"
 _ITS_HEAD = f"# Generated. Without nxs, a session starts with these lines of {NAME}.\n"
 _HEAD = f"# Project memory\n\nThe full text of each line is under its key in {NAME}.\n\n"
 _FRAME = 400

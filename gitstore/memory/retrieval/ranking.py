@@ -17,7 +17,7 @@ from .work import Work
 # How many times a word that one memory has the best match must score, for a prompt that has one
 # telling word, and for one that has more.
 _ENOUGH_ALONE = 1.2
-_ENOUGH = 0.85
+_ENOUGH = 0.75
 # Among so few memories no word is rare, and any telling one will do.
 _FEW = 10
 # The weight of a path that few memories name.

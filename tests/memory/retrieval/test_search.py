@@ -111,3 +111,20 @@ def test_punctuation_is_never_query_syntax(project):
 
 def test_a_text_of_characters_that_python_does_not_know_is_remembered(repo):
     assert repo.remember("new", "\U0003134b").body == "\U0003134b"
+
+
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [
+        ("Миграции запускаются только вручную", "исправь миграцию"),
+        ("Rechnungen werden nie gelöscht", "Rechnung stornieren"),
+        ("Eine Zahlung wird einmal versucht", "bitte die Zahlungen ansehen"),
+        ("Ödemeler iki kez denenir", "ödeme hatası"),
+        ("Fatura silinmez", "faturaları göster"),
+    ],
+)
+def test_an_inflected_word_finds_its_other_forms(repo, text, asked):
+    repo.remember("wanted", text)
+    repo.remember("other", "Something else entirely.")
+    assert [hit.memory.key for hit in repo.ws.memory.search(asked)] == ["wanted"]
+    assert [found.key for found in repo.ws.memory.context(asked).memories] == ["wanted"]
