@@ -27,6 +27,7 @@ _NEWS_BUDGET = 3000
 _LEAST_FOR_LINES = 2000
 # More of these than any event has room for.
 _MOST_TEXTS = 100
+_BEST = 150
 _FOR_TASK = "Project memory that may bear on this task. `nxm recall KEY` has each full text.\n"
 _FOR_ERROR = "Project memory about this error:\n"
 _CHANGED = "The project memory has changed:\n"
@@ -47,7 +48,7 @@ class _Offer(NamedTuple):
     lines_heading: str = _FOR_TASK
     lines: Sequence[Shown] = ()
     lines_budget: int = BUDGET
-    chances: Sequence[tuple[str, str]] = ()
+    chances: Sequence[tuple[str, ...]] = ()
 
 
 def at_prompt(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
@@ -61,14 +62,16 @@ def at_prompt(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
     work = work._replace(paths=work.paths + yet_to_be_written(repo, event.cwd, work))
     found = matches(snapshot, work, repo, unasked=True)
     tied = [match for match in found if match.covers]
-    rest = [match for match in found if not match.covers]
+    asked = ("prompt", checksum(*work.terms))
+    # A prompt that comes twice adds nothing, and similar ones do not page through the store.
+    rest = [] if seen.has(*asked) else [match for match in found if not match.covers][:_BEST]
     offer = _Offer(
         changes=news.changes_for(snapshot, event, seen),
         as_of=as_of,
         texts=shown(snapshot, tied[:_MOST_TEXTS], repo),
         later=[match.entry.key for match in tied[_MOST_TEXTS:]],
-        # Filled before what was told is dropped, so a prompt that comes twice adds nothing.
-        lines=within(snapshot, rest, BUDGET - len(_FOR_TASK), repo),
+        lines=within(snapshot, _untold(seen, rest), BUDGET - len(_FOR_TASK) - 1, repo),
+        chances=[asked],
     )
     return _told(snapshot, event, seen, start, offer)
 
@@ -95,7 +98,7 @@ def after_tool(
         lines_heading=f"Project memory that names {about}:\n",
         lines=within(snapshot, _untold(seen, fresh), _FILE_LINES_BUDGET, repo),
         lines_budget=_FILE_LINES_BUDGET,
-        chances=[(path, match.entry.key) for path in paths for match in fresh],
+        chances=[("file", path, match.entry.key) for path in paths for match in fresh],
     )
     return _told(snapshot, event, seen, _start(snapshot, event, seen), offer)
 
@@ -132,7 +135,7 @@ def _told(
             conversation.rounds_of_rules = seen.rounds_of_rules - 1 if left else 0
         message.lines(offer.lines_heading, offer.lines, offer.lines_budget)
         for chance in offer.chances:
-            conversation.note("file", *chance)
+            conversation.note(*chance)
         if any(memory.is_tied for memory in (*offer.traps, *offer.texts, *offer.lines, *rules)):
             conversation.head = conversation.head or head
     return message.text

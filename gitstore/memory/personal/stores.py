@@ -8,7 +8,6 @@ from gitstore.base.userdirs import data_folder, make_private
 from gitstore.git.repository import Repository
 from gitstore.log import Log
 from gitstore.memory import MODULE
-from gitstore.memory.record import memory_of
 from gitstore.memory.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -75,6 +74,8 @@ class Stores:
 
 def only_own(seen: Snapshot, keys: Iterable[str]) -> list[str]:
     """Those of the keys that the user has a memory under, and the team has not."""
+    from gitstore.memory.record import memory_of  # The hooks find the stores, and never write.
+
     return [
         key
         for key in keys

@@ -22,8 +22,6 @@ _ENOUGH = 0.75
 _FEW = 10
 # The weight of a path that few memories name.
 _TELLING_PATH = 0.3
-# A match that scores less than this share of the best is left out.
-_FAINT = 0.2
 _SURE_OF_ROOM = 3
 _NEWEST_GAINS = 0.2
 _LENGTH_COSTS = 0.4
@@ -102,19 +100,21 @@ def fitting(matches: Sequence[Match], room: int) -> list[Match]:
 
 
 def _by_words(db: Db, work: Work, most: int, unasked: bool) -> list[Match]:
-    if not work.terms or (unasked and all(map(is_ordinary, work.terms))):
+    """Ordinary words help to rank, but only telling ones bring anything unasked."""
+    telling = sum(not is_ordinary(term) for term in work.terms) if unasked else len(work.terms)
+    if not telling:
         return []
     terms = scoring.weigh(db, work.terms, work.text)
     if not terms.telling and (unasked or not terms.ordinary):
         return []
-    telling, ordinary = scoring.any_of(terms.telling), scoring.any_of(terms.ordinary)
-    scored = scoring.ranked(db, telling, most, weakly=ordinary)
-    best = scored[0][1]
+    scored = scoring.ranked(db, scoring.any_of(terms.telling + terms.ordinary), most)
     if unasked:
-        is_alone = sum(not is_ordinary(term) for term in work.terms) < 2
-        if terms.size > _FEW and best < terms.unique * (_ENOUGH_ALONE if is_alone else _ENOUGH):
+        enough = terms.unique * (_ENOUGH if telling > 1 else _ENOUGH_ALONE)
+        is_thin = telling == 1 or terms.size <= _FEW
+        alone = scoring.ranked(db, scoring.any_of(terms.telling), most if is_thin else 1)
+        if terms.size > _FEW and alone[0][1] < enough:
             return []
-        distinct = set(scoring.keys_matching(db, telling))
-        faint = _FAINT * best if terms.size > _FEW else 0
-        scored = [each for each in scored if each[0].key in distinct and each[1] >= faint]
-    return [Match(entry, score / best, "matches the task") for entry, score in scored]
+        if is_thin:
+            distinct = {entry.key for entry, _ in alone}
+            scored = [each for each in scored if each[0].key in distinct]
+    return [Match(entry, score / scored[0][1], "matches the task") for entry, score in scored]

@@ -17,7 +17,6 @@ MOST_TERMS = 64
 _MOST_OCCURRENCES = 4000
 # A word counts most in the key. Weights this low let a repeated word go on counting for a while.
 _SCORE = "-bm25(search_text, 2, 1, 0.5, 1)"
-_WEAK = 0.25
 
 
 class Terms(NamedTuple):
@@ -67,22 +66,13 @@ def occurrences(db: Db, terms: Sequence[str]) -> dict[str, int]:
     return {term: count for term, (count,) in zip(terms, rows, strict=True)}
 
 
-def ranked(db: Db, match: str, limit: int = -1, *, weakly: str = "") -> list[tuple[Indexed, float]]:
-    """The memories that an FTS5 query finds, with their BM25 scores, best first.
-
-    What the query `weakly` finds counts a quarter.
-    """
-    queries = [(query, weight) for query, weight in ((match, 1), (weakly, _WEAK)) if query]
-    scores = " UNION ALL ".join(
-        f"SELECT rowid AS id, {weight} * {_SCORE} AS score FROM search_text "
-        "WHERE search_text MATCH ?"
-        for _, weight in queries
-    )
-    # The limit keeps SQLite from folding the subquery into the sum, where it cannot score.
+def ranked(db: Db, match: str, limit: int = -1) -> list[tuple[Indexed, float]]:
+    """The memories that an FTS5 query finds, with their BM25 scores, best first."""
     rows = db.execute(
-        f"SELECT {FIELDS}, sum(score) AS total FROM ({scores} LIMIT -1) "
-        "JOIN search_keys USING (id) GROUP BY id ORDER BY total DESC, key LIMIT ?",
-        (*(query for query, _ in queries), min(limit, 2**31)),
+        f"SELECT {FIELDS}, {_SCORE} AS score FROM search_text "
+        "JOIN search_keys ON id = search_text.rowid WHERE search_text MATCH ? "
+        "ORDER BY score DESC, search_keys.key LIMIT ?",
+        (match, min(limit, 2**31)),
     )
     return [(Indexed(*row[:-1]), row[-1]) for row in rows]
 
