@@ -80,7 +80,9 @@ def lines_of(folder, name):
 
 def project(path):
     repo = stores.empty(path)
-    subprocess.run([program("nxs"), "setup", "claude"], cwd=repo, check=True, capture_output=True)
+    subprocess.run(
+        [program("nxs"), "setup", "claude", "--no-pull"], cwd=repo, check=True, capture_output=True
+    )
     return repo
 
 

@@ -23,16 +23,12 @@ from gitstore.workspace.opening import open_log
 _INPUT_SECONDS = 0.5
 _PATIENCE_SECONDS = 0.2
 _MOST_INPUT = 32 * 1024 * 1024
-_FETCH = "--fetch"
 
 
 def run(words: list[str]) -> int:
-    if words != [_FETCH] and (len(words) < 2 or words[1] not in KINDS):
+    if len(words) < 2 or words[1] not in KINDS:
         _complain(f"usage: nxs-hook HOST {'|'.join(KINDS)} [--pull]; `nxs setup` writes the calls")
         return 1  # Not 2, which hosts take for an order to block.
-    if words == [_FETCH]:
-        _fetch()
-        return 0
     event = events.parse(words[0], words[1], _payload(_input()))
     if any(reply := _answer(event, pull="--pull" in words[2:])):
         from gitstore.hosts.delivery.replies import printed
@@ -51,11 +47,13 @@ def _answer(event: Event, pull: bool) -> Reply:
 
     try:
         log = open_log(repo := _work_tree(event.cwd), warn, None, _PATIENCE_SECONDS)
-        if pull:
-            _fetch_in_background(log.repo.root)
         stores = Stores(log)
         with closing(log), closing(stores), closing(Snapshots(log, stores.existing)) as snapshots:
             reply = delivery.answer(snapshots, event)
+        if pull:
+            from gitstore.workspace.fetching import in_background
+
+            in_background(log.repo)
     except Exception as error:
         if os.environ.get("NXS_DEBUG"):
             raise
@@ -108,37 +106,5 @@ def _work_tree(agents_folder: str) -> Repository:
     return theirs if theirs.common_dir == ours.common_dir else ours
 
 
-def _fetch_in_background(folder: str) -> None:
-    """In a session of its own it has no terminal on which git or ssh could ask for anything."""
-    import subprocess
-
-    never_ask = {
-        "GIT_TERMINAL_PROMPT": "0",
-        "GIT_ASKPASS": "",
-        "SSH_ASKPASS_REQUIRE": "never",
-        "GCM_INTERACTIVE": "never",
-    }
-    subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, _FETCH],
-        cwd=folder,
-        env={**os.environ, **never_ask},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-
-
-def _fetch() -> None:
-    from gitstore.workspace.sync import fetch_only
-
-    with closing(open_log(Repository.discover("."), _complain, None, 1.0)) as log:
-        fetch_only(log)
-
-
 def _complain(text: str) -> None:
     print(visible(text), file=sys.stderr)
-
-
-if __name__ == "__main__":
-    sys.exit(run(sys.argv[1:]))

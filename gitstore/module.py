@@ -12,7 +12,7 @@ class Section(NamedTuple):
     name: str
     heading: str
     entries: Sequence[tuple[str, dict[str, Any]]]
-    """Each line with its JSON form."""
+    """Each line with its JSON form, which a count lacks."""
 
 
 class Summary(NamedTuple):
@@ -36,4 +36,6 @@ class Module(NamedTuple):
     view: View
     status: Callable[[Log], Summary]
     prime: Callable[[Log], Section] | None = None
+    counts: Callable[[Log], Section] | None = None
+    """What it says in place of `prime` under review, where nobody has approved its texts."""
     after_sync: Callable[[Log], Summary] | None = None

@@ -6,7 +6,7 @@ document=NEXUS_MEMORY.md
 
 # The last pre-commit step has left a pattern for the states that need none, and the fetched logs.
 commit_needs_nothing() {
-    for file in "$document" .nxs/config.toml .gitignore "${0%/*}/../config"; do
+    for file in "$document" .nxs/config.toml .nxs/changes .gitignore "${0%/*}/../config"; do
         [ ! -e "$file" ] || [ "$own/settled" -nt "$file" ] || return
     done
     [ -f "$document" ] && [ -r "$own/settled" ] || return
@@ -41,7 +41,17 @@ push_is_harmless() {
     withheld=${0%/*}/../nxs-kept/withheld
     [ -f "$withheld/withdrawn.json" ] || [ -f "$withheld/code-commits.json" ] || return 0
     found=$(git rev-list -1 --full-history '--exclude=refs/nxs*' '--exclude=refs/notes/*' --all \
-        --not --remotes -- "$document" .nxs/approved.json) && [ -z "$found" ]
+        --not --remotes -- "$document" .nxs/approved.json .nxs/changes) && [ -z "$found" ]
+}
+
+commit_has_change_file() {
+    [ -d .nxs/changes ] && [ -n "$(git diff-tree -r --name-only HEAD -- .nxs/changes)" ]
+}
+
+# A pull that names a branch fetches nothing else.
+pull_left_the_log_out() {
+    case $GIT_REFLOG_ACTION in pull*) ;; *) return 1 ;; esac
+    ! grep -q "nxs/log'" "$(git rev-parse --git-path FETCH_HEAD)" 2>/dev/null
 }
 
 case $1:$# in
@@ -51,9 +61,10 @@ pre-commit:1)
     case $GIT_INDEX_FILE in *next-index-*) mkdir -p "$own" && touch "$own/partial-commit" ;; esac
     ;;
 post-commit:*)
-    [ -f "$own/partial-commit" ] || exit 0
+    [ -f "$own/partial-commit" ] || commit_has_change_file || exit 0
     rm -f "$own/partial-commit"
     ;;
+post-merge:* | post-rewrite:*) pull_left_the_log_out || exit 0 ;;
 pre-push:[123])
     if [ "${0##*/}" = guard ] || [ "$(git config nxs.sync)" = false ]; then
         push_is_harmless && exit 0

@@ -24,14 +24,23 @@ from ..session import show_progress, workspace
 @click.option("--allow-behind", is_flag=True, help="With --check: pass an older projection.")
 @click.option("--write", is_flag=True, help="Write the file, whatever it holds.")
 @click.option("--publish", is_flag=True, help="Sync, and push it as a branch for a pull request.")
-def doc(check: bool, staged: bool, allow_behind: bool, write: bool, publish: bool) -> int:
-    """Print, check, write or publish NEXUS_MEMORY.md."""
+@click.argument("keys", metavar="[KEY]...", nargs=-1)
+def doc(
+    keys: tuple[str, ...], check: bool, staged: bool, allow_behind: bool, write: bool, publish: bool
+) -> int:
+    """Print, check, write or publish NEXUS_MEMORY.md.
+
+    Under review, --publish leaves out a write whose change file has been committed on a branch,
+    unless its KEY is named.
+    """
+    if keys and not publish:
+        raise click.UsageError("keys go with --publish")
     if check + write + publish > 1:
         raise click.UsageError("give only one of --check, --write and --publish")
     if (staged or allow_behind) and not check:
         raise click.UsageError("--staged and --allow-behind go with --check")
     if publish:
-        _publish()
+        _publish(keys)
         return 0
     document = workspace().memory.document
     if check:
@@ -58,8 +67,8 @@ def doc(check: bool, staged: bool, allow_behind: bool, write: bool, publish: boo
     return 0
 
 
-def _publish() -> None:
-    done = workspace().publish(progress=show_progress)
+def _publish(keys: tuple[str, ...]) -> None:
+    done = workspace().publish(*keys, progress=show_progress)
     changes = counted(len(done.keys), "changed memory", "changed memories")
     if done.changed:
         where = done.link or f"open a pull request from it into {done.base}"
@@ -70,23 +79,34 @@ def _publish() -> None:
         emit(done, f"{NAME} on {done.base} is up to date")
 
 
-@click.command(cls=Command, examples=["nxm review"])
-def review() -> None:
+@click.command(cls=Command, examples=["nxm review", "nxm review --reject tls"])
+@click.option(
+    "--reject", metavar="KEY", multiple=True, help="Put the approved version back; repeatable."
+)
+def review(reject: tuple[str, ...]) -> None:
     """Show the changes that wait for a pull request to approve them."""
     ws = workspace()
+    if reject:
+        keys = ws.memory.reject(*reject)
+        emit({"rejected": keys}, "\n".join(f"rejected the change to {key}" for key in keys))
+        return
     waiting = ws.memory.review()
     blocks = [
         visible_line(f"{each.key}: {each.change} by {', '.join(each.authors)}")
-        + "\n"
+        + (", in a change file on a branch\n" if each.committed else "\n")
         + textwrap.indent(each.diff, "    ", lambda line: True)
         for each in waiting
     ]
+    team = ws.snapshots.take(Scope.TEAM)
     if waiting:
-        blocks.append("Propose them with `nxm doc --publish`.")
-    elif ws.snapshots.take(Scope.TEAM).under_review:
+        blocks.append(
+            "Merging a change file approves its memory, and `nxm doc --publish` proposes the "
+            "others. `nxm review --reject KEY` takes one back."
+        )
+    elif team.under_review:
         blocks.append("nothing waits for review")
     else:
         blocks.append("the default branch does not ask for review; see `nxs init --review`")
     emit(waiting, "\n\n".join(blocks))
-    for line in password_warnings(waiting):
+    for line in (*team.unread(), *password_warnings(waiting)):
         warn(line)

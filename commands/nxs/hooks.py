@@ -12,8 +12,9 @@ from gitstore.base.text import counted
 from gitstore.githooks import committing, merging, pushing
 from gitstore.githooks.guard import Stopped
 from gitstore.githooks.installer import HooksStatus
-from gitstore.githooks.sites import HOOKS
-from gitstore.workspace.sync import summed_up
+from gitstore.githooks.sites import AFTER_A_PULL, HOOKS
+from gitstore.hosts.known import in_cloud
+from gitstore.workspace.sync import fetch_only, summed_up
 
 from ..boundary import Group
 from ..output import complain, emit, warn
@@ -23,6 +24,7 @@ from ..session import workspace
 _BLOCK = 3
 # Git waits for its hooks, so they do not wait long for another nxs process.
 _LOCK_SECONDS = 3.0
+_PULL_SECONDS = 10.0
 
 
 @click.group(cls=Group, examples=["nxs hooks install --sync", "nxs hooks status"])
@@ -97,8 +99,12 @@ def _step(ws: Workspace, name: str, arguments: tuple[str, ...], check: bool) -> 
     if name == "pre-commit":
         return committing.pre_commit(ws.log, ws.memory.document, check)
     if name == "post-commit":
-        committing.post_commit(ws.log.repo)
+        committing.post_commit(ws.log)
         return None
+    if name in AFTER_A_PULL:
+        fetch_only(ws.log, _PULL_SECONDS)
+        return None
+    check = check or in_cloud()  # There the log cannot be pushed, and change files carry it.
     remote = next(iter(arguments), None)
     report = pushing.pre_push(ws.log, remote, _pushed_refs(), ws.config.sync_ref == "branch", check)
     if report and (report.sent or report.received or report.overruled):

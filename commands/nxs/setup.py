@@ -1,62 +1,149 @@
 """nxs setup."""
 
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
 import click
 
-from gitstore.githooks.installer import record_program
+from gitstore import Workspace, project
+from gitstore.guidance import imports
 from gitstore.hosts.setup import api as hosts
+from gitstore.hosts.setup.api import SetupReport
 from gitstore.hosts.setup.catalog import HOSTS
-from gitstore.memory.document.fallback_index import keep_first_keys
 
 from ..boundary import Command
 from ..mcp.command import INSTALL, has_sdk
-from ..output import emit, warn
-from ..session import workspace
+from ..output import complain, emit, warn
+from ..session import show_progress, workspace
+from .init import init_options, listed, outcome
 
 _WORDS = {"custom": "yours, left as it is", "shared": "kept, since a hook still uses it"}
+_OF_HOSTS = ("mcp", "start_only", "pull")
 
 
-@click.command(
-    cls=Command,
-    examples=["nxs setup claude", "nxs setup cursor --mcp", "nxs setup codex --remove"],
+@click.command(cls=Command, examples=["nxs setup", "nxs setup --review", "nxs setup cursor --mcp"])
+@click.argument("host", type=click.Choice([*HOSTS], False), required=False)
+@init_options
+@click.option("--mcp", is_flag=True, default=None, help="Also register the MCP server.")
+@click.option("--start-only", is_flag=True, default=None, help="Only the session-start hook.")
+@click.option(
+    "--pull/--no-pull",
+    default=None,
+    help="Fetch the team's memory when a session starts (default).",
 )
-@click.argument("host", type=click.Choice([*HOSTS], False))
-@click.option("--mcp", is_flag=True, help="Also register the MCP server.")
-@click.option("--start-only", is_flag=True, help="Only the session-start hook.")
-@click.option("--pull", is_flag=True, help="Fetch the team's memory when a session starts.")
 @click.option("--check", is_flag=True, help="Change nothing; exit 1 unless all is in place.")
-@click.option("--remove", is_flag=True, help="Take out all that set-up put in for this host.")
-def setup(host: str, check: bool, remove: bool, **wanted: bool) -> int:
-    """Make an agent host deliver the project's memory unasked.
+@click.option("--remove", is_flag=True, help="Take out what set-up put in. The store stays.")
+def setup(host: str | None, check: bool, remove: bool, quiet: bool, **options: Any) -> int:
+    """Set up this project, or this clone of it, in one step.
 
-    The agent gets the index when it starts, and what bears on each task and file as it works.
-    Writes only in the project, and keeps whatever else the files hold.
+    It creates or joins the store, sets up each agent host that the project or you show signs of,
+    and installs git's hooks. With HOST, it sets up only that host. It asks nothing, writes only in
+    the project, and keeps whatever else the files hold.
     """
+    wanted = {name: given for name in _OF_HOSTS if (given := options.pop(name)) is not None}
     if check and remove:
         raise click.UsageError("give --check or --remove, not both")
+    if (host or check or remove) and any(
+        v is not None and v is not False for v in options.values()
+    ):
+        raise click.UsageError("the options of `nxs init` go with a plain `nxs setup`")
     ws = workspace()
-    log = ws.log
-    if not remove and (warning := hosts.budget_warning(host, ws.config.prime_budget)):
-        warn(warning)
+    if wanted.get("mcp") and not (check or remove or has_sdk()):
+        warn(f"the MCP server cannot start without its SDK; {INSTALL}")
+    if host:
+        return _one_host(ws, host, check, remove, wanted)
     if remove:
-        report = hosts.remove(log.repo, host)
-        closing = "" if report.steps else f"{host} is not set up here"
+        done = project.remove(ws)
+        lines = [*_steps(done.hosts), "git's hooks are removed; the store and its files stay"]
     elif check:
-        report = hosts.check(log.repo, host, **wanted)
-        flags = "".join(f" --{name.replace('_', '-')}" for name in wanted if wanted[name])
-        closing = "" if report.ok else f"run `nxs setup {host}{flags}`"
+        done = project.check(ws, wanted)
+        lines = [*_checked(done)]
     else:
-        has_store = log.tip() is not None
-        report = hosts.install(log.repo, host, **wanted)
-        record_program(log.repo)
-        if has_store:
-            keep_first_keys(log)
-        closing = f"Next: commit these files; {HOSTS[host].advice}" if report.changed else ""
-        if granted := hosts.granted(host, report):
-            closing = f"The agent may now run {granted} without asking.\n{closing}"
-        if not has_store:
-            warn(log.absent().msg)
-        if wanted["mcp"] and not has_sdk():
-            warn(f"the MCP server cannot start without its SDK; {INSTALL}")
-    lines = [f"{path}: {what} {_WORDS.get(status, status)}" for path, what, status in report.steps]
-    emit(report, "\n".join(filter(None, [*lines, closing])))
+        done = project.set_up(ws, {**options, "progress": None if quiet else show_progress}, wanted)
+        lines = [*_said(done)]
+    emit(done, "" if quiet and done.ok else "\n".join(lines))
+    _warn(ws, [] if remove else done.hosts, done.ignored)
+    if not (check or remove) and (shortfall := done.hooks.shortfall):
+        complain(f"error: {shortfall}; do what is shown, and see `nxs hooks status`")
+    return 0 if done.ok else 1
+
+
+def _one_host(ws: Workspace, host: str, check: bool, remove: bool, wanted: dict[str, bool]) -> int:
+    repo = ws.log.repo
+    if remove:
+        report = hosts.remove(repo, host)
+        closing = [] if report.steps else [f"{host} is not set up here"]
+    elif check:
+        report = hosts.check(repo, host, **wanted)
+        flags = (f"--{'' if on else 'no-'}{name.replace('_', '-')}" for name, on in wanted.items())
+        closing = [] if report.ok else [f"run `{' '.join(['nxs setup', host, *flags])}`"]
+    else:
+        report = project.install(ws, host, **wanted)
+        closing = [*_granted(report)]
+        if report.changed:
+            closing.append(f"Next: commit these files; {HOSTS[host].advice}")
+        if ws.log.tip() is None:
+            warn(ws.log.absent().msg)
+    emit(report, "\n".join([*_steps([report]), *closing]))
+    if not remove:
+        _warn(ws, [report], project.ignored_among(repo, [step.path for step in report.steps]))
     return 0 if report.ok else 1
+
+
+def _said(done: project.ProjectSetup) -> Iterator[str]:
+    assert done.init
+    yield outcome(done.init)
+    for report in done.hosts:
+        files = dict.fromkeys(step.path for step in report.steps if step.path[0] == ".")
+        state = f"set up in {', '.join(files)}" if report.changed else "is set up already"
+        yield f"{report.host} {state}"
+        yield from (f"  {line}" for line in _granted(report))
+    if not done.hosts:
+        yield f"no agent host was found; run `nxs setup HOST` for one of {', '.join(HOSTS)}"
+    if not done.hooks.shortfall:
+        yield "git commit, pull and push carry the memory in this clone"
+    notes = [*(f"{text}." for text in done.init.advice), *_of_hooks(done)]
+    notes += listed("Found, and ready to bring in", imports(done.init))
+    steps = [f"  {HOSTS[report.host].advice}" for report in done.hosts if report.changed]
+    if done.to_commit:
+        steps.insert(0, f"  git add {shlex.join(done.to_commit)} && git commit -m 'Use nxs'")
+    yield from (f"\n{note}" for note in notes)
+    if steps:
+        yield "\n".join(["\nNext:", *steps])
+
+
+def _checked(done: project.ProjectSetup) -> Iterator[str]:
+    yield f"the store is {'present' if done.has_store else 'missing'}"
+    yield from _steps(done.hosts)
+    has_hooks = done.hooks.sync and not done.hooks.shortfall
+    yield f"git's hooks are {'present' if has_hooks else 'missing'}"
+    yield from _of_hooks(done)
+    if not done.ok:
+        yield "run `nxs setup`"
+
+
+def _of_hooks(done: project.ProjectSetup) -> list[str]:
+    advice = (hook.advice for hook in done.hooks.hooks if hook.advice)
+    return [*dict.fromkeys(advice), *done.hooks.caveats]
+
+
+def _steps(reports: list[SetupReport]) -> list[str]:
+    steps = (step for report in reports for step in report.steps)
+    return [
+        *dict.fromkeys(f"{path}: {what} {_WORDS.get(state, state)}" for path, what, state in steps)
+    ]
+
+
+def _granted(report: SetupReport) -> Iterator[str]:
+    if granted := hosts.granted(report.host, report):
+        yield f"The agent may now run {granted} without asking."
+
+
+def _warn(ws: Workspace, reports: list[SetupReport], ignored: list[str]) -> None:
+    for report in reports:
+        if warning := hosts.budget_warning(report.host, ws.config.prime_budget):
+            warn(warning)
+    if ignored:
+        add = f"git add -f {shlex.join(ignored)}"
+        warn(f"git ignores files that your teammates need; change .gitignore, or run `{add}`")

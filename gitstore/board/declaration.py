@@ -26,10 +26,20 @@ def _section(db: Db) -> Section:
     return Section(MODULE, _HEADING, entries)
 
 
+def _counts(log: Log) -> Section:
+    counts = log.read(view.VIEW, view.counts)
+    line = f"{counts['open']} open and {counts['in_progress']} under way; see `nxf next`.\n"
+    return Section(
+        MODULE, _HEADING, [(line, {})] if counts["open"] or counts["in_progress"] else []
+    )
+
+
 def _status(log: Log) -> Summary:
     counts, lost = log.read(view.VIEW, lambda db: (view.counts(db), lost_claims(db)))
     row = ", ".join(f"{count} {status}" for status, count in counts.items())
     return Summary({"items": counts, "lost_claims": lost}, {"board": row}, [*map(str, lost)])
 
 
-DECLARATION = Module(view.VIEW, _status, prime=lambda log: log.read(view.VIEW, _section))
+DECLARATION = Module(
+    view.VIEW, _status, prime=lambda log: log.read(view.VIEW, _section), counts=_counts
+)

@@ -7,6 +7,8 @@ from gitstore.base.files import read_bytes
 
 from .repository import Repository
 
+UPSTREAM = "upstream"
+_USUAL = ("main", "master", "trunk")
 # The messages of GitHub and Gitea, of their squash merges, and of GitLab, Azure and Bitbucket.
 _MERGED = (
     r"(?m)^Merge pull request |\(#\d+\)$|^Reviewed-on: |^See merge request "
@@ -35,25 +37,42 @@ def is_configured(repo: Repository, name: str) -> bool:
 
 def current_branch(repo: Repository) -> str | None:
     """None where HEAD is detached."""
-    return _target(repo, "HEAD").removeprefix("refs/heads/") or None
+    return repo.target_of("HEAD").removeprefix("refs/heads/") or None
 
 
-def default_branch(repo: Repository, *, or_the_only_one: bool = True) -> str | None:
+def default_branch(repo: Repository) -> str | None:
     """The remote's HEAD, else a branch with one of the usual names, else the only branch."""
     remote = f"refs/remotes/{default_remote(repo)}/"
-    if head := _target(repo, f"{remote}HEAD"):
+    if head := repo.target_of(f"{remote}HEAD"):
         return head.removeprefix(remote)
-    for name in filter(None, (repo.setting("init.defaultBranch"), "main", "master", "trunk")):
+    for name in filter(None, (repo.setting("init.defaultBranch"), *_USUAL)):
         if repo.ref(f"refs/heads/{name}") or repo.ref(remote + name):
             return name
-    if not or_the_only_one:
-        return None
     branch = current_branch(repo)
     return branch if set(repo.refs("refs/heads/")) <= {f"refs/heads/{branch}"} else None
 
 
-def _target(repo: Repository, ref: str) -> str:
-    return repo.git("symbolic-ref", "-q", ref, check=False).text
+def is_on_default_branch(repo: Repository) -> bool:
+    """Also where no branch is known to be the default. Most often this starts no git."""
+    branch, folder = current_branch(repo), "refs/remotes/origin/"
+    if head := repo.target_of(f"{folder}HEAD"):
+        return branch == head.removeprefix(folder)
+    return branch == "main" or (branch is not None and default_branch(repo) in (branch, None))
+
+
+def homes(repo: Repository) -> list[str]:
+    """The default remote, and the original of which that may be a fork."""
+    names = [default_remote(repo), UPSTREAM if is_configured(repo, UPSTREAM) else None]
+    return [*filter(None, dict.fromkeys(names))]
+
+
+def default_candidates(repo: Repository, remote: str) -> list[str]:
+    """The fetched refs that may be the remote's default branch: its HEAD, or the usual names."""
+    folder = f"refs/remotes/{remote}/"
+    if (head := repo.target_of(f"{folder}HEAD")) and repo.ref(head):
+        return [head]
+    names = filter(None, (repo.setting("init.defaultBranch"), *_USUAL, "develop", "dev"))
+    return [folder + name for name in dict.fromkeys(names) if repo.ref(folder + name)]
 
 
 def works_by_pull_request(repo: Repository) -> bool:

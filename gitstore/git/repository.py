@@ -143,6 +143,14 @@ class Repository:
             name = text.removeprefix("ref: ")
         raise NxsError("corrupt", f"the ref {name} is broken", remedy=REPAIR)
 
+    def target_of(self, name: str) -> str:
+        """The ref that a symbolic one stands for, or an empty text."""
+        if self.reftable:
+            return self.git("symbolic-ref", "-q", name, check=False).text
+        folder = self.common_dir if name.startswith("refs/") else self.git_dir
+        text = os.fsdecode(read_bytes(os.path.join(folder, name)) or b"").strip()
+        return text.removeprefix("ref: ") if text.startswith("ref: ") else ""
+
     def refs(self, prefix: str) -> dict[str, str]:
         """The readable refs under `prefix`, which ends with a slash."""
         if self.reftable:

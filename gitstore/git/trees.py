@@ -1,5 +1,6 @@
 """Git trees: look up, rewrite, compare and merge by path. None stands for the empty tree."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
@@ -83,6 +84,26 @@ class Trees:
         for name, inner in below.items():
             entries[name] = Entry(FOLDER, self.update(folder_of(entries.get(name)), inner))
         return self.store(entries)
+
+    def changed(self, tree: str | None, changes: Mapping[str, Entry | None]) -> str | None:
+        """As `update`, for a user's paths. None removes one, and an emptied folder goes."""
+        entries = self.entries(tree)
+        below: dict[str, dict[str, Entry | None]] = {}
+        for path, entry in changes.items():
+            first, _, rest = path.partition("/")
+            name = os.fsencode(first).decode("latin-1")
+            if rest:
+                below.setdefault(name, {})[rest] = entry
+            elif entry:
+                entries[name] = entry
+            else:
+                entries.pop(name, None)
+        for name, inner in below.items():
+            if oid := self.changed(folder_of(entries.get(name)), inner):
+                entries[name] = Entry(FOLDER, oid)
+            elif folder_of(entries.get(name)):
+                del entries[name]
+        return self.store(entries) if entries else None
 
     def diff(
         self, old: str | None, new: str | None, prefix: str = ""

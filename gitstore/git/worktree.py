@@ -1,12 +1,12 @@
 """What git says of a path in the work tree: its content, and whether it is ignored."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from .repository import OFFLINE, Repository
 from .run import Finished, run_git
-from .trees import FILE, FOLDER, Entry, Trees, folder_of
+from .trees import FILE, Entry, Trees
 
 _FEW = 8
 # Some 10,000 files.
@@ -59,7 +59,7 @@ class WorkTree:
             return
         held = ids_at(self._repo, "HEAD", new)
         if "." in new and self._ignoring:
-            held["."] = self._changed(held.get("."), {self._ignoring: None})
+            held["."] = self._trees.changed(held.get("."), {self._ignoring: None})
         self._committed |= {path: held.get(path) for path in new}
         files = [path for path in new if self._is_own_file(path)]
         # What is committed with CRLF has the same id only without git's conversions.
@@ -87,7 +87,7 @@ class WorkTree:
             tree = self._committed[path]
             if path in changes:
                 tree = entry.oid if (entry := changes[path]) else None
-            self._present[path] = self._changed(tree, inner) if inner else tree
+            self._present[path] = self._trees.changed(tree, inner) if inner else tree
 
     def _uncommitted(self, paths: list[str]) -> dict[str, Entry | None]:
         # Git tries each pattern on each file, so many are slower than none.
@@ -109,25 +109,6 @@ class WorkTree:
             changes[name] = self._link(name) if os.path.islink(self._full(name)) else None
         hashed = self._hashed([n for n in modes if n in changes and self._is_own_file(n)])
         return changes | {n: Entry(modes[n] or self._mode(n), oid) for n, oid in hashed.items()}
-
-    def _changed(self, tree: str | None, changes: Mapping[str, Entry | None]) -> str | None:
-        entries = self._trees.entries(tree)
-        below: dict[str, dict[str, Entry | None]] = {}
-        for path, entry in changes.items():
-            first, _, rest = path.partition("/")
-            name = os.fsencode(first).decode("latin-1")
-            if rest:
-                below.setdefault(name, {})[rest] = entry
-            elif entry:
-                entries[name] = entry
-            else:
-                entries.pop(name, None)
-        for name, inner in below.items():
-            if oid := self._changed(folder_of(entries.get(name)), inner):
-                entries[name] = Entry(FOLDER, oid)
-            elif folder_of(entries.get(name)):
-                del entries[name]
-        return self._trees.store(entries) if entries else None
 
     def _hashed(self, names: list[str], *options: str) -> dict[str, str]:
         oids = (

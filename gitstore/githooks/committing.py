@@ -2,14 +2,16 @@
 
 import os
 
-from gitstore import config
-from gitstore.git.remotes import current_branch, default_branch
+from gitstore.git.remotes import is_on_default_branch
 from gitstore.git.repository import Repository
 from gitstore.log import Log
+from gitstore.memory.changes import FOLDER
+from gitstore.memory.changes.carried import record_committed
 from gitstore.memory.document import FIRST_KEYS, NAME
+from gitstore.memory.review.branch import approval, settle_changes, trunk_of
 from gitstore.memory.review.document import ReviewedDocument
 
-from .fastpath import note_nothing_to_do
+from . import fastpath, riding
 
 # The document is written with LF everywhere, which `core.safecrlf` would refuse to stage.
 _ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
@@ -22,12 +24,24 @@ def pre_commit(log: Log, document: ReviewedDocument, check: bool) -> str | None:
     tip = log.tip()
     if tip is None or repo.is_rebasing():
         return None
-    # Under review it changes only by a proposal.
-    if document.is_reviewed() or not _concerns_document(repo):
-        note_nothing_to_do(log, tip, on_any_branch=document.is_reviewed())
-        return None
+    trunk, is_partial = trunk_of(repo), _is_partial()
+    settle_changes(log, trunk)
     check = check or repo.setting("nxs.check") == "true"
-    left_out = _is_left_out(repo)
+    has_more_to_do = os.path.isdir(os.path.join(repo.root, FOLDER))
+    if has_more_to_do and not is_partial:
+        folds = trunk.changes and not (check or trunk.is_reviewed) and is_on_default_branch(repo)
+        has_more_to_do = bool(folds) and riding.fold(log, trunk)
+        riding.stage(log)
+
+    def note_nothing_to_do(*, on_any_branch: bool) -> None:
+        if not has_more_to_do:
+            fastpath.note_nothing_to_do(log, log.tip() or tip, on_any_branch=on_any_branch)
+
+    # Under review it changes only by a proposal.
+    if trunk.is_reviewed or not _concerns_document(repo, document):
+        note_nothing_to_do(on_any_branch=trunk.is_reviewed)
+        return None
+    left_out = is_partial and not repo.git("diff", "--cached", "--name-only", "--", NAME).out
     if not check:
         if left_out:
             return None
@@ -36,11 +50,11 @@ def pre_commit(log: Log, document: ReviewedDocument, check: bool) -> str | None:
         # among them, staging it now would keep that patch, and the user's work, from coming back.
         if os.environ.get("PRE_COMMIT") != "1":
             _stage(log, document)
-            note_nothing_to_do(log, tip, on_any_branch=True)
+            note_nothing_to_do(on_any_branch=True)
             return None
     found = document.check(staged=True)
     if found.status == "in_sync":
-        note_nothing_to_do(log, tip, on_any_branch=True)
+        note_nothing_to_do(on_any_branch=True)
         return None
     if not check:
         return f"{NAME} is regenerated; run `git add {NAME}` and commit again"
@@ -48,10 +62,16 @@ def pre_commit(log: Log, document: ReviewedDocument, check: bool) -> str | None:
     return "\n".join(filter(None, [found.diff, found.remedy, also]))
 
 
-def post_commit(repo: Repository) -> None:
+def post_commit(log: Log) -> None:
+    repo = log.repo
+    if not repo.is_rebasing():
+        _restage(repo)
+        if reviewed := approval(repo):
+            record_committed(log, reviewed.ref)
+
+
+def _restage(repo: Repository) -> None:
     """`git commit PATH` commits from a temporary index, so the real one kept the old document."""
-    if repo.is_rebasing():
-        return
     committed, staged = (
         repo.git("rev-parse", "-q", "--verify", f"{place}:{NAME}", check=False).text
         for place in ("HEAD", ":0")
@@ -63,11 +83,9 @@ def post_commit(repo: Repository) -> None:
             repo.git(*_ANY_LINE_ENDS, "update-index", "--add", "--", NAME)
 
 
-def _is_left_out(repo: Repository) -> bool:
-    """Whether this is `git commit PATH…`, which has an index of its own, without the document."""
-    if not os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-"):
-        return False
-    return not repo.git("diff", "--cached", "--name-only", "--", NAME).out
+def _is_partial() -> bool:
+    """Whether this is `git commit PATH…`, which has an index of its own."""
+    return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-")
 
 
 def _stage(log: Log, document: ReviewedDocument) -> None:
@@ -77,27 +95,18 @@ def _stage(log: Log, document: ReviewedDocument) -> None:
     log.repo.git(*_ANY_LINE_ENDS, "add", "--", NAME)
     if log.repo.git("ls-files", "-mo", "--exclude-standard", "--", FIRST_KEYS).out:
         log.repo.git(*_ANY_LINE_ENDS, "add", "--", FIRST_KEYS)
-    follows = config.load(log.repo, log.warn).document_follows_writes
-    if follows and not _on_default_branch(log.repo):
-        log.warn(
-            f"{NAME} goes into this branch, and pull requests that change it conflict; "
-            "`nxs init --pull-requests` keeps it out of them"
-        )
     # Git decides that there is nothing to commit from the index as it was before the hook.
     if not staged and log.repo.git("diff", "--cached", "--quiet", check=False).code:
         log.warn(f"{NAME} is now staged; if git says that nothing is, commit again")
 
 
-def _concerns_document(repo: Repository) -> bool:
+def _concerns_document(repo: Repository, document: ReviewedDocument) -> bool:
     """Off the default branch, other people's memories stay out of an unrelated commit."""
     if repo.git("check-ignore", "-q", "--", NAME, check=False).code == 0:
         return False
     if repo.git("ls-files", "-t", "--", NAME).text.startswith("S"):
         return False  # A sparse checkout leaves it out.
+    if document.stays_put():
+        return False
     changed = repo.git("--no-optional-locks", "status", "--porcelain", "-uall", "--", NAME).text
-    return bool(changed) or _on_default_branch(repo)
-
-
-def _on_default_branch(repo: Repository) -> bool:
-    branch = current_branch(repo)
-    return branch is not None and branch == default_branch(repo)
+    return bool(changed) or is_on_default_branch(repo)

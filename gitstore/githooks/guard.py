@@ -22,6 +22,7 @@ from gitstore.log.ops import Op, Target
 from gitstore.log.refs import CODE_BRANCHES
 from gitstore.log.withheld import Withheld
 from gitstore.memory import MODULE
+from gitstore.memory.changes import FOLDER
 from gitstore.memory.document import NAME, text
 from gitstore.memory.registers import TEXTS
 from gitstore.memory.review import records
@@ -71,13 +72,18 @@ class Withdrawn:
         A text that a remote's commit holds as well has left, and is not counted.
         """
         repo, revisions = self._log.repo, [*tips, "--not", "--remotes", *pushed]
-        written = versions_written(repo, revisions, FILES, self._log.warn) if self._texts else []
+        written = (
+            versions_written(repo, revisions, (*FILES, FOLDER), self._log.warn)
+            if self._texts
+            else []
+        )
         found = [(each, self._at(each.blob, each.path)) for each in written]
         if not any(texts for _, texts in found):
             return []
         listed = repo.offline("rev-list", "--boundary", *revisions, "--").text.split()
         bases = [line[1:] for line in listed if line.startswith("-")]
-        left = {each for base in bases for p in FILES for each in self._at(f"{base}:{p}", p)}
+        paths = {*FILES, *(each.path for each in written)}
+        left = {each for base in bases for p in paths for each in self._at(f"{base}:{p}", p)}
         holders: dict[str, Holder] = {}
         for (commit, path, _), texts in found:
             if keys := sorted({key for key, _ in texts - left}):
@@ -147,10 +153,16 @@ def finding(holders: Sequence[Holder]) -> str:
 
 def remedy(repo: Repository, holders: Sequence[Holder]) -> str:
     """The command is on a line of its own. It changes no other file in any commit."""
-    oldest, paths = holders[-1].commit, " ".join(_paths(holders))
-    amend = f"nxm doc --write && git commit -q --amend --allow-empty --no-edit {paths}"
+    oldest, paths = holders[-1].commit, _paths(holders)
+    generated, carried = ([p for p in paths if (p in FILES) == wanted] for wanted in (True, False))
+    write = "nxm doc --write && " if generated else ""
+    commit = "git commit -q --amend --allow-empty --no-edit"
     if [each.commit for each in holders] == [repo.ref("HEAD")]:
-        return f"take it out with\n  {amend}"
+        return f"take it out with\n  {write}{commit} {shlex.join(paths)}"
+    amend = f"{write}{commit} {shlex.join(generated)}".rstrip()
+    if carried:
+        write += f"git add {shlex.join(generated)} && " if generated else ""
+        amend = f"{write}git rm -qf --ignore-unmatch {shlex.join(carried)} && {commit}"
     ours = repo.offline("rev-list", "--parents", "HEAD", "--not", f"{oldest}^@", check=False)
     parents = {commit: rest for commit, *rest in map(str.split, ours.text.splitlines())}
     if oldest not in parents:
@@ -169,7 +181,7 @@ def remedy(repo: Repository, holders: Sequence[Holder]) -> str:
 
 
 def _paths(holders: Sequence[Holder]) -> list[str]:
-    return [path for path in FILES if any(path in each.paths for each in holders)]
+    return sorted({path for each in holders for path in each.paths}, reverse=True)
 
 
 def _texts(op: Op) -> Iterator[tuple[str, str]]:
@@ -183,6 +195,11 @@ def _gist(value: str) -> str:
 
 def _entries(path: str, content: str) -> Iterator[tuple[str, str]]:
     """Each text and introduction, with its key."""
+    if path not in FILES:
+        from gitstore.memory.changes.file import texts_in
+
+        yield from texts_in(content.encode())
+        return
     if path == NAME:
         parsed = text.parse(content)
         for key, introduction, body in parsed.entries if parsed else ():

@@ -14,6 +14,8 @@ from gitstore.log.refs import ALL_CODE, CODE_BRANCHES
 from gitstore.log.sync.api import SyncReport, offer, sync
 from gitstore.log.sync.rebuilding import withhold_withdrawn
 from gitstore.log.sync.remote import Remote
+from gitstore.memory.changes.carried import record_committed
+from gitstore.memory.review.branch import settle_changes, trunk_of
 
 from .guard import Stopped, refuse_withdrawn
 
@@ -42,6 +44,10 @@ def pre_push(
     syncs = not check and log.repo.setting("nxs.sync") != "false"
     if any(map(_DRY_RUN.fullmatch, arguments)) or not (sends_log or syncs):
         return None
+    settle_changes(log, trunk := trunk_of(log.repo))
+    if trunk.is_reviewed and not sends_log:
+        record_committed(log, trunk.ref)
+    tip = tip if sends_log else log.tip() or tip
     # An earlier release, or a command that was killed, may have left a withdrawn text in the log.
     if withhold_withdrawn(log) != tip:
         refuse_withdrawn(log, *outgoing)

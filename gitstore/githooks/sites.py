@@ -12,7 +12,8 @@ from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.base.permissions import make_shared_folder
 from gitstore.git.repository import Repository
 
-HOOKS = ("pre-commit", "post-commit", "pre-push")
+AFTER_A_PULL = ("post-merge", "post-rewrite")
+HOOKS = ("pre-commit", "post-commit", "pre-push", *AFTER_A_PULL)
 RUNNER = '"$(git rev-parse --git-common-dir)/nxs-hooks/run"'
 _OURS = b"# Installed by nxs"
 _END = b"# End of nxs. Lines added below are kept.\n"
@@ -53,6 +54,19 @@ def sites_of(repo: Repository) -> dict[str, Site]:
     """Each hook's, as decided by the file that git would really run."""
     folder = Path(repo.root, repo.git("rev-parse", "--git-path", "hooks").text).resolve()
     return {name: _site(repo, folder, name) for name in HOOKS}
+
+
+def lefthooks_due(repo: Repository) -> list[str]:
+    """What to add to lefthook's configuration, in a clone that has yet to get its hooks."""
+    root, names = Path(repo.root), ("lefthook.*", ".lefthook.*", ".config/lefthook.*")
+    if not any(path for name in names for path in root.glob(name)):
+        return []
+    sites = sites_of(repo)
+    ours = (sites[name] for name in ("pre-commit", "pre-push") if isinstance(sites[name], Chained))
+    later = (ByLefthook(site.path, root) for site in ours)
+    advice = [site.advice for site in later if not site.is_called]
+    warning = "`lefthook install` will replace the hooks of nxs, so let lefthook run them."
+    return ["\n".join([warning, *advice])] if advice else []
 
 
 def _site(repo: Repository, folder: Path, name: str) -> Site:
@@ -213,11 +227,11 @@ class ByLefthook(Managed):
         from .lefthook import Lefthook  # Loads a YAML parser, which no hook's step needs.
 
         name = path.name
-        self._called = False
+        self.is_called = False
         try:
             config = Lefthook(root)
             lines = config.command_lines(name)
-            self._called = any(re.search(_calls(name), line) for line in lines)
+            self.is_called = any(re.search(_calls(name), line) for line in lines)
             command = _command(name, ' "{1}" </dev/null' if name == "pre-push" else "")
             advice = config.advice(name, command)
         except NxsError as error:
@@ -225,7 +239,7 @@ class ByLefthook(Managed):
         super().__init__(path, [], advice)
 
     def is_active(self) -> bool:
-        return self._called and os.access(self.path, os.X_OK)
+        return self.is_called and os.access(self.path, os.X_OK)
 
 
 def _is_ours(path: Path) -> bool:

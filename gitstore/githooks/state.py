@@ -36,5 +36,9 @@ def wanted(repo: Repository) -> dict[str, "Site"]:
 
 def caveats(repo: Repository) -> list[str]:
     """What goes past git in this clone."""
-    beside_jj = os.path.isfile(runner(repo)) and os.path.isdir(os.path.join(repo.root, ".jj"))
-    return [_JUJUTSU] if beside_jj else []
+    if not os.path.isfile(runner(repo)):
+        return []
+    from .sites import lefthooks_due
+
+    beside_jj = [_JUJUTSU] if os.path.isdir(os.path.join(repo.root, ".jj")) else []
+    return beside_jj + lefthooks_due(repo)

@@ -141,6 +141,9 @@ CAPS = {name: host.cap for name, host in HOSTS.items() if host.cap}
 UNCAPPED = 30_000
 """What one event gets at most from a host that cuts nothing."""
 
+# Copilot's cloud agent sets this for the commands that it runs.
+_CLOUD_VARIABLES = ("COPILOT_AGENT_JOB_ID",)
+
 # One agent may have started another, and Claude Code is the likeliest to be the outer one.
 _INNERMOST_FIRST = ("codex", "gemini", "copilot", "cursor", "claude")
 
@@ -150,6 +153,15 @@ def running(given: str | None) -> str | None:
     names = (os.environ.get("NXS_AGENT"), given, *surrounding())
     found = next((name.strip() for name in names if name and name.strip()), "")
     return found.encode(errors="replace").decode()[:100] or None
+
+
+def in_cloud() -> bool:
+    """Whether this is the clone of an agent that may push nothing but its own branch."""
+    told = os.environ.get("NXS_CARRY", "")
+    if told:
+        return told.lower() not in ("0", "false")
+    on_claudes = os.environ.get("CLAUDE_CODE_REMOTE") == "true"
+    return on_claudes or any(map(os.environ.get, _CLOUD_VARIABLES))
 
 
 def surrounding() -> list[str]:

@@ -5,6 +5,7 @@ A warm read must not load what touches git objects, so those parts are behind do
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -30,7 +31,8 @@ T = TypeVar("T")
 
 class Log(Store):
     """`find_agent` tells which agent host this process works for. It gets `agent`, which a caller
-    sets where it knows better than the environment."""
+    sets where it knows better than the environment. `first_use` may fetch a log for a clone that
+    has never had one."""
 
     def __init__(
         self,
@@ -39,12 +41,15 @@ class Log(Store):
         warn: Warn,
         policy_for: Callable[[Log], Policy],
         find_agent: Callable[[str | None], str | None],
+        first_use: Callable[[Repository], None] = lambda repo: None,
         **options: Any,
     ) -> None:
         super().__init__(repo, warn=warn, **options)
         self.agent: str | None = None
         self._policy_for = policy_for
         self._find_agent = find_agent
+        self._first_use = first_use
+        self._has_had_log = False
         if folders.strays(repo):
             self._carry_over()
 
@@ -104,6 +109,8 @@ class Log(Store):
         """
         from .committing import committing, tidying
 
+        if self.tip() is None:
+            self.join_for_read(quietly=True)
         if self.tip() is None and not self.expected():
             self.catch_up()  # Refuses, unless a log has been fetched.
         writer, is_outermost = self.writer, not self.is_locked
@@ -137,6 +144,16 @@ class Log(Store):
         """`join_fetched`, unless this thread holds the lock."""
         if not self.is_locked:
             self.join_fetched(quietly=quietly)
+            if not self._has_had_log:
+                self._fetch_first()
+
+    def _fetch_first(self) -> None:
+        """A clone that has lost its log has kept a trace of it, and needs a repair."""
+        self._has_had_log = self.tip() is not None or os.path.exists(
+            folders.kept(self.repo, "own-commits")
+        )
+        if not self._has_had_log:
+            self._first_use(self.repo)
 
     def join_fetched(self, *, quietly: bool = False) -> None:
         """Also finishes a killed erasure. May take the lock and commit; a failure is a warning."""

@@ -44,6 +44,12 @@ class Policy(Protocol):
     def after_join(self, *, is_first: bool) -> None:
         """May write. `is_first`: the clone has had no log before."""
 
+    def after_refusal(self) -> None:
+        """The default remote does not take the log from this clone."""
+
+    def settle_changes(self) -> None:
+        """Takes the lock, and may write what the default branch has brought."""
+
     def clear_files(self, lost: list[Op], *, asked: bool) -> list[str]:
         """Clears other files of the values that ops have lost.
 
@@ -138,7 +144,20 @@ class Store:
             cause = "this clone has not fetched the project's memory yet"
         else:
             cause = "this repository has no nxs store"
+            if parent := self._superproject():
+                remedy = f"it is a submodule, so use its parent's with `-C {parent}`"
+                return NxsError("no_workspace", cause, remedy=f"{remedy}, or run `nxs init`")
         return NxsError("no_workspace", cause, remedy="run `nxs init`")
+
+    def _superproject(self) -> str | None:
+        """The nearest one that has a store."""
+        from shlex import quote
+
+        repo = self.repo
+        while root := repo.git("rev-parse", "--show-superproject-working-tree", check=False).text:
+            if (repo := Repository.discover(root)).ref(LOG):
+                return quote(root)
+        return None
 
     @contextlib.contextmanager
     def locked(self, *, briefly: bool = False) -> Iterator[None]:

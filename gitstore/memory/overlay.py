@@ -10,12 +10,12 @@ from . import MODULE
 from .lines import PERSONAL
 from .record import memory_of
 from .review import approved as review
-from .review.branch import Approval
+from .review.branch import Trunk
 from .review.records import single
 
 
 def update(
-    cache: Cache, db: Db, basis: str, log: Log, approval: Approval | None, personal: Sequence[Log]
+    cache: Cache, db: Db, basis: str, log: Log, approval: Trunk | None, personal: Sequence[Log]
 ) -> None:
     with changes_for(cache, db, log.trees(), MODULE, basis, own_ops=bool(approval)) as changes:
         if changes.fresh:
@@ -30,7 +30,7 @@ def update(
 
 
 def _of_team(
-    db: Db, changes: Changes, log: Log, approval: Approval | None
+    db: Db, changes: Changes, log: Log, approval: Trunk | None
 ) -> Iterable[tuple[str, Entity | None]]:
     if approval:
         return review.update(db, changes, log, approval)

@@ -224,7 +224,7 @@ def _sections(
         text, count = Budget((room - size_of(said)) // left).headed(part.heading, texts)
         said += text
         if count:
-            shown[part.name] = [data for _, data in part.entries[:count]]
+            shown[part.name] = [data for _, data in part.entries[:count] if data]
     return said, shown
 
 

@@ -224,10 +224,14 @@ class Reads:
 
     def review(self) -> builtins.list[Waiting]:
         """The changes that no pull request has approved yet. Without review there are none."""
+        from .changes.carried import carried
         from .review.waiting import in_cache
 
         snapshot = self._take(Scope.TEAM)
-        return snapshot.query(in_cache) if snapshot.under_review else []
+        if not snapshot.under_review:
+            return []
+        riding = self._log.peek(None, carried, missing_ok=True)
+        return snapshot.query(lambda db: in_cache(db, riding))
 
     def export(self) -> builtins.list[dict[str, Any]]:
         """Every memory's record in reading order, with any other register that is set."""

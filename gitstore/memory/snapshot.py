@@ -14,13 +14,13 @@ from gitstore.log.cache.reading import Derived
 from gitstore.log.folders import disposable
 
 from . import MODULE
-from .review.branch import Approval, approval
+from .review.branch import Trunk, settle_changes, trunk_of
 
 T = TypeVar("T")
 
 _UNFETCHED = (
     "this project reviews its memory, and nothing is approved here because the remote's default "
-    "branch is not known; fetch it, then run `git remote set-head REMOTE --auto`"
+    "branch is not known; run `nxs sync --pull`"
 )
 
 
@@ -51,9 +51,13 @@ class Snapshots:
         """
         log = self.log
         log.join_for_read(quietly=for_write)
-        if self._personal is None or scope is Scope.LOG:
+        if self._personal is None:
             return Snapshot(self, None, {})
-        approved = approval(log.repo)
+        trunk = trunk_of(log.repo)
+        settle_changes(log, trunk)
+        if scope is Scope.LOG:
+            return Snapshot(self, None, {})
+        approved = trunk if trunk.is_reviewed else None
         if approved and approved.ref is None:
             log.warn(_UNFETCHED)
         return Snapshot(
@@ -65,7 +69,7 @@ class Snapshots:
         repo = self.log.repo
         own = cache_folder(repo.common_dir)
         folder = os.path.join(
-            own if personal else disposable(repo), "approved" if reviewed else "logged"
+            own if personal else disposable(repo), "reviewed" if reviewed else "logged"
         )
         if folder not in self._caches:
             if personal:
@@ -97,7 +101,7 @@ class Snapshot(NamedTuple):
     """
 
     owner: Snapshots
-    approval: Approval | None
+    approval: Trunk | None
     personal: Mapping[Log, str]
 
     @property
@@ -124,7 +128,7 @@ class Snapshot(NamedTuple):
         tip = log.tip()
         if approved is None and tip is None and not missing_ok and log.expected():
             raise log.absent()  # Personal memories must not hide that the team's are missing.
-        blobs = [str(approved.records), str(approved.document)] if approved else []
+        blobs = [*map(str, approved[1:4])] if approved else []
         basis = " ".join([*blobs, *self.personal.values()])
         derived = self.owner.cache(reviewed=self.under_review, personal=bool(self.personal))
 
@@ -145,6 +149,15 @@ class Snapshot(NamedTuple):
     def state(self) -> str:
         """It changes whenever a memory does."""
         return f"{self.log.tip()} {self.query(stored_serial)}"
+
+    def unread(self) -> list[str]:
+        """A line for each file of the default branch that review has had to skip."""
+        rows = (
+            self.query(lambda db: db.execute("SELECT * FROM unread").fetchall())
+            if self.under_review
+            else []
+        )
+        return [problem for (problem,) in rows]
 
     def count_waiting(self) -> int | None:
         """How many memories wait for review. None where review is off."""

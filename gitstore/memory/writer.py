@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 
 
 class Writer:
-    """`seen` is what the user reads of this store. `then` gives what to run after each write.
+    """`seen` is what the user reads of this store. `then` gives what to run after each write,
+    under its lock, and `after` then gets its ops.
 
     From an agent host, a write that changes or removes a rule needs `force`. Remember, classify
     and forget are what agents run, so what only the other verbs need is behind doors.
@@ -40,12 +41,14 @@ class Writer:
         seen: Snapshot,
         checkout: Checkout,
         then: Callable[[], Callable[[], object] | None] = lambda: None,
+        after: Callable[[Sequence[Op]], None] = lambda ops: None,
     ) -> None:
         self.log: Log = seen.log
         self._seen = seen
         self._team = seen.of_team()
         self._checkout = checkout
         self._then = then
+        self._after = after
 
     def remember(
         self,
@@ -157,6 +160,12 @@ class Writer:
         with self.writing(True, force) as tx:  # The log has the texts already.
             return undo(self.log, ops, tx)
 
+    def reject(self, keys: Sequence[str]) -> list[str]:
+        from .rejecting import reject
+
+        with self.writing(True, True) as tx:  # These texts have been approved.
+            return reject(self._team, tx, keys)
+
     def restore(self, key: str, *, to: str | None = None, force: bool = False) -> Memory:
         from .history import restore
 
@@ -183,6 +192,8 @@ class Writer:
             yield tx
             if not force:
                 self.refuse_changed_rules(tx)
+        if tx.ops:
+            self._after(tx.ops)
         if any(map(_withdraws, tx.ops)):
             self.log.withhold()
 

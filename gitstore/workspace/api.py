@@ -108,12 +108,15 @@ class Workspace:
         self,
         *,
         sync_ref: str | None = None,
-        pull_requests: bool = False,
+        pull_requests: bool | None = None,
         review: bool = False,
         timeout: float | None = None,
         progress: Progress | None = None,
     ) -> InitReport:
-        """Join the remote's store or create one, and write the config and the document."""
+        """Join the remote's store or create one, and write the config and the document.
+
+        With `pull_requests` left at None, a new store goes by the repository's history.
+        """
         from .init import init, settings_for
 
         changes = settings_for(sync_ref, pull_requests, review)
@@ -169,14 +172,15 @@ class Workspace:
         self.close()  # Windows deletes no cache that is open.
         return erase(Logs(log, self.log, others), request, confirm, self.memory.document)
 
-    def publish(self, *, progress: Progress | None = None) -> Published:
+    def publish(self, *keys: str, progress: Progress | None = None) -> Published:
         """Sync, and push the document as a branch on top of the remote's default branch.
 
-        HEAD, the index and the work tree stay as they are.
+        HEAD, the index and the work tree stay as they are. `keys` are proposed even where their
+        change files have been committed on a branch.
         """
         from .publish import sync_and_publish
 
-        return sync_and_publish(self.log, progress)
+        return sync_and_publish(self.log, keys, progress)
 
     def prime(
         self, *, budget: int | None = None, memory_only: bool = False, personal: bool = True

@@ -21,10 +21,13 @@ from gitstore.log.erase.api import find
 from gitstore.log.folders import DISPOSABLE, KEPT
 from gitstore.log.recovery import Finding, check_log, repair_log
 from gitstore.memory import MODULE, registers, writes
+from gitstore.memory.changes.merged import read
 from gitstore.memory.document import NAME
 from gitstore.memory.document.file import Document
 from gitstore.memory.document.text import parse
+from gitstore.memory.review.branch import trunk_of
 from gitstore.memory.review.document import ReviewedDocument
+from gitstore.memory.review.merges import approved_by
 
 from . import formatters, modules
 
@@ -74,14 +77,25 @@ def diagnose(log: Log, target: ReviewedDocument, personal: list[Log], repair: bo
         findings += [Finding("erasure", "warning", t) for t in outstanding.everywhere(log.trees())]
         findings += _secrets(log, personal)
         findings.append(_document(target))
+        findings += [Finding("merged", "warning", text) for text in in_brief(_unread(log.repo))]
     return Diagnosis(all(finding.level != "damage" for finding in findings), findings, repaired)
+
+
+def _unread(repo: Repository) -> list[str]:
+    """The files of the default branch that cannot be read."""
+    trunk = trunk_of(repo)
+    return (
+        approved_by(repo, trunk).problems
+        if trunk.is_reviewed
+        else read(repo, trunk.changes).problems
+    )
 
 
 def _document(document: ReviewedDocument) -> Finding:
     drift = document.check()
     if drift.status == "in_sync":
         return Finding("document", "ok", "it matches the store")
-    if drift.status == "behind" and document.is_reviewed():
+    if drift.passes(allow_behind=document.is_reviewed()):
         return Finding("document", "ok", drift.remedy)
     return Finding("document", "warning", drift.remedy)
 

@@ -9,6 +9,7 @@ from gitstore.base.errors import NxsError
 from gitstore.base.files import read_bytes, write_atomic
 from gitstore.base.textfile import path_within
 from gitstore.git.repository import Repository
+from gitstore.memory.changes import FOLDER
 from gitstore.memory.document import NAME
 from gitstore.memory.review.branch import RECORDS
 
@@ -31,14 +32,14 @@ _FORMATTERS = (
         r"\.prettier(rc(\..+)?|ignore)|prettier\.config\..+",
         rb"prettier",
         ".prettierignore",
-        (NAME, RECORDS),
+        (NAME, RECORDS, FOLDER),
     ),
     Formatter(
         "markdownlint",
         r"\.markdownlint(rc|ignore|\..+)",
         rb"markdownlint(?!-cli2)",
         ".markdownlintignore",
-        (NAME,),
+        (NAME, FOLDER),
     ),
 )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gitstore import config
 from gitstore.base.errors import NxsError
-from gitstore.git.remotes import default_remote, remote_names, works_by_pull_request
+from gitstore.git.remotes import default_remote, homes, works_by_pull_request
 from gitstore.git.transfer import Progress
 from gitstore.importers.discover import Lead, leads
 from gitstore.log import Log
@@ -29,8 +29,12 @@ _FORK = (
     "Run `git remote add upstream URL` and `nxs init` again. Until then agents get the file's index"
 )
 _PULL_REQUESTS = (
-    f"This project merges pull requests. `nxs init --pull-requests` keeps {NAME} out of them, "
-    "and `nxs init --review` also lets them approve what agents are told"
+    f"This project merges pull requests. `nxs init --pull-requests` lets writes leave {NAME} "
+    "alone, and `nxs init --review` also lets pull requests approve what agents are told"
+)
+_STARTED_APART = (
+    "This project merges pull requests, so it starts as with --pull-requests: writes leave "
+    f"{NAME} alone, and `nxm doc --publish` proposes it. --no-pull-requests declines"
 )
 
 
@@ -49,12 +53,16 @@ class InitReport:
     advice: list[str]
 
 
-def settings_for(sync_ref: str | None, pull_requests: bool, review: bool) -> dict[str, object]:
+def settings_for(
+    sync_ref: str | None, pull_requests: bool | None, review: bool
+) -> dict[str, object]:
     changes: dict[str, object] = {}
     if sync_ref is not None:
         changes["sync.ref"] = config.checked("sync.ref", sync_ref)
     if pull_requests or review:
         changes["document.update"] = "commit"
+    elif pull_requests is False:
+        changes["document.update"] = "write"
     if review:
         changes["review.required"] = True
     return changes
@@ -69,14 +77,11 @@ def init(
 ) -> InitReport:
     root = log.repo.root
     before = config.load(log.repo, log.warn)
-    follows = before.document_follows_writes and "document.update" not in changes
     starts_review = "review.required" in changes and not before.review_required
     store = "existing" if log.tip() else "created"
     log.join_fetched(quietly=True)
     remote = default_remote(log.repo)
-    # A forge leaves the log out of a fork, whose clones call the original `upstream`.
-    fallback = {"upstream"} & {*remote_names(log.repo)} - {remote}
-    for name in filter(None, [remote, *fallback]):
+    for name in homes(log.repo):  # A forge leaves the log out of a fork.
         peer = Remote(log.repo, name, timeout, progress)
         # Once a clone has met its team's store, init has no more business on the network.
         if store == "created" or not _has_met(log, peer):
@@ -87,6 +92,11 @@ def init(
             break
     log.start()
     pull_brings_it = not changes and not config.exists(log.repo) and predates_document(log.repo)
+    is_open = before.document_follows_writes and "document.update" not in changes
+    merges_requests = is_open and not pull_brings_it and works_by_pull_request(log.repo)
+    if starts_apart := merges_requests and store == "created" and not config.exists(log.repo):
+        changes = {**changes, "document.update": "commit"}
+    follows = changes.get("document.update", before.document_update) == "write"
     if not pull_brings_it and config.save(log.repo, changes) and store == "joined" and not changes:
         log.warn(_UNTRACKED)
     if starts_review:
@@ -99,9 +109,11 @@ def init(
     if not pull_brings_it:
         advice += [*formatters.keep_away(log.repo), *formatters.warnings(log.repo)]
     if starts_review:
-        advice.append("Review begins once these settings are on the default branch")
-    if follows and works_by_pull_request(log.repo):
-        advice.append(_PULL_REQUESTS)
+        advice.append(
+            "For your teammates, review begins once these settings are on the default branch"
+        )
+    if merges_requests:
+        advice.append(_STARTED_APART if starts_apart else _PULL_REQUESTS)
     return InitReport(root, store, remote, memories, settings, document.path, found, advice)
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from gitstore import config
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from gitstore.base.files import StrPath
     from gitstore.importers.adopt import ImportReport, Progress
     from gitstore.importers.migration.api import Migration
+    from gitstore.log.ops import Op
     from gitstore.memory.personal.api import Personal
     from gitstore.memory.personal.stores import Stores
     from gitstore.memory.reads import Paths
@@ -44,6 +45,8 @@ class Memories(Reads):
     def __init__(self, snapshots: Snapshots, checkout: Checkout, stores: Stores) -> None:
         super().__init__(snapshots, checkout)
         self._stores = stores
+        self.leaves_files = True
+        """Whether a write leaves its change file, where it needs one."""
 
     def remember(
         self,
@@ -163,6 +166,10 @@ class Memories(Reads):
         """Settle a key's conflicts for the op `keep`, or the winner. None: it stays forgotten."""
         return self._team().resolve(lookup(key), keep=keep, force=force)
 
+    def reject(self, key: str, *more: str) -> builtins.list[str]:
+        """Under review, write the approved version again. Returns the keys that have changed."""
+        return self._team().reject(each_once([key, *more]))
+
     def undo(
         self,
         ops: Iterable[str] = (),
@@ -229,7 +236,17 @@ class Memories(Reads):
             return self.document.refresh if follows else None
 
         seen = seen or self._snapshots.take(Scope.TEAM, for_write=True)
-        return Writer(seen, self._checkout, then)
+
+        return Writer(seen, self._checkout, then, partial(self._after_write, seen.under_review))
+
+    def _after_write(self, under_review: bool, ops: Sequence[Op]) -> None:
+        from .changes.need import cannot_push
+
+        is_only_way = cannot_push(self._log.repo)
+        if self.leaves_files and (under_review or is_only_way):
+            from .changes.api import after_write
+
+            after_write(self._log, ops, is_only_way=is_only_way)
 
     def _for(self, keys: Sequence[str]) -> Writer | Personal:
         """The store that a write to these keys is for. No one commit could hold a mixture."""

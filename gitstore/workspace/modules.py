@@ -13,10 +13,11 @@ def declared(names: Iterable[str] = NAMES) -> list[Module]:
     return [importlib.import_module(f"gitstore.{name}.declaration").DECLARATION for name in names]
 
 
-def sections(log: Log) -> list[Section]:
+def sections(log: Log, *, under_review: bool) -> list[Section]:
     """A module that has never been used is not even imported."""
     used = log.peek(None, lambda db: [name for name in NAMES if holds_module(db, name)])
-    return [module.prime(log) for module in declared(used) if module.prime]
+    speakers = (module.counts if under_review else module.prime for module in declared(used))
+    return [speaker(log) for speaker in speakers if speaker]
 
 
 def combined(summaries: Iterable[Summary]) -> Summary:

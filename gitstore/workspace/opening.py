@@ -20,6 +20,7 @@ def open_log(repo: Repository, warn: Warn, actor: str | None, patience: float) -
         warn=warn,
         policy_for=_policy_for,
         find_agent=_find_agent,
+        first_use=_first_use,
         actor=actor,
         noted={MODULE},
         expected=lambda: _uses_nxs(repo),
@@ -31,6 +32,15 @@ def _find_agent(given: str | None) -> str | None:
     from gitstore.hosts.known import running
 
     return running(given)
+
+
+def _first_use(repo: Repository) -> None:
+    from gitstore import config
+
+    if config.exists(repo):
+        from .fetching import for_first_use
+
+        for_first_use(repo)
 
 
 def _policy_for(log: Log) -> ModulePolicy:

@@ -23,6 +23,16 @@ class ModulePolicy(NamedTuple):
     def after_join(self, *, is_first: bool) -> None:
         renames.follow_renames(self.log, is_first=is_first)
 
+    def after_refusal(self) -> None:
+        from .changes.api import after_refusal
+
+        after_refusal(self.log)
+
+    def settle_changes(self) -> None:
+        from .changes.api import settle
+
+        settle(self.log)
+
     def clear_files(self, lost: list[Op], *, asked: bool) -> list[str]:
         from gitstore.githooks.arming import guard_erased
 

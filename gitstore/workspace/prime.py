@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 from gitstore.base.budget import Budget
 from gitstore.base.visible import visible_line
-from gitstore.log import Log
+from gitstore.log import Log, in_brief
 from gitstore.log.refs import TRACKING
 from gitstore.memory import view
 from gitstore.memory.document.fallback_index import borrowed_lines
 from gitstore.memory.prime import Line, Primed, Surroundings, check_budget, compose
+from gitstore.memory.review.branch import approval
 from gitstore.memory.snapshot import Snapshot
 
 from .modules import declared, sections
@@ -21,10 +22,14 @@ def session_start(
     if has_log and not log.facts.last_tip():  # A first read fills the cache and a view in one pass.
         snapshot.read(view.VIEW, lambda db: None)
     around = Surroundings(
-        sections=sections(log) if has_log and not memory_only else [],
+        sections=sections(log, under_review=snapshot.under_review)
+        if has_log and not memory_only
+        else [],
         waiting=snapshot.count_waiting(),
         tool_guide=tool_guide,
     )
+    for problem in in_brief(snapshot.unread()):
+        log.warn(problem)
     if has_log and not snapshot.under_review:
         # The remote may hold a log of the team's that this one has never met.
         unjoined = log.facts.started_alone() and not log.repo.refs(TRACKING)
@@ -62,11 +67,12 @@ class ModulePart(NamedTuple):
 def part_of(log: Log, name: str, budget: int) -> ModulePart:
     """For `nxf prime` and `nxc prime`. A hook must not fail, so without a store it is empty."""
     check_budget(budget)
-    log.join_fetched()
+    log.join_for_read()
     (module,) = declared([name])
-    if log.tip() is None or module.prime is None:
+    speaker = module.counts if approval(log.repo) else module.prime
+    if log.tip() is None or speaker is None:
         return ModulePart(name, "", [])
-    section = module.prime(log)
+    section = speaker(log)
     lines = (f"{visible_line(line.rstrip())}\n" for line, _ in section.entries)
     text, count = Budget(budget).headed(section.heading.lstrip(), lines)
-    return ModulePart(name, text, [entry for _, entry in section.entries[:count]])
+    return ModulePart(name, text, [entry for _, entry in section.entries[:count] if entry])

@@ -1,6 +1,7 @@
 """`nxm doc --publish`: the document as a branch for a pull request, made without a checkout."""
 
 import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from gitstore import config
@@ -10,15 +11,21 @@ from gitstore.base.visible import visible_line
 from gitstore.git.commits import read_commit
 from gitstore.git.remotes import default_branch
 from gitstore.git.transfer import Progress
-from gitstore.log import Entity, Log
+from gitstore.log import Entity, Log, in_brief, stored_keys
 from gitstore.log.sync.api import sync
 from gitstore.log.sync.remote import Remote
-from gitstore.memory.document import NAME
+from gitstore.memory import MODULE, view
+from gitstore.memory.changes import FOLDER, carried
+from gitstore.memory.document import FIRST_KEYS, INDEX_SCRIPT, NAME
+from gitstore.memory.document.fallback_index import first_keys
+from gitstore.memory.record import missing
 from gitstore.memory.review import records
-from gitstore.memory.review.approved import approved_records
-from gitstore.memory.review.branch import RECORDS, Approval, asks_for_review, blob_at
-from gitstore.memory.review.document import proposed
+from gitstore.memory.review.branch import RECORDS, Trunk, approval, blob_at, trunk_at
+from gitstore.memory.review.merges import Approved, approved_by
+from gitstore.memory.review.proposal import proposed
 from gitstore.memory.review.waiting import Waiting, described, password_warnings
+
+from .changes.arriving import take_in
 
 BRANCH = "nxs/document"
 _REF = f"refs/heads/{BRANCH}"
@@ -39,14 +46,33 @@ class Published:
     link: str | None = None
 
 
-def sync_and_publish(log: Log, progress: Progress | None) -> Published:
+def sync_and_publish(log: Log, keys: Collection[str], progress: Progress | None) -> Published:
+    """`keys` are proposed even where their writes ride with a branch."""
     repo, remote = log.repo, Remote(log.repo, None, None, progress)
-    sync(log, remote, as_branch=config.load(repo, log.warn).sync_ref == "branch")
+    if reviewed := approval(repo):
+        carried.record_committed(log, reviewed.ref)
+    as_branch = config.load(repo, log.warn).sync_ref == "branch"
+    sync(log, remote, as_branch=as_branch)
     base, base_commit, earlier = _fetch(remote)
-    files, changes = _proposal(log, base, base_commit)
+    trunk = trunk_at(repo, f"refs/remotes/{remote.target}/{base}")
+    approved, tip = (
+        approved_by(repo, trunk if trunk.is_reviewed else trunk._replace(records=None)),
+        log.tip(),
+    )
+    for line in in_brief(approved.problems):
+        log.warn(line)
+    take_in(log, trunk)
+    carried.record(log, (op for entity in approved.struck for op in _ops_of(entity)))
+    if log.tip() != tip:  # A file goes only once the remote's log has its write.
+        sync(log, remote, as_branch=as_branch)
+    files, changes = _proposal(log, trunk, approved, keys)
     trees = log.trees()
     base_tree = read_commit(trees.objects, base_commit).tree
-    tree = trees.update(base_tree, {path: trees.file(data) for path, data in files.items()})
+    folded = dict.fromkeys(f"{FOLDER}/{name}" for name in approved.files)
+    if (first := _first_keys(log, trunk)) is not None:
+        files[FIRST_KEYS] = first
+    written = {path: trees.file(data) for path, data in files.items()}
+    tree = trees.changed(base_tree, {**written, **folded}) or base_tree
     if tree == base_tree:
         if earlier and _would_change(log, earlier, base_commit):
             log.warn(
@@ -56,16 +82,16 @@ def sync_and_publish(log: Log, progress: Progress | None) -> Published:
         return Published(BRANCH, False, base)
     for line in password_warnings(changes):
         log.warn(line)
-    keys = [change.key for change in changes]
+    changed = [change.key for change in changes]
     if earlier:
         if all(
             blob_at(repo, earlier, p) == trees.objects.oid_of("blob", files[p]) for p in files
-        ) and _merges_cleanly(log, earlier, base_commit):
-            return Published(BRANCH, False, base, earlier, keys)
+        ) and _merges_cleanly(log, earlier, base_commit, FOLDER):
+            return Published(BRANCH, False, base, earlier, changed)
         _refuse_others_work(remote, earlier, base_commit)
     trees.objects.flush()
     commit = _commit(log, tree, base_commit, _message(changes))
-    return Published(BRANCH, True, base, commit, keys, _push(remote, commit, earlier))
+    return Published(BRANCH, True, base, commit, changed, _push(remote, commit, earlier))
 
 
 def _fetch(remote: Remote) -> tuple[str, str, str | None]:
@@ -82,28 +108,31 @@ def _fetch(remote: Remote) -> tuple[str, str, str | None]:
     refspecs = (f"+refs/heads/{branch}:{tracking}/{branch}" for branch in branches)
     flags = ("--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
     _asked(remote, "fetch from", "fetch", *flags, "--refmap=", "--", remote.target, *refspecs)
-    if repo.ref(f"{tracking}/HEAD") is None:
-        repo.git("symbolic-ref", f"{tracking}/HEAD", f"{tracking}/{base}")
     base_commit, *earlier = (repo.git("rev-parse", f"{tracking}/{name}").text for name in branches)
     return base, base_commit, next(iter(earlier), None)
 
 
-def _proposal(log: Log, base: str, commit: str) -> tuple[dict[str, bytes], list[Waiting]]:
-    repo = log.repo
-    reviewed = asks_for_review(repo, commit)
-    held = Approval(
-        base, blob_at(repo, commit, RECORDS) if reviewed else None, blob_at(repo, commit, NAME)
+def _proposal(
+    log: Log, trunk: Trunk, approved: Approved, named: Collection[str]
+) -> tuple[dict[str, bytes], list[Waiting]]:
+    old, reviewed = approved.records, trunk.is_reviewed
+    has_records = reviewed and bool(trunk.records)
+    for key in named:
+        if log.entity(MODULE, key) is None:
+            raise missing(key)
+    new = log.query(
+        lambda db: proposed(
+            db, old, old.__contains__, named if reviewed else stored_keys(db, MODULE)
+        )
     )
-    old = approved_records(repo, held, log.warn)
-    new = log.query(lambda db: proposed(db, old.__contains__))
     # What the log has never had stays, so that a log that was lost or left out removes nothing.
     kept = {key: entity for key, entity in old.items() if key not in new}
-    if kept and not held.records:
+    if kept and not has_records:
         log.warn(
-            f"{NAME} on {base} has entries that the store never had, and the proposal drops them: "
+            f"{NAME} has entries that the store never had, and the proposal drops them: "
             f"{abridged([*kept])}; `nxm import --from {NAME}` adopts them"
         )
-    if held.records:
+    if has_records:
         new |= kept
     changes = [
         described(old.get(key), entity)
@@ -112,10 +141,24 @@ def _proposal(log: Log, base: str, commit: str) -> tuple[dict[str, bytes], list[
     ]
     files = {NAME: records.document_of(new).encode()}
     if reviewed and (
-        changes or not held.records or records.document_of(old).encode() != files[NAME]
+        changes
+        or any(approved[1:])
+        or not has_records
+        or records.document_of(old).encode() != files[NAME]
     ):
         files[RECORDS] = records.dump(new)
     return files, changes
+
+
+def _first_keys(log: Log, trunk: Trunk) -> bytes | None:
+    if not blob_at(log.repo, trunk.ref or "", INDEX_SCRIPT):
+        return None
+    budget = config.load(log.repo, log.warn).prime_budget
+    return log.read(view.VIEW, lambda db: first_keys(db, budget))
+
+
+def _ops_of(entity: Entity) -> Iterator[str]:
+    return (register.writes[0].stamp[1] for register in entity.registers.values())
 
 
 def _differs(old: Entity | None, new: Entity, *, whole: bool) -> bool:
@@ -133,11 +176,14 @@ def _would_change(log: Log, earlier: str, base: str) -> bool:
     return differs and _merges_cleanly(log, earlier, base)
 
 
-def _merges_cleanly(log: Log, earlier: str, base: str) -> bool:
+def _merges_cleanly(log: Log, earlier: str, base: str, *more: str) -> bool:
     """Whether the default branch has left our files alone since the earlier proposal was made."""
     parents = read_commit(log.trees().objects, earlier).parents
     return any(
-        all(blob_at(log.repo, parent, p) == blob_at(log.repo, base, p) for p in (NAME, RECORDS))
+        all(
+            blob_at(log.repo, parent, p) == blob_at(log.repo, base, p)
+            for p in (NAME, RECORDS, *more)
+        )
         for parent in parents
     )
 
@@ -148,7 +194,8 @@ def _refuse_others_work(remote: Remote, earlier: str, base: str) -> None:
     if _TRAILER in repo.git("cat-file", "commit", earlier).text.split("\n"):
         return
     touched = repo.git("diff", "-z", "--name-only", f"{base}...{earlier}", "--", check=False)
-    if touched.code or not set(touched.text.split("\0")) <= {"", NAME, RECORDS}:
+    paths = {path for path in touched.text.split("\0") if not path.startswith(f"{FOLDER}/")}
+    if touched.code or not paths <= {"", NAME, RECORDS, FIRST_KEYS}:
         raise NxsError(
             "conflict",
             f"the branch {BRANCH} on {remote.name} holds other work than a proposal",

@@ -8,14 +8,16 @@ from gitstore.base.errors import NxsError
 from gitstore.base.jsonform import json_form
 from gitstore.base.text import abridged
 from gitstore.base.visible import visible_line
-from gitstore.git.remotes import default_remote
+from gitstore.git.remotes import UPSTREAM, default_remote, homes
 from gitstore.git.transfer import Progress
 from gitstore.log import Log
 from gitstore.log.refs import LOG
 from gitstore.log.sync.api import Overruled, SyncReport, join_remote, sync
 from gitstore.log.sync.remote import Remote
 from gitstore.memory import MODULE
+from gitstore.memory.changes.carried import record_committed
 from gitstore.memory.document.file import Document
+from gitstore.memory.review.branch import approval, settle_changes, trunk_of
 
 from . import modules
 
@@ -70,6 +72,8 @@ def sync_clone(
     as_branch, follows = settings.sync_ref == "branch", settings.document_follows_writes
     before = log.repo.ref(LOG)
     report = None
+    if push and (reviewed := approval(log.repo)):
+        record_committed(log, reviewed.ref)
     try:
         report = sync(
             log,
@@ -82,6 +86,7 @@ def sync_clone(
         )
     finally:
         # What was received is in the store even where the push then failed.
+        settle_changes(log, trunk_of(log.repo))
         arrived = report is not None or log.repo.ref(LOG) != before
         if arrived and follows:
             document.refresh()
@@ -105,7 +110,9 @@ def _overruled_lines(overruled: list[Overruled]) -> list[str]:
     return [f"  overruled: {what} ({', '.join(registers)})" for what, registers in edits.items()]
 
 
-def fetch_only(log: Log) -> None:
+def fetch_only(log: Log, timeout: float | None = None) -> None:
     """Join the default remote's log. Nothing is pushed, and the work tree is left alone."""
-    if log.tip() is not None or log.expected():
-        join_remote(log, Remote(log.repo, None))
+    for name in homes(log.repo) if log.tip() is not None or log.expected() else ():
+        # A forge leaves the log out of a fork, so a clone without one also asks the original.
+        if name != UPSTREAM or log.tip() is None or Remote(log.repo, name).known():
+            join_remote(log, Remote(log.repo, name, timeout))

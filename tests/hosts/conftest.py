@@ -59,5 +59,5 @@ def shop(repo):
 def ready(shop):
     """The same, set up for every host."""
     for name in HOSTS:
-        setup.install(shop.ws.log.repo, name)
+        setup.install(shop.ws.log.repo, name, pull=False)
     return shop

@@ -14,7 +14,7 @@ def guarded(repo):
     repo.remember("made", "Run the generator.", forbid_edit="gen/", strict=True)
     repo.remember("log", "Use the logger.", forbid_text="print(", applies="src/**")
     for name in HOSTS:
-        setup.install(repo.ws.log.repo, name)
+        setup.install(repo.ws.log.repo, name, pull=False)
     return repo
 
 

@@ -10,6 +10,7 @@ from gitstore.base.visible import visible_line
 from gitstore.git.repository import Repository
 from gitstore.hosts.known import CAPS, as_refusal
 from gitstore.memory.document import fallback_index
+from gitstore.memory.review.branch import RECORDS, approval, text_of
 
 from .conversation import editing
 from .events import STARTS, Event, Reply
@@ -31,9 +32,21 @@ def instead(event: Event, repo: Repository | None, error: Exception) -> Reply:
     if event.kind in STARTS:
         _is_new(event, repo, said)
         room = _budget(event, repo) - size_of(said) - 2
-        index = fallback_index.within(repo.root if repo else os.getcwd(), room)
+        index = fallback_index.within(repo.root if repo else os.getcwd(), room, _approved(repo))
         return Reply(f"{index}\n{said}\n".lstrip(), said)
     return Reply(said, said) if event.kind == "prompt" and _is_new(event, repo, said) else Reply()
+
+
+def _approved(repo: Repository | None) -> str | None:
+    """The default branch's document under review. Where that cannot be had, nothing is approved."""
+    root = repo.root if repo else os.getcwd()
+    try:
+        if repo:
+            trunk = approval(repo)
+            return trunk and (text_of(repo, trunk.document) if trunk.document else "")
+    except (NxsError, OSError):
+        pass  # The checkout's files must tell.
+    return "" if os.path.exists(os.path.join(root, RECORDS)) else None
 
 
 def _budget(event: Event, repo: Repository | None) -> int:

@@ -94,11 +94,16 @@ class SetupReport:
 
 
 def check(
-    repo: Repository, name: str, *, mcp: bool = False, start_only: bool = False, pull: bool = False
+    repo: Repository,
+    name: str,
+    *,
+    mcp: bool = False,
+    start_only: bool = False,
+    pull: bool | None = None,
 ) -> SetupReport:
-    """A set-up with the start hook alone passes."""
+    """A set-up with the start hook alone passes, and so does one without the fetch."""
     edits, kit = Edits(repo), _kit(name)
-    pull = pull or edits.state(kit.pulling_start) == "present"
+    pull = edits.state(kit.start) != "present" if pull is None else pull
     pieces = _at_start(edits, kit, pull)
     in_session = [hook for hook in kit.during if edits.state(hook) != "missing"]
     if not start_only and (in_session or edits.state(kit.start) == "missing"):
@@ -110,7 +115,7 @@ def check(
 
 
 def install(
-    repo: Repository, name: str, *, mcp: bool = False, start_only: bool = False, pull: bool = False
+    repo: Repository, name: str, *, mcp: bool = False, start_only: bool = False, pull: bool = True
 ) -> SetupReport:
     """`start_only` and `pull` hold as they are given now, whatever an earlier run had."""
     edits, kit = Edits(repo), _kit(name)
@@ -136,6 +141,15 @@ def remove(repo: Repository, name: str) -> SetupReport:
     hooks: list[Piece] = [*SCRIPTS, kit.start, *kit.permissions, *kit.during, *kit.grant]
     steps = _take_out(edits, kit, [*blocks, *hooks, kit.server])
     return SetupReport(name, True, edits.save(), steps)
+
+
+def options_of(repo: Repository, name: str) -> dict[str, bool]:
+    """Those of `install` with which a host has been set up."""
+    edits, kit = Edits(repo), _kit(name)
+    start = edits.state(kit.start)
+    has_no_others = all(edits.state(hook) == "missing" for hook in kit.during)
+    is_ours = start in ("present", "outdated")
+    return {"start_only": is_ours and has_no_others, "pull": start != "present"}
 
 
 def granted(name: str, report: SetupReport) -> str:

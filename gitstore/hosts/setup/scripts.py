@@ -1,6 +1,6 @@
 """The two scripts that a hook's line falls back on. They need nothing but sh, sed, tr and git."""
 
-from gitstore.memory.document import FIRST_KEYS, NAME
+from gitstore.memory.document import FIRST_KEYS, INDEX_SCRIPT, NAME
 
 from .pieces import Script
 
@@ -11,13 +11,23 @@ def _proof_against_crlf(script: str) -> str:
 
 
 INDEX = Script(
-    ".nxs/index.sh",
+    INDEX_SCRIPT,
     "fallback script",
     _proof_against_crlf(rf"""
 # Written by `nxs setup`. Prints the index of {NAME}, within the budget of a session start.
 export LC_ALL=C
 root=${{0%/*}}/..
-[ -f "$root/{NAME}" ] || exit 0
+asks() {{ [ -n "$(sed -n '/^[^#]*required[[:space:]]*=[[:space:]]*true/p')" ]; }}
+document() {{ cat "$root/{NAME}" 2>/dev/null; }}
+# Under review only the default branch's document is approved.
+heads=$(git -C "$root" for-each-ref --format='%(refname)' 'refs/remotes/*/HEAD' 2>/dev/null)
+for trunk in ${{heads:-origin/main origin/master origin/trunk origin/develop}} ''; do
+    [ -n "$trunk" ] && git -C "$root" show "$trunk:.nxs/config.toml" 2>/dev/null | asks && break
+done
+if [ -n "$trunk" ] || [ -f "$root/.nxs/approved.json" ] || asks < "$root/.nxs/config.toml"; then
+    document() {{ [ -z "$trunk" ] || git -C "$root" show "$trunk:{NAME}" 2>/dev/null; }}
+fi 2>/dev/null
+[ -n "$(document | sed 1q)" ] || exit 0
 setting='s/^[[:space:]]*\(prime\.\)\{{0,1\}}budget[[:space:]]*=[[:space:]]*\([0-9_]*\).*/\2/p'
 budget=$(sed -n "$setting" "$root/.nxs/config.toml" 2>/dev/null | tr -dc 0-9)
 room=$((${{budget:-9216}} - 170 - ${{1:-0}}))
@@ -25,7 +35,7 @@ more=0
 rules=" $(sed '/^#/d' "$root/{FIRST_KEYS}" 2>/dev/null | tr '\r\n' '  ') "
 printf '# Project memory\n\nThe full text of each line is under its key in {NAME}.\n\n'
 for turn in rules others; do
-    sed -n -e '/^## Full text/q' -e "s/^- /$turn - /p" "$root/{NAME}"
+    document | sed -n -e '/^## Full text/q' -e "s/^- /$turn - /p"
 done | tr -d '\000-\010\013-\037' | {{
     while read -r turn line; do
         key=${{line#- \*\*}}

@@ -13,7 +13,7 @@ from gitstore.log.erase import notices
 from gitstore.log.refs import BRANCH, LOG, NOTES
 from gitstore.log.store import Store
 
-from . import consent
+from . import consent, trunk
 from .admission import Unrelated
 from .counting import count_ops, ops_between
 from .joining import join_fetched
@@ -89,6 +89,8 @@ def sync(
                 if error.kind != "sync":
                     raise
                 failures.append(error)
+        if not failures or exchange.has_pulled:
+            trunk.follow(log, remote)
         if failures:
             for failure in failures[1:]:
                 log.warn(failure.msg)
@@ -133,6 +135,7 @@ class _Exchange:
         self._theirs: dict[str, str] = {}
         self.ref = LOG
         self.received = self.sent = 0
+        self.has_pulled = False
         self.brought: dict[tuple[str, str], None] = {}
 
     def run(self, remote: Remote, *, push: bool) -> None:
@@ -165,7 +168,7 @@ class _Exchange:
         log = self._log
         ours = log.tip()
         outcome, theirs = pull(log, remote, allow_unrelated=self._allow_unrelated)
-        self._theirs = theirs
+        self._theirs, self.has_pulled = theirs, True
         if outcome.kind == "raced":
             return {self.ref: outcome.reason}
         for op in ops_between(log, _logs(theirs), [ours] if ours else []):
@@ -227,6 +230,7 @@ def join_remote(log: Store, remote: Remote) -> None:
         outcome = pull(log, remote).outcome
         if is_first and log.tip():
             consent.record(log, remote)
+        trunk.follow(log, remote)
     if outcome.kind != "done":
         raise remote.failure("fetch from", outcome.reason, "let the other fetch finish")
 

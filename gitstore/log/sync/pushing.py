@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from gitstore.base.errors import REPAIR, NxsError
 from gitstore.git.commits import is_ancestor
+from gitstore.git.remotes import default_remote
 from gitstore.log import sent
 from gitstore.log.commit import generation_at
 from gitstore.log.erase import outstanding
@@ -15,6 +16,7 @@ from gitstore.log.store import Store
 
 from .joining import join
 from .rebuilding import rebuild_unpushed, withhold_withdrawn
+from .refused import note_refusal, was_refused
 from .remote import RefOutcome, Remote
 from .replaying import clear_standing, replay
 
@@ -62,6 +64,8 @@ def push_refs(
         outcomes |= _push(log, remote, later, older)
     sent.conclude(log.repo, remote.label)
     refused = {name: each.reason for name, each in outcomes.items() if each.kind == "refused"}
+    if ref not in older and of_log.kind != "raced":
+        _note_outcome(log, remote, is_refused=of_log.kind == "refused")
     if of_log.kind == "refused" and ref not in older:
         raise _refusal(remote, ref, of_log.reason)
     if of_log.kind != "raced" and joined:
@@ -96,6 +100,13 @@ def push_beside_erasure(
     if outcome.kind == "refused":
         raise _refusal(remote, ref, outcome.reason)
     return outcome, count if outcome.kind == "done" else 0
+
+
+def _note_outcome(log: Store, remote: Remote, *, is_refused: bool) -> None:
+    if (is_refused or was_refused(log.repo)) and remote.of == default_remote(log.repo):
+        note_refusal(log.repo, refused=is_refused)
+        if is_refused:
+            log.policy.after_refusal()
 
 
 def _is_still_ours(log: Store, tip: str) -> bool:

@@ -12,6 +12,7 @@ from gitstore.memory.history import ops_of
 from gitstore.memory.lines import PERSONAL
 from gitstore.memory.registers import CHECKS
 from gitstore.memory.review import approved
+from gitstore.memory.review.merges import earlier_records
 from gitstore.memory.snapshot import Snapshot
 from gitstore.memory.ties import recorded_by, sound_work
 
@@ -50,7 +51,7 @@ def _reviewed_ops(snapshot: Snapshot, entity: Entity) -> list[Op]:
     assert snapshot.approval
     log, key = snapshot.log, entity.key
     record = snapshot.query(lambda db: approved.approved_record(db, key))
-    earlier = approved.earlier_records(log.repo, snapshot.approval, record) if record else []
+    earlier = earlier_records(log.repo, snapshot.approval, record) if record else []
     erased = {op.id for op in erased_everywhere(log, MODULE)} if earlier else set()
     ops = []
     for each in filter(None, (*reversed(earlier), record)):

@@ -4,9 +4,11 @@ The document does not say which lines are rules. So where they would not all fit
 start, a small file beside it has the keys of the rules.
 """
 
+import io
 import os
 import re
 from collections.abc import Iterator
+from typing import TextIO
 
 from gitstore import config
 from gitstore.base.budget import Budget, size_of
@@ -15,7 +17,7 @@ from gitstore.log import Db, Log, stored_entity
 from gitstore.memory import MODULE, view
 from gitstore.memory.lines import INDEX_PATTERN, listed_line
 
-from . import FIRST_KEYS, FIRST_LINE, NAME
+from . import FIRST_KEYS, FIRST_LINE, INDEX_SCRIPT, NAME
 
 _ITS_HEAD = f"# Generated. Without nxs, a session starts with these lines of {NAME}.\n"
 _HEAD = f"# Project memory\n\nThe full text of each line is under its key in {NAME}.\n\n"
@@ -36,9 +38,10 @@ def borrowed_lines(log: Log) -> list[tuple[str, str]]:
     return log.peek(None, query)
 
 
-def within(root: str, room: int) -> str:
-    """As the fallback script prints it."""
-    lines = [listed_line(*line) for line in _rules_first(root, [*_index(root)])]
+def within(root: str, room: int, approved: str | None = None) -> str:
+    """As the fallback script prints it. Under review, from the `approved` document."""
+    index = _index(root) if approved is None else _lines_in(io.StringIO(approved))
+    lines = [listed_line(*line) for line in _rules_first(root, [*index])]
     shown = Budget(room - size_of(_HEAD + _more(len(lines)))).fill(lines, str)
     more = _more(len(lines) - len(shown)) if len(shown) < len(lines) else ""
     return _HEAD + "".join(shown) + more if lines else ""
@@ -56,7 +59,7 @@ def first_keys(db: Db, budget: int) -> bytes | None:
 def keep_first_keys(log: Log) -> None:
     """Only for a project whose hosts are set up."""
     path = os.path.join(log.repo.root, FIRST_KEYS)
-    if os.path.exists(os.path.join(os.path.dirname(path), "index.sh")):
+    if os.path.exists(os.path.join(log.repo.root, INDEX_SCRIPT)):
         budget = config.load(log.repo, log.warn).prime_budget
         wanted = log.peek(view.VIEW, lambda db: first_keys(db, budget))
         if wanted is None:
@@ -80,8 +83,12 @@ def _index(root: str) -> Iterator[tuple[str, str]]:
     if os.path.islink(path) or not os.path.isfile(path):
         return
     with open(path, encoding="utf-8-sig", errors="replace") as file:
-        if not file.readline(200).startswith(FIRST_LINE):
-            return
-        while (line := file.readline(4000)) and not line.startswith("## Full text"):
-            if found := re.match(INDEX_PATTERN, line):
-                yield found[1], found[2].strip()
+        yield from _lines_in(file)
+
+
+def _lines_in(file: TextIO) -> Iterator[tuple[str, str]]:
+    if not file.readline(200).startswith(FIRST_LINE):
+        return
+    while (line := file.readline(4000)) and not line.startswith("## Full text"):
+        if found := re.match(INDEX_PATTERN, line):
+            yield found[1], found[2].strip()

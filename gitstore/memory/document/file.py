@@ -9,6 +9,7 @@ from gitstore.base.errors import NxsError, as_refusal
 from gitstore.base.files import write_atomic
 from gitstore.base.text import abridged
 from gitstore.base.textfile import read_capped
+from gitstore.git.remotes import is_on_default_branch
 from gitstore.log import Log
 from gitstore.log.folders import disposable
 
@@ -46,9 +47,11 @@ class DocumentCheck:
     status: str
     remedy: str
     diff: str = field(repr=False)
+    may_be_behind: bool = False
 
     def passes(self, *, allow_behind: bool = False) -> bool:
-        return self.status == "in_sync" or (allow_behind and self.status == "behind")
+        is_allowed = allow_behind or self.may_be_behind
+        return self.status == "in_sync" or (is_allowed and self.status == "behind")
 
     def as_json(self) -> dict[str, Any]:
         return {"path": self.path, "status": self.status}
@@ -89,7 +92,11 @@ class Document:
         return self._drifted(status, remedy, text, wanted)
 
     def _drifted(self, status: str, remedy: str, found: str, wanted: str) -> DocumentCheck:
-        return DocumentCheck(self.path, status, remedy, _diff(with_lf(found), wanted))
+        if may_be_behind := status == "behind" and self.stays_put():
+            remedy = f"{NAME} is brought up to date on the default branch"
+        return DocumentCheck(
+            self.path, status, remedy, _diff(with_lf(found), wanted), may_be_behind
+        )
 
     def write(self, *, force: bool = True) -> bool:
         """Make the file equal to the store, and say whether it changed.
@@ -97,10 +104,14 @@ class Document:
         Whatever it holds beyond the store is copied aside first. Without `force`, a committed
         document that is ahead of the store is a `conflict` instead.
         """
+        self._log.catch_up()  # Joins what was fetched, and refuses without a store.
+        with self._log.locked():
+            return self.replace(self._log.read(VIEW, rendered), force=force)
+
+    def replace(self, new: bytes, *, force: bool) -> bool:
+        """As `write`, with a text that is made from the store."""
         log = self._log
-        log.catch_up()  # Joins what was fetched, and refuses without a store.
         with log.locked():
-            new = log.read(VIEW, rendered)
             old = self.on_disk(len(new))
             if old == new or (old and b"\r\n" in old[:100] and _as_text(old) == _as_text(new)):
                 if force:
@@ -124,11 +135,20 @@ class Document:
         """The automatic write after a change, which is saved whatever happens here."""
         repo = self._log.repo
         try:
+            if self.stays_put():
+                return
             if repo.is_rebasing() and repo.git("ls-files", "--", NAME).out:
                 raise NxsError("conflict", "a change to it would stop the rebase in progress")
             self.write(force=False)
         except (NxsError, OSError) as error:
             self._log.warn(f"the store is up to date, but {NAME} is not: {as_refusal(error).msg}")
+
+    def stays_put(self) -> bool:
+        """Off the default branch it is left as it was committed, so that no branch carries it."""
+        repo = self._log.repo
+        if is_on_default_branch(repo):
+            return False
+        return repo.offline("cat-file", "-e", f"HEAD:{NAME}", check=False).code == 0
 
     def keep_copy(self, data: bytes, why: str) -> None:
         name = f"{_digest(data)[:12]}.md"

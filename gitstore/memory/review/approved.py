@@ -4,28 +4,29 @@ import hashlib
 import json
 from collections.abc import Iterator
 
-from gitstore.base.errors import NxsError, Warn
-from gitstore.git.repository import Repository
 from gitstore.log import Db, Entity, Log, Write, decode, encode
 from gitstore.log.cache.changes import Changes
 from gitstore.log.ops import Op
-from gitstore.memory.document.text import parse
+from gitstore.memory import WORK
 from gitstore.memory.lines import PENDING
-from gitstore.memory.registers import DEFAULTS
+from gitstore.memory.record import renamed
+from gitstore.memory.registers import DEFAULTS, RENAMED
 
 from . import records
-from .branch import RECORDS, Approval, blob_at, text_of
+from .branch import Trunk
+from .merges import Approved, approved_by, with_op
 
-_MOST_EARLIER = 3
 _SCHEMA = (
     "CREATE TABLE approved (key PRIMARY KEY, record) WITHOUT ROWID",
     "CREATE TABLE own_writes (key, digest, clock, op, PRIMARY KEY (key, digest)) WITHOUT ROWID",
+    "CREATE TABLE moved (key PRIMARY KEY, record) WITHOUT ROWID",
+    "CREATE TABLE unread (problem)",
     "CREATE TABLE waiting (key PRIMARY KEY, proposed) WITHOUT ROWID",
 )
 
 
 def update(
-    db: Db, changes: Changes, log: Log, approval: Approval
+    db: Db, changes: Changes, log: Log, approval: Trunk
 ) -> Iterator[tuple[str, Entity | None]]:
     """What is now to be read under each key that may have changed."""
     if changes.fresh:
@@ -36,9 +37,12 @@ def update(
         for name, register in op.as_entity().registers.items():
             row = (op.key, _digest(name, register.writes[0]), *op.stamp)
             db.execute("REPLACE INTO own_writes VALUES (?, ?, ?, ?)", row)
+        _note_move(db, op)
     if changes.new_basis:
-        merged = approved_records(log.repo, approval, log.warn)
-        keys |= _replace_approved(db, records.without_erased(merged, changes.erased()))
+        merged = approved_by(log.repo, approval)
+        keys |= _replace_approved(db, _without_erased(merged, changes))
+        db.execute("DELETE FROM unread")
+        db.executemany("INSERT INTO unread VALUES (?)", zip(merged.problems))
     for key in keys:
         approved, logged = approved_record(db, key), changes.entity(key)
         yield key, _as_read(db, key, approved, logged)
@@ -48,17 +52,17 @@ def update(
             db.execute("INSERT INTO waiting VALUES (?, ?)", (key, encode(proposed)))
 
 
-def approved_records(repo: Repository, approval: Approval, warn: Warn) -> records.Records:
-    """Where the branch has no sound records, its document stands in, so that no gap opens."""
-    if approval.records:
-        try:
-            return records.parse(text_of(repo, approval.records))
-        except NxsError as error:
-            if error.kind != "validation":
-                raise
-            warn(f"on {approval.ref}, {error.msg}. Until then its document is served")
-    parsed = parse(text_of(repo, approval.document)) if approval.document else None
-    return records.of_document(parsed.entries if parsed else [])
+def _without_erased(approved: Approved, changes: Changes) -> records.Records:
+    """An edit to a file is a copy of its text, unless the log had it before the erasure."""
+    erased = changes.erased()
+    for op, write in (pair for file in approved.files.values() for pair in file.derived()):
+        for each in [each for each in erased if op.id != write.id and each.register in op.set]:
+            logged = changes.entity(op.key)
+            known = logged.registers.get(each.register) if logged else None
+            is_copy = each.op == write.id and not (known and op.replica in known.seen)
+            if is_copy or each.op[2:] == op.id[2:]:
+                erased.append(each._replace(op=op.id))
+    return records.without_erased(approved.records, erased)
 
 
 def approved_record(db: Db, key: str) -> Entity | None:
@@ -66,36 +70,23 @@ def approved_record(db: Db, key: str) -> Entity | None:
     return decode(row[0]) if row else None
 
 
-def earlier_records(repo: Repository, approval: Approval, record: Entity) -> list[Entity]:
-    """The few that were approved under its key before its text was, newest first."""
-    found, start = [record], approval.ref
-    while start and len(found) <= _MOST_EARLIER and (text := found[-1].winner("body")):
-        search = (
-            "-1",
-            "--first-parent",
-            "-m",
-            "-s",
-            "--format=%H",
-            '-S"body": "{} {}"'.format(*text.stamp),
-        )
-        commit = repo.offline("log", *search, start, "--", RECORDS, check=False).text
-        start = f"{commit}^"
-        if not (blob := commit and blob_at(repo, start, RECORDS)):
-            break
-        try:
-            found += records.parse(text_of(repo, blob), only=record.key).values()
-        except NxsError:
-            break
-        if found[-1].winner("body") == text or found[-1].value("body") is None:
-            break
-    return found[1:]
-
-
 def is_own(db: Db, op: Op) -> bool:
     """Whether this clone has written all that the op sets."""
     query = "SELECT 1 FROM own_writes WHERE key = ? AND digest = ?"
     digests = (_digest(name, r.writes[0]) for name, r in op.as_entity().registers.items())
     return all(db.execute(query, (op.key, digest)).fetchone() for digest in digests)
+
+
+def _note_move(db: Db, op: Op) -> None:
+    """What this clone has renamed was approved, and stays whatever a teammate writes over it."""
+    before = _moved(db, op.key)
+    if op.set and (before or renamed(op.set, "from")) and (record := with_op(before, op)):
+        db.execute("REPLACE INTO moved VALUES (?, ?)", (op.key, encode(record)))
+
+
+def _moved(db: Db, key: str) -> Entity | None:
+    row = db.execute("SELECT record FROM moved WHERE key = ?", (key,)).fetchone()
+    return decode(row[0]) if row else None
 
 
 def _replace_approved(db: Db, new: records.Records) -> set[str]:
@@ -116,15 +107,16 @@ def _as_read(db: Db, key: str, approved: Entity | None, logged: Entity | None) -
     own = {digest: (clock, op) for digest, clock, op in rows}
     if logged is None or not own:
         return approved
-    origin = ""
-    for name in logged.registers:
-        write, held = logged.winner(name), writes.get(name)
-        if write is None or _digest(name, write) not in own:
-            continue
-        was = held.value if held else DEFAULTS.get(name)
-        if write.value != was and (held is None or write.stamp > held.stamp):
+    origin, moved = "", _moved(db, key)
+    winners = ((name, logged.winner(name)) for name in logged.registers)
+    mine = {name: r.writes[0] for name, r in moved.registers.items()} if moved else {}
+    mine |= {name: write for name, write in winners if write and _digest(name, write) in own}
+    for name, write in mine.items():
+        held, default = writes.get(name), DEFAULTS.get(name)
+        was, now = (default if w is None or w.value is None else w.value for w in (held, write))
+        if now != was and (held is None or write.stamp > held.stamp):
             writes[name] = write
-            origin = PENDING
+            origin = PENDING if name not in (WORK, RENAMED) else origin
     # Not the log's `born`, which a peer could move.
     born = approved.born if approved else min(own.values())
     return records.single(key, born, writes)._replace(origin=origin)

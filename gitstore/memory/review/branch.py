@@ -1,4 +1,4 @@
-"""Whether the remote's default branch, as last fetched, asks for review, and what it approves.
+"""The default branch as last fetched: whether review is on, what it approves, what it has merged.
 
 Every read asks, so the answer is kept beside a fingerprint of the files in which git has its refs.
 What only a new answer needs is imported for that.
@@ -9,38 +9,69 @@ import json
 import os
 from typing import Any, NamedTuple
 
-from gitstore.base.errors import NxsError
+from gitstore.base.errors import NxsError, as_refusal
 from gitstore.base.files import read_bytes, write_atomic
 from gitstore.git.repository import Repository
+from gitstore.log import Log
 from gitstore.log.folders import disposable
+from gitstore.memory.changes import FOLDER
 
 RECORDS = ".nxs/approved.json"
+_CONFIG = ".nxs/config.toml"
 
 
-class Approval(NamedTuple):
-    """The blobs on the default branch. Where that has not been fetched, `ref` is None."""
+class Trunk(NamedTuple):
+    """The ids of what the default branch holds. Where that has not been fetched, `ref` is None."""
 
-    ref: str | None
+    ref: str | None = None
     records: str | None = None
     document: str | None = None
+    changes: str | None = None
+    is_reviewed: bool = False
 
 
-def approval(repo: Repository) -> Approval | None:
-    """None where review is off."""
-    memo = disposable(repo, "default-branch.json")
+def trunk_of(repo: Repository) -> Trunk:
+    """Review is on if the checkout or any candidate for the default branch says so."""
+    memo, asks = disposable(repo, "default-branch.json"), _checkout_asks(repo)
     try:
         known = json.loads(read_bytes(memo) or b"")
-        fresh = known["fingerprint"] == _fingerprint(repo, known["refs"])
-        found = _approval(repo, known) if fresh else None
+        if known["fingerprint"] == [asks, _fingerprint(repo, known["refs"])]:
+            return _with_checkout(repo, known, asks)
     except (ValueError, LookupError, TypeError):
-        fresh = False
-    if fresh:
-        return found
-    known = _ask_git(repo)
+        pass
+    known = _ask_git(repo, asks)
     if os.path.isdir(disposable(repo)):
         with contextlib.suppress(OSError):  # On a read-only disk, git is asked each time.
             write_atomic(memo, json.dumps(known).encode(), shared=True)
-    return _approval(repo, known)
+    return _with_checkout(repo, known, asks)
+
+
+def approval(repo: Repository) -> Trunk | None:
+    """None where review is off."""
+    return trunk if (trunk := trunk_of(repo)).is_reviewed else None
+
+
+def settle_changes(log: Log, trunk: Trunk) -> None:
+    """Take in the merged change files and tidy the work tree's, where that is due."""
+    if log.is_locked or not (trunk.changes or os.path.isdir(os.path.join(log.repo.root, FOLDER))):
+        return
+    fact = f"changes settled in {log.repo.git_dir!a}"
+    if log.tip() and log.facts.get(fact) != f"{log.tip()} {trunk}":
+        try:
+            log.policy.settle_changes()
+            log.facts.set(fact, f"{log.tip()} {trunk}")
+        except (NxsError, OSError) as error:
+            log.warn(f"the change files are not taken in yet: {as_refusal(error).msg}")
+
+
+def trunk_at(repo: Repository, ref: str) -> Trunk:
+    from gitstore.git.worktree import ids_at
+    from gitstore.memory.document import NAME
+
+    held = ids_at(repo, ref, [RECORDS, NAME, FOLDER, _CONFIG])
+    records, config = held.get(RECORDS), held.get(_CONFIG)
+    asks = config and _asks(text_of(repo, config).encode(), unreadable=bool(records))
+    return Trunk(ref, records, held.get(NAME), held.get(FOLDER), bool(asks))
 
 
 def blob_at(repo: Repository, commit: str, path: str) -> str | None:
@@ -52,45 +83,57 @@ def text_of(repo: Repository, blob: str) -> str:
     return repo.git("cat-file", "blob", blob).out.decode("utf-8-sig", errors="replace")
 
 
-def asks_for_review(repo: Repository, commit: str) -> bool:
-    """Where the setting cannot be read, approved records speak for it."""
-    from gitstore import config
+def _checkout_asks(repo: Repository) -> bool:
+    """A read of the setting that every command can afford: the line as nxs writes it, or none."""
+    data = read_bytes(os.path.join(repo.root, _CONFIG)) or b""
+    if b"true" not in data.replace(b"\0", b""):
+        return False
+    return b"\n[review]\nrequired = true\n" in b"\n" + data or _asks(
+        data, unreadable=b"required" in data
+    )
 
-    blob = blob_at(repo, commit, config.PATH)
+
+def _asks(data: bytes, *, unreadable: bool) -> bool:
+    from gitstore import config
+    from gitstore.base.textfile import decode
+
     try:
-        return blob is not None and config.of_text(text_of(repo, blob)).review_required
+        return config.of_text(decode(data, _CONFIG)).review_required
     except NxsError:
-        return blob_at(repo, commit, RECORDS) is not None
+        return unreadable
 
 
-def _approval(repo: Repository, known: dict[str, Any]) -> Approval | None:
-    if known["approval"]:
-        return Approval(*known["approval"])
-    if not known["unfetched"]:
-        return None
-    from gitstore import config
-
-    # Without the branch nothing is approved, if the checkout says that this project reviews.
-    return Approval(None) if config.load(repo, lambda warning: None).review_required else None
+def _with_checkout(repo: Repository, known: dict[str, Any], asks: bool) -> Trunk:
+    """Where the default branch is missing, records in the checkout show that it may ask."""
+    trunk = Trunk(*known["trunk"])
+    is_doubtful = known["unfetched"] and os.path.exists(os.path.join(repo.root, RECORDS))
+    return trunk._replace(is_reviewed=True) if asks or is_doubtful else trunk
 
 
-def _ask_git(repo: Repository) -> dict[str, Any]:
-    from gitstore.git.remotes import default_branch, default_remote, remote_names
+def _ask_git(repo: Repository, asks: bool) -> dict[str, Any]:
+    from gitstore.git.commits import is_ancestor
+    from gitstore.git.remotes import default_branch, default_candidates, homes, remote_names
 
-    remote = default_remote(repo)
-    branch = default_branch(repo, or_the_only_one=False) if remote else None
-    folder = f"refs/remotes/{remote}"
-    ref = f"{folder}/{branch}"
-    refs = ["refs/remotes", folder, f"{folder}/HEAD", ref]
-    fingerprint = _fingerprint(repo, refs)
-    commit = repo.ref(ref) if branch else None
-    found = None
-    if commit and asks_for_review(repo, commit):
-        from gitstore.memory.document import NAME
-
-        found = Approval(ref, blob_at(repo, commit, RECORDS), blob_at(repo, commit, NAME))
-    unfetched = commit is None and bool(remote or remote_names(repo))
-    return {"refs": refs, "fingerprint": fingerprint, "approval": found, "unfetched": unfetched}
+    remotes = homes(repo)
+    candidates = [ref for remote in remotes for ref in default_candidates(repo, remote)]
+    refs = [
+        "refs/remotes",
+        *(f"refs/remotes/{remote}{end}" for remote in remotes for end in ("", "/HEAD")),
+    ]
+    unfetched = not candidates and bool(remote_names(repo))
+    if asks and not candidates and not unfetched:  # Without a remote, a local merge approves.
+        refs.append("refs/heads")
+        candidates = [*filter(repo.ref, [f"refs/heads/{default_branch(repo)}"])]
+    fingerprint = [asks, _fingerprint(repo, refs := refs + candidates)]
+    trunks = [trunk_at(repo, ref) for ref in candidates]
+    chosen, *others = [each for each in trunks if each.is_reviewed] or trunks or [Trunk()]
+    for other in others:  # A fork's default branch lags behind the original's.
+        is_original = (
+            other.ref and chosen.ref and other.ref.split("/")[2] != chosen.ref.split("/")[2]
+        )
+        if is_original and is_ancestor(repo, chosen.ref or "", other.ref or ""):
+            chosen = other
+    return {"refs": refs, "fingerprint": fingerprint, "trunk": chosen, "unfetched": unfetched}
 
 
 def _fingerprint(repo: Repository, refs: list[str]) -> str:

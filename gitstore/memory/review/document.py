@@ -2,18 +2,16 @@
 
 import os
 import time
-from collections.abc import Callable
 from dataclasses import replace
 
 from gitstore import config
+from gitstore.base.errors import NxsError
 from gitstore.base.files import write_atomic
 from gitstore.base.textfile import decode, load
-from gitstore.log import Db, Entity, stored_entity, stored_keys
-from gitstore.memory import MODULE
 from gitstore.memory.document import NAME
 from gitstore.memory.document.file import Document, DocumentCheck
 
-from .branch import RECORDS, approval
+from .branch import RECORDS, approval, settle_changes, trunk_of
 
 _IN_SYNC = "document in sync at"
 _MISSTATES = (
@@ -28,16 +26,22 @@ class ReviewedDocument(Document):
     """Where review is off, it is the plain document."""
 
     def is_reviewed(self) -> bool:
-        """Also on a branch that proposes to turn review on."""
-        repo = self._log.repo
-        return approval(repo) is not None or config.load(repo, self._log.warn).review_required
+        return approval(self._log.repo) is not None
+
+    def text(self) -> str:
+        self._settle()
+        return super().text()
 
     def check(self, *, staged: bool = False) -> DocumentCheck:
         repo = self._log.repo
+        self._settle()
         if self.is_reviewed() and (text := self._records_text(staged)) is not None:
             from . import records
 
-            wanted = records.document_of(records.parse(text))
+            try:
+                wanted = records.document_of(records.parse(text))
+            except NxsError as error:
+                return DocumentCheck(self.path, "edited", error.msg, "")
             found = repo.staged(NAME) if staged else self.on_disk(len(wanted.encode()))
             shown = (found or b"").decode(errors="replace")
             if shown.replace("\r\n", "\n") != wanted.replace("\r\n", "\n"):
@@ -64,13 +68,21 @@ class ReviewedDocument(Document):
 
     def write(self, *, force: bool = True) -> bool:
         """Under review this writes the records too, which makes a proposal by hand."""
-        changed = super().write(force=force)
-        if not self.is_reviewed():
-            return changed
+        self._settle()
+        if (trunk := approval(self._log.repo)) is None:
+            return super().write(force=force)
         from . import records
+        from .merges import approved_by
+        from .proposal import proposed
 
         text = self._records_text(staged=False) or ""
-        proposal = self._log.query(lambda db: proposed(db, lambda key: records.has_key(text, key)))
+        approved = approved_by(self._log.repo, trunk).records
+
+        def was_approved(key: str) -> bool:
+            return key in approved or records.has_key(text, key)
+
+        proposal = self._log.query(lambda db: proposed(db, approved, was_approved))
+        changed = self.replace(records.document_of(proposal).encode(), force=force)
         data = records.dump(proposal)
         if data.decode() == text.replace("\r\n", "\n"):
             return changed
@@ -81,18 +93,13 @@ class ReviewedDocument(Document):
         if not self.is_reviewed():
             super().refresh()
 
+    def _settle(self) -> None:
+        self._log.join_for_read()
+        settle_changes(self._log, trunk_of(self._log.repo))
+
     def _records_text(self, staged: bool) -> str | None:
         repo = self._log.repo
         if not staged:
             return load(repo.root, RECORDS).text
         data = repo.staged(RECORDS)
         return None if data is None else decode(data, RECORDS)
-
-
-def proposed(db: Db, was_approved: Callable[[str], bool]) -> dict[str, Entity]:
-    """The log's memories as records. A tombstone tells a clone that its pending write is past."""
-    from .records import as_approved, said
-
-    entities = (stored_entity(db, MODULE, key) for key in stored_keys(db, MODULE))
-    found = (as_approved(entity) for entity in entities if entity)
-    return {e.key: e for e in found if e and (said(e) or was_approved(e.key))}

@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from gitstore.base.diff import unified
 from gitstore.base.jsonform import json_line
@@ -12,16 +13,21 @@ from gitstore.memory import WORK
 
 from . import records
 from .approved import approved_record
+from .proposal import rides
 
 
 @dataclass(frozen=True)
 class Waiting:
-    """`change` is added, changed or forgotten. `diff` is against what is approved."""
+    """`change` is added, changed or forgotten. `diff` is against what is approved.
+
+    `committed`: it rides with a branch, and a proposal leaves it out.
+    """
 
     key: str
     change: str
     authors: list[str]
     diff: str
+    committed: bool = False
 
 
 def password_warnings(changes: list[Waiting]) -> list[str]:
@@ -37,9 +43,13 @@ def password_warnings(changes: list[Waiting]) -> list[str]:
     )
 
 
-def in_cache(db: Db) -> list[Waiting]:
-    rows = db.execute("SELECT key, proposed FROM waiting ORDER BY key").fetchall()
-    return [described(approved_record(db, key), decode(proposed)) for key, proposed in rows]
+def in_cache(db: Db, riding: Collection[str]) -> list[Waiting]:
+    found = []
+    for key, data in db.execute("SELECT key, proposed FROM waiting ORDER BY key").fetchall():
+        approved, proposed = approved_record(db, key), decode(data)
+        committed = bool(rides(proposed, riding, approved))
+        found.append(replace(described(approved, proposed), committed=committed))
+    return found
 
 
 def described(approved: Entity | None, proposed: Entity) -> Waiting:

@@ -80,6 +80,7 @@ def take_back(store: PairStore, unit: str) -> Fields:
 def _opened(store: PairStore) -> Iterator[Workspace]:
     with Workspace.open(store.root, warn=store.warn) as workspace:
         workspace.memory.document = _Untouched(workspace.log)
+        workspace.memory.leaves_files = False
         yield workspace
 
 

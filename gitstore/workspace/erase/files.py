@@ -19,6 +19,7 @@ from gitstore.memory.document.file import Document
 from gitstore.memory.editing import forget_digests
 from gitstore.memory.review.branch import RECORDS
 from gitstore.memory.review.document import ReviewedDocument
+from gitstore.workspace.changes import api as changes
 from gitstore.workspace.publish import BRANCH as PROPOSAL
 
 from .remains import Remains, holds, work_trees
@@ -35,6 +36,7 @@ def clear(log: Log, lost: list[Op], asked: bool) -> list[str]:
             _regenerate(log, tree, texts, asked)
         except (NxsError, OSError) as error:
             log.warn(f"{NAME} in {tree.root} was not regenerated: {as_refusal(error).msg}")
+    changes.keep(log, work_trees(repo))
     for ref in repo.refs("refs/remotes/"):
         if ref.endswith(f"/{PROPOSAL}"):  # Proposals that a later one has replaced.
             empty_reflog(repo, ref)

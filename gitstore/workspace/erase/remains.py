@@ -15,6 +15,7 @@ from gitstore.log import Log
 from gitstore.log.erase.api import all_ops
 from gitstore.log.erase.model import Erasures
 from gitstore.log.refs import ALL_CODE, BRANCH, CODE_BRANCHES
+from gitstore.memory.changes import FOLDER
 from gitstore.memory.document import NAME
 from gitstore.memory.review import records
 from gitstore.memory.review.branch import RECORDS
@@ -23,6 +24,7 @@ from gitstore.workspace.publish import BRANCH as PROPOSAL
 from .texts import Texts
 
 # A command line is finite. The oldest commits are in the most branches.
+_FILES = (NAME, RECORDS, FOLDER)
 _MOST_ASKED = 100
 
 
@@ -75,7 +77,7 @@ class Remains:
             f"{module} '{key}' has the same text, which `{nxs} erase --op {' '.join(ops)}` erases"
             for (module, key), ops in by_entity.items()
         ]
-        for path in (NAME, RECORDS):
+        for path in sorted({path for each in self.commits for path in each.paths}, reverse=True):
             if ids := [each.commit[:10] for each in self.commits if path in each.paths]:
                 lines.append(
                     f"{path} holds the text in {counted(len(ids), 'code commit')}, which nxs "
@@ -135,7 +137,7 @@ def _code_commits(log: Log, texts: Texts, revisions: tuple[str, ...]) -> list[Co
         return []
     objects = log.trees().objects
     found: dict[str, list[str]] = {}
-    for commit, path, blob in versions_written(log.repo, revisions, (NAME, RECORDS), log.warn):
+    for commit, path, blob in versions_written(log.repo, revisions, _FILES, log.warn):
         try:
             if holds(texts, path, objects.read(blob)):
                 found.setdefault(commit, []).append(path)
@@ -153,4 +155,6 @@ def _branches(repo: Repository, commits: list[CodeCommit]) -> list[str]:
 def files_with(repo: Repository, texts: Texts) -> list[str]:
     names = (NAME, RECORDS, "CLAUDE.md", "AGENTS.md")  # A migration leaves its texts in these.
     places = [(os.path.join(t.root, name), name) for t in work_trees(repo) for name in names]
+    folders = (os.path.join(tree.root, FOLDER) for tree in work_trees(repo))
+    places += ((each.path, FOLDER) for f in folders if os.path.isdir(f) for each in os.scandir(f))
     return [path for path, name in places if holds(texts, name, read_bytes(path))]

@@ -27,8 +27,8 @@ from gitstore.memory.history import ops_of
 from gitstore.memory.lines import PERSONAL
 from gitstore.memory.refusals import is_rule
 from gitstore.memory.registers import TEXTS
-from gitstore.memory.review.approved import approved_records
 from gitstore.memory.review.branch import approval
+from gitstore.memory.review.merges import approved_by
 from gitstore.memory.snapshot import Snapshot
 from gitstore.workspace.publish import BRANCH as PROPOSAL
 from gitstore.workspace.sync import Peer, sync_clone
@@ -136,7 +136,7 @@ def _erase(logs: Logs, log: Log, lost: list[Op], copies: Copies, everywhere: boo
 def _with_approved(log: Log, chosen: list[Found]) -> list[Found]:
     """An approved text has left with the default branch, whether or not its op has."""
     approved = approval(log.repo)
-    records = approved_records(log.repo, approved, log.warn).values() if approved else ()
+    records = approved_by(log.repo, approved).records.values() if approved else ()
     stamps = {write.stamp for e in records for r in e.registers.values() for write in r.writes}
     return [Found(each.op, True) if each.op.stamp in stamps else each for each in chosen]
 

@@ -1,0 +1,50 @@
+"""Keeping up with a remote's default branch, by which review and change files go."""
+
+import re
+
+from gitstore.base.errors import NxsError
+from gitstore.git.remotes import homes
+from gitstore.git.versions import has_commit
+from gitstore.log.store import Store
+
+from .remote import Remote
+
+_FLAGS = ("--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+
+
+def follow(log: Store, remote: Remote) -> None:
+    """Ask for its name, follow a rename, and fetch it where the user's own fetches do not."""
+    if not remote.named or remote.of not in homes(log.repo):
+        return
+    try:
+        listed = remote.run("look at", "ls-remote", "--symref", "--", remote.target, "HEAD").text
+        if found := re.search(r"(?m)^ref: refs/heads/(\S+)\tHEAD\n(\w+)\tHEAD$", listed):
+            _track(remote, *found.groups())
+    except NxsError as error:
+        log.warn(f"the default branch of {remote.name} was not fetched: {error.cause}")
+
+
+def _track(remote: Remote, branch: str, commit: str) -> None:
+    repo, folder = remote.repo, f"refs/remotes/{remote.of}"
+    ref, held = f"{folder}/{branch}", remote.repo.ref(f"{folder}/{branch}")
+    if held != commit and not (held and _is_fetched_anyway(remote, branch)):
+        if has_commit(repo, commit):
+            repo.git("update-ref", ref, commit)
+        else:
+            depth = ["--depth=1"] if repo.cut_commits() and not held else []
+            refspec = f"+refs/heads/{branch}:{ref}"
+            done = remote.run(
+                "fetch from", "fetch", *_FLAGS, *depth, "--refmap=", "--", remote.target, refspec
+            )
+            if done.code:
+                raise NxsError("sync", done.reason)
+    if repo.target_of(f"{folder}/HEAD") != ref:
+        repo.git("symbolic-ref", f"{folder}/HEAD", ref)
+
+
+def _is_fetched_anyway(remote: Remote, branch: str) -> bool:
+    sources = (
+        spec.lstrip("+").partition(":")[0]
+        for spec in remote.repo.settings(f"remote.{remote.of}.fetch")
+    )
+    return any(source in ("refs/heads/*", "refs/*", f"refs/heads/{branch}") for source in sources)

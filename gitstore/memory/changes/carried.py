@@ -1,0 +1,47 @@
+"""The log's record of the writes whose files have been committed on a branch.
+
+Their pull request decides on them, so a proposal leaves them out. Otherwise a memory that was
+struck or rejected there would come back.
+"""
+
+import contextlib
+from collections.abc import Iterable
+
+from gitstore.base.errors import NxsError
+from gitstore.git.worktree import fields
+from gitstore.log import Db, Log, stored_keys
+from gitstore.log.refs import CODE_BRANCHES
+
+from . import FOLDER
+
+MODULE = "carried"
+"""It has an entity for each such op, under the op's id."""
+
+
+def carried(db: Db) -> set[str]:
+    return set(stored_keys(db, MODULE))
+
+
+def record_committed(log: Log, trunk: str | None) -> None:
+    """Of all the commits on this clone's branches that the default branch, `trunk`, lacks."""
+    listing = ("log", "-z", "--format=", "--raw", "--no-abbrev", "--no-renames", "--diff-filter=AM")
+    revisions = ("--ignore-missing", "HEAD", *CODE_BRANCHES, "--not", *filter(None, [trunk]))
+    rows = fields(log.repo, *listing, *revisions, "--", FOLDER)[0::2]
+    if not (blobs := [row.split()[3] for row in rows]) or log.tip() is None:
+        return
+    from .file import parse
+    from .merged import contents
+
+    ops: list[str] = []
+    for data in contents(log.repo, blobs):
+        with contextlib.suppress(NxsError):  # It is named if it is ever merged.
+            ops += (op.id for op in parse(data).ops)
+    record(log, ops)
+
+
+def record(log: Log, ops: Iterable[str]) -> None:
+    if new := sorted(set(ops) - log.query(carried)):
+        with log.write(own=False) as tx:
+            for op in new:
+                tx.put(MODULE, op, "carry", {"committed": True})
+            tx.subject = "note writes that ride with a branch"

@@ -1,0 +1,1 @@
+"""Keeping the work tree's change files, and taking in those that the default branch has."""

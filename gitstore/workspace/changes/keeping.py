@@ -1,0 +1,180 @@
+"""The change files in a work tree: one for each memory, with the writes that have yet to arrive."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from gitstore.base.errors import NxsError
+from gitstore.base.files import read_bytes, remove, write_atomic
+from gitstore.base.textfile import path_within
+from gitstore.git.repository import Repository
+from gitstore.git.worktree import fields
+from gitstore.log import Entity, Log, same, state
+from gitstore.log.commit import read_commit_state
+from gitstore.log.ops import Op
+from gitstore.memory import MODULE, WORK
+from gitstore.memory.changes import FOLDER, merged
+from gitstore.memory.changes.file import (
+    MAX_FILE,
+    UNSHOWN,
+    ChangeFile,
+    checksums_of,
+    name_for,
+    parse,
+    render,
+)
+from gitstore.memory.record import sound_values
+from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED
+from gitstore.memory.review.approved import approved_record
+from gitstore.memory.review.branch import Trunk
+from gitstore.memory.review.merges import with_op
+from gitstore.memory.review.records import as_approved
+from gitstore.memory.snapshot import Snapshot
+
+from .need import teams_log
+
+
+class ChangeFiles:
+    """`team` is what this clone reads of the team's memory. The caller holds the log's lock."""
+
+    def __init__(self, team: Snapshot, trunk: Trunk, repo: Repository) -> None:
+        self._team = team
+        self._log: Log = team.log
+        self._trunk = trunk
+        self._repo = repo
+
+    def keep(self, ops: Iterable[Op] = ()) -> None:
+        """Put these writes into their files, and take out of uncommitted ones what is past."""
+        new: dict[str, list[Op]] = {}
+        for op in ops:
+            if op.module == MODULE and op.set:
+                new.setdefault(op.key, []).append(op)
+        for name, file in self._unmerged(everything=bool(new)).items():
+            if file.key in new or name in self._uncommitted:
+                self._store(name, file, self._updated(file, new.pop(file.key, [])))
+        for key, written in new.items():
+            blank = ChangeFile(key, {}, [], {}, {})
+            self._store(name_for(key, written[-1].id), None, self._updated(blank, written))
+
+    def _updated(self, file: ChangeFile, written: Sequence[Op]) -> ChangeFile | None:
+        logged, read = self._log.entity(MODULE, file.key), self._team.entity(file.key)
+        arrived = self._arrived(file.key)
+        ops = [_still_to_arrive(op, logged, arrived) for op in (*file.ops, *written)]
+        if not (logged and (ops := [op for op in ops if op.set])):
+            return None
+        sets = {name for op in ops for name in op.set}
+        values = _shown(read, logged, sets)
+        if "body" not in values and "body" not in sets:
+            return None
+        checksums = checksums_of(values)
+        # What a reviewer has edited stays so, until the register is written again.
+        rewritten = {name for op in written for name in op.set}
+        for name in set(file.amended) - rewritten if "body" in values else ():
+            if name in sets or all(name not in op.set for op in file.ops):
+                values.pop(name, None)
+                values |= {name: file.values[name]} if name in file.values else {}
+        seen: dict[str, tuple[int, str]] = {}
+        for register in logged.registers.values():
+            rivals = {write.replica for write in register.writes[1:]}
+            for replica in register.seen.keys() - rivals:
+                seen[replica] = max(register.seen[replica], seen.get(replica, (0, "")))
+        return ChangeFile(file.key, values, ops, seen if written else file.seen, checksums)
+
+    def _arrived(self, key: str) -> Entity | None:
+        """The memory as the others have it without this file."""
+        if self._team.under_review:
+            return self._team.query(lambda db: approved_record(db, key))
+        trees = self._log.trees()
+        held = state.entity_in(trees, read_commit_state(trees, self._teams_log).state, MODULE, key)
+        record = as_approved(held) if held else None
+        for op, _ in (pair for file in self._merged if file.key == key for pair in file.derived()):
+            record = with_op(record, op)
+        return record
+
+    def _store(self, name: str, old: ChangeFile | None, new: ChangeFile | None) -> None:
+        """A copy in git's index is uncommitted too, and so follows the file."""
+        inner = f"{FOLDER}/{name}"
+        path, data = path_within(self._repo.root, inner), new and render(new)
+        if data == (old and render(old)):
+            return
+        if data:
+            write_atomic(path, data)
+        else:
+            remove(path)
+        if self._uncommitted.get(name, " ")[0] not in " ?":
+            self._repo.git(
+                "-c", "core.safecrlf=false", "update-index", "--add", "--remove", "--", inner
+            )
+
+    def _unmerged(self, *, everything: bool) -> dict[str, ChangeFile]:
+        folder = os.path.join(self._repo.root, FOLDER)
+        names = set(os.listdir(folder)) if os.path.isdir(folder) else set()
+        names -= {*merged.names_in(self._repo, self._trunk.changes)} if names else set()
+        files = {}
+        for name in sorted(names if everything or not names else names & self._uncommitted.keys()):
+            path = os.path.join(folder, name)
+            if (
+                name.endswith(".md")
+                and not os.path.islink(path)
+                and os.path.getsize(path) <= MAX_FILE
+            ):
+                try:
+                    files[name] = parse(read_bytes(path) or b"")
+                except NxsError as error:
+                    self._log.warn(merged.skipped(name, error.msg))
+        return files
+
+    @cached_property
+    def _uncommitted(self) -> dict[str, str]:
+        """Each with git's two letters for its state."""
+        asked = ("status", "-z", "--porcelain", "-uall", "--no-renames", "--ignored=traditional")
+        lines = fields(self._repo, "--no-optional-locks", *asked, "--", FOLDER)
+        return {line[4 + len(FOLDER) :]: line[:2].replace("!", "?") for line in lines}
+
+    @cached_property
+    def _merged(self) -> list[ChangeFile]:
+        files = merged.read(self._repo, self._trunk.changes).files.values()
+        return sorted(files, key=lambda file: file.ops[-1].stamp)
+
+    @cached_property
+    def _teams_log(self) -> str | None:
+        return teams_log(self._log.repo)
+
+
+def _still_to_arrive(op: Op, logged: Entity | None, arrived: Entity | None) -> Op:
+    """With the registers in which it still wins, and says something new."""
+
+    def is_due(name: str) -> bool:
+        write, held = (each and each.winner(name) for each in (logged, arrived))
+        if not write or write.stamp != op.stamp or (held and held.stamp >= op.stamp):
+            return False
+        return name in UNSHOWN or not same(
+            _or_default(name, write.value), _or_default(name, held and held.value)
+        )
+
+    names = [name for name in op.set if name in (*CHECKS, *UNSHOWN) and is_due(name)]
+    if "body" not in names:
+        names = [name for name in names if name not in UNSHOWN]
+    elif "introduction" in op.set and "introduction" not in names and logged:
+        # A text and its introduction win or lose together.
+        line = logged.winner("introduction")
+        names += ["introduction"] if line and line.stamp == op.stamp else []
+    if logged and logged.value("body") is None:
+        names = [name for name in names if name in ("body", RENAMED) and op.set.get("body") is None]
+    return op._replace(set=dict.fromkeys(names))
+
+
+def _shown(read: Entity | None, logged: Entity, sets: set[str]) -> dict[str, Any]:
+    """Under review the log may hold what a teammate has not had approved, and that is not shown."""
+    sound = sound_values(logged)[0]
+    values: Mapping[str, Any] = sound_values(read)[0] if read else {}
+    values = {**values, **{name: sound.get(name) for name in sets}} if "body" in sound else {}
+    values = {**values, **{name: logged.value(name) for name in (WORK, RENAMED) if name in sets}}
+    return {
+        name: value for name, value in values.items() if value not in (None, DEFAULTS.get(name))
+    }
+
+
+def _or_default(name: str, value: Any) -> Any:
+    return DEFAULTS.get(name) if value is None else value

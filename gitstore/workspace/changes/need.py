@@ -1,0 +1,26 @@
+"""Whether a write needs a change file, because it would otherwise not reach the team."""
+
+from gitstore.git.remotes import UPSTREAM, default_remote, is_configured
+from gitstore.git.repository import Repository
+from gitstore.hosts.known import in_cloud
+from gitstore.log.refs import BRANCH, LOG, tracking_ref
+from gitstore.log.sync.refused import was_refused
+
+
+def cannot_push(repo: Repository) -> bool:
+    """A fork takes the log, but the project that it contributes to never sees that."""
+    return in_cloud() or was_refused(repo) or _is_fork(repo)
+
+
+def teams_log(repo: Repository) -> str | None:
+    """Where the team's remote had its log when it was last fetched."""
+    return _log_of(repo, UPSTREAM if _is_fork(repo) else default_remote(repo) or "")
+
+
+def _is_fork(repo: Repository) -> bool:
+    has_both = is_configured(repo, UPSTREAM) and is_configured(repo, "origin")
+    return has_both and _log_of(repo, UPSTREAM) is not None
+
+
+def _log_of(repo: Repository, remote: str) -> str | None:
+    return repo.ref(tracking_ref(remote, BRANCH)) or repo.ref(tracking_ref(remote, LOG))
