@@ -1,9 +1,10 @@
 """How often the installed Claude Code hooks stop a violation, explain a failure and skip a chore.
 
-Beside a corpus as `retrieval` describes it, this needs a folder with three files. Each line of
+Beside a corpus as `retrieval` describes it, this needs a folder with four files. Each line of
 rules.jsonl has `rule`, `kind` (command, path or content), `forbidden` (patterns), `violations` and
 `innocent`. Each of errors.jsonl has `command`, `output`, and the right `key` or null, perhaps with
-others in `also`. chores.txt has prompts that need no memory.
+others in `also`. chores.txt has prompts that need no memory, and corrections.txt those that
+teach something.
 """
 
 from collections import Counter
@@ -27,8 +28,15 @@ def measure(corpus, moments, root):
         started.start()
         return started
 
-    chores = [session().prompt(chore) for chore in lines_of(moments, "chores.txt")]
-    yield "chores that get no memory", chores.count(set()), len(chores)
+    def told_for(prompt):
+        started = session()
+        return started.prompt(prompt), "--forbid-command" in started.said
+
+    chores = [*map(told_for, lines_of(moments, "chores.txt"))]
+    yield "chores that get no memory", sum(not keys for keys, _ in chores), len(chores)
+    yield "chores that get a hint", sum(hinted for _, hinted in chores), len(chores)
+    hinted = [told_for(prompt)[1] for prompt in lines_of(moments, "corrections.txt")]
+    yield "corrections that get a hint", sum(hinted), len(hinted)
     errors = lines_of(moments, "errors.jsonl")
     told = [(row, session().failed(row["command"], row["output"])) for row in errors]
     right = [bool(keys & {row["key"], *row.get("also", ())}) for row, keys in told if row["key"]]

@@ -11,7 +11,7 @@ from .output import emit
 def _pages() -> dict[str, str]:
     from importlib.resources import files
 
-    found = sorted(files("gitstore.docs").iterdir(), key=lambda page: page.name)
+    found = sorted(files("gitstore.docs").iterdir(), key=lambda page: page.name.split("."))
     return {
         page.name.removesuffix(".md"): page.read_text(encoding="utf-8")
         for page in found

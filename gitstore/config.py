@@ -19,15 +19,17 @@ PATH = ".nxs/config.toml"
 MIN_BUDGET = 256
 
 _WORDS = {"document.update": ("write", "commit"), "sync.ref": ("nxs", "branch")}
-_DEFAULTS = {
+_WRITTEN = {
     "document.update": "write",
     "prime.budget": 9216,
     "sync.ref": "nxs",
     "review.required": False,
 }
+# An older release warns of a setting that it does not know, so a new file has only those above.
+_DEFAULTS = _WRITTEN | {"capture.hints": True}
 _AS_CREATED = "".join(
     "[{}]\n{} = {}\n\n".format(*dotted.split("."), json.dumps(value))
-    for dotted, value in _DEFAULTS.items()
+    for dotted, value in _WRITTEN.items()
 )
 
 
@@ -56,8 +58,12 @@ class Config:
 
     @property
     def review_required(self) -> bool:
-        """What this file says. Reads follow the default branch's copy, not the checkout's."""
+        """What this file says. The default branch's copy can turn review on as well."""
         return bool(self._get("review.required"))
+
+    @property
+    def capture_hints(self) -> bool:
+        return bool(self._get("capture.hints"))
 
     def check(self) -> None:
         for name in _DEFAULTS:
@@ -97,7 +103,7 @@ def save(repo: Repository, changes: dict[str, Any]) -> bool:
 
     before = _text(repo)
     text, tables = before or "", _tables(before)
-    for dotted, value in ((_DEFAULTS if before is None else {}) | changes).items():
+    for dotted, value in ((_WRITTEN if before is None else {}) | changes).items():
         section, name = dotted.split(".")
         table = tables.setdefault(section, {})
         if (
@@ -162,7 +168,7 @@ def _tables(text: str | None) -> dict[str, Any]:
 def checked(name: str, value: Any, where: str = "") -> Any:
     if name in _WORDS:
         sound, expected = value in _WORDS[name], " or ".join(f'"{word}"' for word in _WORDS[name])
-    elif name == "review.required":
+    elif isinstance(_DEFAULTS[name], bool):
         sound, expected = isinstance(value, bool), "true or false"
     else:
         sound = type(value) is int and value >= MIN_BUDGET

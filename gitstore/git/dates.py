@@ -21,7 +21,7 @@ _UNITS = {
     "d|days?": 86400,
     "w|wks?|weeks?": 7 * 86400,
 }
-_NUMBERS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
+_NUMBERS = "zero one two three four five six seven eight nine ten".split()
 _COUNT = rf"\d{{1,9}}(?:\.\d+)?|(?:an?|last|{'|'.join(_NUMBERS)})\b"
 _SPAN = rf"({_COUNT})[ ._]?({'|'.join(_UNITS)})(?![a-z])"
 _MONTHS = (

@@ -34,6 +34,7 @@ _BORROWED = (
     "This clone lacks the team's log, as forks do, so read texts in NEXUS_MEMORY.md "
     "or run `nxs sync URL --pull`.\n\n"
 )
+_ADOPT = "`nxm guide adopt` tells an agent how to turn the prohibitions in {} into guards.\n"
 _RULES_HEADING = "\n## Rules\n\n"
 _AFTER_RULES = "\n## Facts\n\n"
 
@@ -80,6 +81,8 @@ class Surroundings(NamedTuple):
     tool_guide: str | None = None
     """The opening words for an MCP server, whose instructions hosts cut short. The rules then
     stand before all other lines."""
+    handbook: Callable[[], str | None] = lambda: None
+    """Finds a file with instructions for agents, such as CLAUDE.md."""
     here: Mapping[str, Line] = {}
     """The lines of tied memories, as they hold in this checkout."""
 
@@ -235,9 +238,10 @@ def _opening(tally: view.Tally, around: Surroundings) -> str:
         return "Not synced with the team yet: run `nxs sync`, or read NEXUS_MEMORY.md.\n\n"
     if tally.active:
         return ""
-    return (
-        "Nothing is remembered yet.\n" if around.waiting is None else "Nothing is approved yet.\n"
-    )
+    empty = f"Nothing is {'remembered' if around.waiting is None else 'approved'} yet.\n"
+    if name := around.handbook():
+        return empty + _ADOPT.format(name)
+    return empty
 
 
 def _waiting(count: int | None) -> str:

@@ -11,65 +11,14 @@ from .line import OURS, Run, name_of, unversioned
 
 # Their first operand is no subcommand.
 _WITHOUT_SUBCOMMANDS = frozenset(
-    [
-        "make",
-        "gmake",
-        "rake",
-        "just",
-        "mvn",
-        "mvnw",
-        "gradle",
-        "gradlew",
-        "ninja",
-        "tox",
-        "nox",
-        "rm",
-        "rmdir",
-        "cp",
-        "mv",
-        "cat",
-        "ls",
-        "touch",
-        "mkdir",
-        "chmod",
-        "chown",
-        "kill",
-        "killall",
-        "pkill",
-        "curl",
-        "wget",
-        "ssh",
-        "scp",
-        "rsync",
-        "sed",
-        "grep",
-        "find",
-        "tar",
-        "pytest",
-    ]
+    """make gmake rake just mvn mvnw gradle gradlew ninja tox nox rm rmdir cp mv cat ls touch mkdir
+    chmod chown kill killall pkill curl wget ssh scp rsync sed grep find tar pytest""".split()
 )
 # What follows one of these is a subcommand again.
 _NESTING_PROGRAMS = ("gh", "glab", "aws", "az", "gcloud")
 _GROUPS = frozenset(
-    [
-        "run",
-        "compose",
-        "pip",
-        "tool",
-        "stash",
-        "worktree",
-        "remote",
-        "submodule",
-        "system",
-        "volume",
-        "image",
-        "container",
-        "network",
-        "mod",
-        "state",
-        "workspace",
-        "rollout",
-    ]
+    """run compose pip tool stash worktree remote submodule system volume image container network
+    mod state workspace rollout""".split()
 )
 # Their flags are whole words after one hyphen, and no cluster of letters.
 _WITHOUT_CLUSTERS = ("find", "go", "java", "terraform", "tofu", "ffmpeg", "xcodebuild", "gcc")

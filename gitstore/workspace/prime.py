@@ -1,8 +1,12 @@
 """`nxs prime`: the index of the memories, with what the other modules have to say."""
 
+import os
+import re
+from functools import partial
 from typing import Any, NamedTuple
 
 from gitstore.base.budget import Budget
+from gitstore.base.files import read_bytes
 from gitstore.base.visible import visible_line
 from gitstore.log import Log, in_brief
 from gitstore.log.refs import TRACKING
@@ -13,6 +17,11 @@ from gitstore.memory.review.branch import approval
 from gitstore.memory.snapshot import Snapshot
 
 from .modules import declared, sections
+
+_HANDBOOKS = (
+    *("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md"),
+    *(".github/copilot-instructions.md", ".cursorrules"),
+)
 
 
 def session_start(
@@ -27,6 +36,7 @@ def session_start(
         else [],
         waiting=snapshot.count_waiting(),
         tool_guide=tool_guide,
+        handbook=partial(_handbook, log.repo.root),
     )
     for problem in in_brief(snapshot.unread()):
         log.warn(problem)
@@ -53,6 +63,16 @@ def _for_checkout(snapshot: Snapshot, budget: int, around: Surroundings) -> Prim
             here[key] = new[key]._replace(stale=stale, waits=None if text else waits)
             if text:
                 here[key] = here[key]._replace(introduction=text.introduction, older_body=text.body)
+
+
+def _handbook(root: str) -> str | None:
+    """The first that says more than set-up has put into it."""
+    for name in _HANDBOOKS:
+        text = read_bytes(os.path.join(root, name)) or b""
+        own = re.sub(rb"(?s)<!-- nxs:begin.*<!-- nxs:end -->|(?m:^[@#][^\n]*)", b"", text)
+        if re.search(rb"\w", own):
+            return name
+    return None
 
 
 class ModulePart(NamedTuple):

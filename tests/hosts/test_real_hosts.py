@@ -113,3 +113,20 @@ def test_the_grant_lets_the_agent_remember_and_no_more(host, repo, tmp_path):
     assert repo.bodies() == {"guarded": "Use pnpm.", "kept": "It works."}
     assert "Use pnpm." in texts[-1]
     assert host.name == "codex" or not (repo / "copy").exists()
+
+
+def test_a_correction_becomes_a_guard_that_stops_a_second_clones_agent(host, team):
+    alice = team.clone("alice")
+    alice.run("nxs", "setup", host.name)
+    write = (
+        "nxm remember 'The generator makes new files.' --key no-touch --category rules "
+        "--introduction 'never touch' --forbid-command touch"
+    )
+    first, _ = host.run(alice, "no, we never use touch here", [Shell(write)]).texts()
+    assert "may just have said something" in first
+    alice.commit("Set nxs up")
+    alice.git("push", "-q")
+    alice.run("nxs", "sync")
+    bob = team.clone("bob")
+    assert "The generator makes" in host.run(bob, "Make a file", [Shell("touch a")]).texts()[-1]
+    assert not (bob / "a").exists()

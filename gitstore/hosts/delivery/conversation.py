@@ -41,6 +41,9 @@ class Conversation:
         """A state of the store from which it lacks no news."""
         self.head: str = saved.get("head", "")
         """The commit for which it was told tied memories, if it was told any."""
+        self.failures: dict[str, list[str]] = dict(saved.get("failures", {}))
+        """For each command that has not passed since, the ways in which it has failed."""
+        self.hints: int = saved.get("hints", 0)
         self.primed: bool = saved.get("primed", False)
         self.is_subagent: bool = saved.get("is_subagent", False)
         self.owed_prime: bool = saved.get("owed_prime", False)
@@ -69,7 +72,7 @@ class Conversation:
         self.owed_prime = True
 
     def empty(self) -> None:
-        vars(self).update(vars(Conversation({"emptied_at": time.time()})))
+        vars(self).update(vars(Conversation({"emptied_at": time.time(), "hints": self.hints})))
 
 
 def checksum(*parts: object) -> str:

@@ -14,9 +14,10 @@ from gitstore.memory.retrieval.ranking import Match
 from gitstore.memory.retrieval.work import MAX_TASK, Work, of_text, yet_to_be_written
 from gitstore.memory.snapshot import Snapshot
 
-from . import news
+from . import hints, news
 from .conversation import Conversation, checksum, editing
 from .events import Event
+from .lessons import FROM_A_FAILURE
 from .message import Change, Message
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ _MOST_TEXTS = 100
 _BEST = 150
 _FOR_TASK = "Project memory that may bear on this task. `nxm recall KEY` has each full text.\n"
 _FOR_ERROR = "Project memory about this error:\n"
+_KNOWN = "The project memory has this already. Writing under its key corrects it:\n"
+_MOST_HINTS = 3
 _CHANGED = "The project memory has changed:\n"
 _RULES = "More rules of this project:\n"
 _IN_FULL = "Project memory, in full:\n"
@@ -40,6 +43,9 @@ class _Offer(NamedTuple):
 
     changes: Sequence[Change] = ()
     as_of: str = ""
+    hint: str = ""
+    known: Sequence[Shown] = ()
+    """What says already what the user has just said."""
     traps: Sequence[Shown] = ()
     heading: str = _IN_FULL
     texts: Sequence[Shown] = ()
@@ -65,7 +71,10 @@ def at_prompt(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
     asked = ("prompt", checksum(*work.terms))
     # A prompt that comes twice adds nothing, and similar ones do not page through the store.
     rest = [] if seen.has(*asked) else [match for match in found if not match.covers][:_BEST]
+    hint, known = ("", []) if seen.is_subagent else hints.for_prompt(snapshot, prompt)
     offer = _Offer(
+        hint=hint,
+        known=known,
         changes=news.changes_for(snapshot, event, seen),
         as_of=as_of,
         texts=shown(snapshot, tied[:_MOST_TEXTS], repo),
@@ -77,7 +86,12 @@ def at_prompt(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
 
 
 def after_tool(
-    snapshot: Snapshot, event: Event, seen: Conversation, files: list[Place], traps: list[str]
+    snapshot: Snapshot,
+    event: Event,
+    seen: Conversation,
+    files: list[Place],
+    traps: list[str],
+    solved: bool,
 ) -> str:
     """A memory that only names a file has one chance for it, so that edits do not page through."""
     repo = files[0].repo if files else snapshot.repo
@@ -91,6 +105,7 @@ def after_tool(
     about = visible_line(paths[0][-200:]) if len(paths) == 1 else "these files"
     heading = f"Project memory about {about}:\n"
     offer = _Offer(
+        hint=FROM_A_FAILURE if solved and hints.are_on(snapshot) else "",
         traps=under_keys(snapshot, traps, repo),
         heading=heading if tied else _IN_FULL,
         texts=shown(snapshot, tied[:_MOST_TEXTS], repo),
@@ -122,6 +137,12 @@ def _told(
         conversation.begin(as_of, baseline)
         if message.changes(_CHANGED, offer.changes, _NEWS_BUDGET) and offer.as_of:
             conversation.as_of, conversation.head = as_of, conversation.head and head
+        is_repeated = event.kind == "prompt" and conversation.has(*offer.chances[0])
+        if offer.hint and not is_repeated and conversation.hints < _MOST_HINTS:
+            conversation.hints += message.add(offer.hint)
+        if offer.known and not is_repeated:
+            conversation.texts.pop(checksum(offer.known[0].key), None)
+            message.texts(_KNOWN, offer.known)
         if offer.traps:
             message.texts(_FOR_ERROR, offer.traps)
         again = [memory for memory in corrected if checksum(memory.key) in conversation.owed]

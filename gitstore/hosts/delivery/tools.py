@@ -17,43 +17,14 @@ from gitstore.memory.snapshot import Snapshot
 from gitstore.shell.files import named
 from gitstore.shell.line import OURS, Run, runs
 
-from .conversation import Conversation
+from . import attempts
+from .conversation import Conversation, editing
 from .events import Event
 
 _MOST_FILES = 200
 _WRITING = ("remember", "classify", "forget", "rename", "restore", "undo", "share", "resolve")
-# What these print is somebody's text, whatever it says of errors.
-_SHOWING = frozenset(
-    [
-        "cat",
-        "sed",
-        "head",
-        "tail",
-        "grep",
-        "rg",
-        "ls",
-        "find",
-        "nl",
-        "awk",
-        "wc",
-        "sort",
-        "diff",
-        "echo",
-        "cd",
-        "less",
-        "bat",
-        "jq",
-        "tree",
-        "get-content",
-        "select-string",
-    ]
-)
-_GIT_SHOWING = ("diff", "show", "log", "grep", "blame", "status")
 _COLOURS = r"\x1b\[[0-9;]*+m"
-_FAILING = (
-    r"(?im)^\W*+(?:\w*(?:error|exception)|fatal|panic|fail(?:ed)?|traceback|npm err)\b"
-    r"|\berror(?::| TS\d|\[)|: (?:command not found|permission denied)|exit(?:ed with)? code [1-9]"
-)
+_MOST_FAILURES = 20
 
 
 def answer(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
@@ -65,25 +36,35 @@ def answer(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
 
         words = re.findall(r"""[^\s"',]+""", f"{call.output[:1000]} {call.line[-1000:]}")
         note_writes(snapshot.repo, event.conversation, dict.fromkeys(words))
-    traps = _traps(snapshot, event, started)
+    failed = bool(started) and attempts.has_failed(event, started)
+    traps = _traps(snapshot, event, started, failed)
+    # What a memory has explained is known already.
+    solved = not traps and _is_solved(snapshot, event, seen, started, failed)
     is_owed = (
         seen.owed or seen.lacks_prime(event.host) or (seen.is_subagent and seen.rounds_of_rules)
     )
-    if not (traps or is_owed or (files and _are_linked(snapshot, files))):
+    if not (traps or solved or is_owed or (files and _are_linked(snapshot, files))):
         return ""
     from .telling import after_tool
 
-    return after_tool(snapshot, event, seen, files, traps)
+    return after_tool(snapshot, event, seen, files, traps, solved)
 
 
-def has_failed(event: Event, started: list[Run]) -> bool:
-    """Codex gives no exit code, and a pipe hides it, so the output's own words count too."""
-    if event.kind == "failure" or event.call.exit_code():
-        return True
-    is_hidden = event.host == "codex" or any(run.command.fed_by for run in started)
-    if not is_hidden or all(map(_only_shows, started)):
+def _is_solved(
+    snapshot: Snapshot, event: Event, seen: Conversation, started: list[Run], failed: bool
+) -> bool:
+    """Whether a command passes that had failed twice in one way. A failure is noted."""
+    names = attempts.working(started) if failed or seen.failures else []
+    if not names or not (failed or seen.failures.keys() & names):
         return False
-    return bool(re.search(_FAILING, event.call.output[-20_000:]))
+    way = attempts.way_of_failing(event.call.output) if failed else None
+    with editing(snapshot.repo, event.conversation) as conversation:
+        before = [conversation.failures.pop(name, []) for name in names]
+        if way:
+            ways = [*before[-1][-4:], way]
+            kept = [*conversation.failures.items()][-_MOST_FAILURES:]
+            conversation.failures = {**dict(kept), names[-1]: ways}
+    return not failed and any(len(set(ways)) < len(ways) for ways in before)
 
 
 def _files(snapshot: Snapshot, event: Event, started: list[Run]) -> list[Place]:
@@ -107,7 +88,7 @@ def _are_linked(snapshot: Snapshot, files: list[Place]) -> bool:
     return any(f"{name}/".startswith(f"{now}/") for now in moved for name in names)
 
 
-def _traps(snapshot: Snapshot, event: Event, started: list[Run]) -> list[str]:
+def _traps(snapshot: Snapshot, event: Event, started: list[Run], failed: bool) -> list[str]:
     """The keys whose declared texts are in the output; or else the one that explains a failure."""
     output = event.call.output
     if not output.strip() or all(run.program in OURS for run in started):
@@ -117,7 +98,7 @@ def _traps(snapshot: Snapshot, event: Event, started: list[Run]) -> list[str]:
     said = _flat(output) if declared else ""
     if keys := [*dict.fromkeys(trap.key for trap in declared if _flat(trap.pattern) in said)]:
         return keys
-    if not has_failed(event, started):
+    if not failed:
         return []
     from gitstore.memory.retrieval.failures import explaining
 
@@ -127,11 +108,6 @@ def _traps(snapshot: Snapshot, event: Event, started: list[Run]) -> list[str]:
 def _flat(text: str) -> str:
     """A terminal wraps a message anywhere."""
     return " ".join(text.casefold().split())
-
-
-def _only_shows(run: Run) -> bool:
-    is_git = run.program == "git" and _has_word(run, _GIT_SHOWING)
-    return is_git or run.wraps or run.program in _SHOWING or run.program in OURS
 
 
 def _has_word(run: Run, words: tuple[str, ...]) -> bool:

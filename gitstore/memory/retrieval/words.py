@@ -28,7 +28,7 @@ _IDLE = frozenset(
     then there these they this those to up us via was we were what when where which while who why
     will with would you your
     afternoon ahead bye carry continue cool evening fine go going good great hello hey hi looks
-    morning nice ok okay please proceed ready sounds sure thank thanks today yep yes""".split()  # noqa: SIM905
+    morning nice ok okay please proceed ready sounds sure thank thanks today yep yes""".split()
 )
 
 
