@@ -33,6 +33,10 @@ def _listed(item: Item) -> str:
     return f"{_line(item)}  ({'; '.join(marks)})" if marks else _line(item)
 
 
+def _blockers(item: Item, blocked_by: list[str]) -> str:
+    return ", ".join(b if b in item.depends_on else f"{b} (through a parent)" for b in blocked_by)
+
+
 @click.command(cls=Command, examples=["nxf show ab12.7k3q", "nxf show 7k3q"])
 @click.argument("item", metavar="ID")
 def show(item: str) -> None:
@@ -48,7 +52,7 @@ def show(item: str) -> None:
         "parent": found.parent,
         "children": ", ".join(shown.children),
         "depends on": ", ".join(found.depends_on),
-        "blocked by": ", ".join(shown.blocked_by),
+        "blocked by": _blockers(found, shown.blocked_by),
     }
     lines = [_line(found), *(f"  {name + ':':12}{value}" for name, value in facts.items() if value)]
     for lost in shown.overruled:
@@ -74,7 +78,10 @@ def list_(status: tuple[str, ...], everything: bool, mine: bool) -> None:
 @click.command("next", cls=Command, examples=["nxf next", "nxf next --limit 1 --json"])
 @click.option("--limit", type=int, default=20, show_default=True, help="At most this many.")
 def next_(limit: int) -> None:
-    """List what is ready: open, unclaimed, and neither blocked nor deferred."""
+    """List what is ready: open, unclaimed, and neither blocked nor deferred.
+
+    An item is also blocked by what blocks its parent. An epic comes after its children.
+    """
     ready = workspace().board.next(limit=limit)
     lines = [
         _line(entry.item)
@@ -90,7 +97,7 @@ def blocked() -> None:
     waiting = workspace().board.blocked()
     lines = []
     for entry in waiting:
-        lines += [_line(entry.item), f"  blocked by: {', '.join(entry.blocked_by)}"]
+        lines += [_line(entry.item), f"  blocked by: {_blockers(entry.item, entry.blocked_by)}"]
         if entry.cycle:
             lines.append(f"  cycle:      {', '.join(entry.cycle)}; break it with `nxf dep remove`")
     emit(waiting, "\n".join(lines) or "nothing is blocked")
@@ -199,13 +206,17 @@ def remove(item: str, blocker: str) -> None:
     _receipt("removed a dependency from", workspace().board.remove_dependency(item, blocker))
 
 
-@click.command("import", cls=Command, examples=["nxf import --from .beads/issues.jsonl"])
-@click.option("--from", "path", metavar="PATH", required=True, help="The output of `bd export`.")
+@click.command("import", cls=Command, examples=["nxf import .beads/issues.jsonl"])
+@click.argument("path", required=False)
+@click.option("--from", "named", metavar="PATH", help="Another way to give PATH.")
 @click.option("--dry-run", is_flag=True, help="Print the receipt, but write nothing.")
 @allow_secret
-def import_(path: str, **options: Any) -> None:
-    """Add the issues of a beads export, with their dependencies."""
-    receipt = workspace().board.import_from(path, **options)
+def import_(path: str | None, named: str | None, **options: Any) -> None:
+    """Add the issues of a beads export, with their dependencies. PATH is what `bd export` wrote."""
+    sources = [source for source in (path, named) if source is not None]
+    if len(sources) != 1:
+        raise click.UsageError("give one export, as PATH or with --from")
+    receipt = workspace().board.import_from(sources[0], **options)
     done = (
         f"{'would import' if receipt.dry_run else 'imported'} {counted(len(receipt.ids), 'item')}"
     )

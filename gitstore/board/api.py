@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Blocked:
-    """`cycle` has the items that all wait for each other, where a merge has made them so."""
+    """`cycle` has the items that all wait for each other, after a merge or through parents."""
 
     item: Item
     blocked_by: list[str]
@@ -149,7 +149,10 @@ class Items:
     def blocked(self) -> builtins.list[Blocked]:
         def query(db: Db) -> builtins.list[Blocked]:
             items, waits = view.select(db, view.BLOCKED), view.open_blockers(db)
-            circles = cycles({item.id: waits[item.id] for item in items})
+            edges = view.open_parts(db)
+            for item in items:
+                edges[item.id] = edges.get(item.id, []) + waits[item.id]
+            circles = cycles(edges)
             return [Blocked(item, waits[item.id], circles.get(item.id, [])) for item in items]
 
         return self._log.read(view.VIEW, query)

@@ -21,6 +21,8 @@ from gitstore.log import Entity
 MODULE = "board"
 MAX_TEXT = 1024 * 1024
 STATUSES = ("open", "in_progress", "closed")
+EPIC = "epic"
+"""The type of an item whose work lies in its children."""
 # Each dependency is a register of its own, so that adding one never undoes another.
 DEPENDENCY = "needs:"
 

@@ -1,7 +1,7 @@
 """The board's tables in the cache, and the queries on them. Readiness is never stored."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +10,10 @@ from gitstore.base.text import first_line, normal
 from gitstore.base.times import iso, now_ms
 from gitstore.log import Db, Entity, View, contested, sortable
 
-from .item import MODULE, STATUSES, Item, item_of
+from .item import EPIC, MODULE, STATUSES, Item, item_of
 
 _SCHEMA = (
-    "CREATE TABLE items (id PRIMARY KEY, status, position, parent, record)",
+    "CREATE TABLE items (id PRIMARY KEY, status, position, parent, type, record)",
     "CREATE INDEX items_in_order ON items (status, position)",
     "CREATE INDEX items_by_parent ON items (parent) WHERE parent NOT NULL",
     "CREATE TABLE dependencies (item, blocker, PRIMARY KEY (item, blocker)) WITHOUT ROWID",
@@ -27,9 +27,29 @@ _ASIDE = f"""WITH RECURSIVE aside (item, children) AS (
 _ACTIVE = "id NOT IN (SELECT item FROM aside)"
 _WAITS = """SELECT item, blocker FROM dependencies
     JOIN items AS blocking ON blocking.id = blocker AND blocking.status != 'closed'"""
-READY = f"status = 'open' AND {_ACTIVE} AND NOT EXISTS ({_WAITS} WHERE item = items.id)"
+# What a parent waits for, its children wait for too, unless that is one of its own parts.
+_HANDED_DOWN = f"""{_WAITS}
+    WHERE item IN (SELECT parent FROM items WHERE parent NOT NULL)
+    AND (SELECT status FROM items WHERE id = item) != 'closed'
+    AND item NOT IN (WITH RECURSIVE above (id) AS (
+        SELECT blocker UNION SELECT parent FROM above JOIN items USING (id) WHERE parent NOT NULL
+    ) SELECT id FROM above)"""
+_INHERITED = f"""WITH RECURSIVE held (item, blocker) AS ({_HANDED_DOWN}
+    UNION SELECT id, blocker FROM held JOIN items ON parent = item WHERE status != 'closed')
+    SELECT item, blocker FROM held"""
+# The same items without their blockers, so that each is visited once.
+_HELD = f"""WITH RECURSIVE held (item) AS (SELECT item FROM ({_HANDED_DOWN})
+    UNION SELECT id FROM held JOIN items ON parent = item WHERE status != 'closed')
+    SELECT item FROM held"""
+_WAITING = f"(EXISTS ({_WAITS} WHERE item = items.id) OR (parent NOT NULL AND id IN ({_HELD})))"
+# The children that come before their epic. One that depends on the epic comes after it.
+_PARTS = f"""SELECT epic.id, part.id FROM items AS epic JOIN items AS part ON part.parent = epic.id
+    WHERE epic.type = '{EPIC}' AND epic.status != 'closed' AND part.status != 'closed'
+    AND NOT EXISTS (SELECT 1 FROM dependencies WHERE item = part.id AND blocker = epic.id)"""
+READY = f"""status = 'open' AND {_ACTIVE} AND NOT {_WAITING}
+    AND NOT EXISTS ({_PARTS} AND epic.id = items.id)"""
 UNDER_WAY = f"status = 'in_progress' AND {_ACTIVE}"
-BLOCKED = f"status != 'closed' AND EXISTS ({_WAITS} WHERE item = items.id)"
+BLOCKED = f"status != 'closed' AND {_WAITING}"
 
 
 def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
@@ -41,8 +61,8 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
     item, skipped = item_of(entity)
     if item:
         position = f"{item.priority}{sortable(entity.born)} {key}"
-        row = (key, item.status, position, item.parent, json.dumps(item.as_json()))
-        db.execute("INSERT INTO items VALUES (?, ?, ?, ?, ?)", row)
+        row = (key, item.status, position, item.parent, item.type, json.dumps(item.as_json()))
+        db.execute("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)", row)
         db.executemany(
             "INSERT INTO dependencies VALUES (?, ?)", ((key, b) for b in item.depends_on)
         )
@@ -54,7 +74,7 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
     return skipped
 
 
-VIEW = View("items", MODULE, 2, _SCHEMA, _update)
+VIEW = View("items", MODULE, 3, _SCHEMA, _update)
 
 
 def select(
@@ -91,12 +111,22 @@ def full_id(db: Db, given: str) -> str:
 
 
 def open_blockers(db: Db, item: str | None = None) -> dict[str, list[str]]:
-    """What one item, or each item, still waits for."""
-    rows = db.execute(f"{_WAITS} WHERE item = ?", (item,)) if item else db.execute(_WAITS)
-    waits: dict[str, list[str]] = {}
-    for waiting, blocker in sorted(rows):
-        waits.setdefault(waiting, []).append(blocker)
-    return waits
+    """What one item, or each item, still waits for, by itself or through a parent."""
+    where, parameters = ("WHERE item = ?", (item,)) if item else ("", ())
+    own = db.execute(f"{_WAITS} {where}", parameters).fetchall()
+    return _grouped({*own, *db.execute(f"{_INHERITED} {where}", parameters)})
+
+
+def open_parts(db: Db) -> dict[str, list[str]]:
+    """For each epic, the children that keep it from being ready."""
+    return _grouped(db.execute(_PARTS))
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for item, other in sorted(pairs):
+        groups.setdefault(item, []).append(other)
+    return groups
 
 
 def counts(db: Db) -> dict[str, int]:

@@ -52,6 +52,13 @@ def test_an_odd_field_does_not_cost_the_issue(repo):
     assert a.description == "Type in beads:\nUser Story\n\nPriority in beads:\nhigh"
 
 
+def test_the_export_is_named_once_with_or_without_from(repo):
+    repo.write("export", LINES)
+    assert repo.json("nxf", "import", "export")["imported"] == 4
+    for words in ((), ("export", "--from", "export")):
+        assert "give one export" in repo.run("nxf", "import", *words, code=2).stderr
+
+
 def test_a_dry_run_and_a_second_run_write_nothing(repo):
     repo.write("export", LINES)
     assert len(repo.ws.board.import_from("export", dry_run=True).ids) == 4

@@ -139,6 +139,71 @@ def test_an_issue_waits_for_what_its_parent_or_its_gate_waits_for(repo):
     assert "gate" in ready(repo)
 
 
+def test_an_epic_is_offered_once_its_children_are_closed(repo):
+    board = repo.ws.board
+    epic = board.create("epic", type="epic").id
+    board.create("empty epic", type="epic")
+    part = board.create("part", parent=epic).id
+    step = board.create("step", parent=part).id
+    assert ready(repo) == ["empty epic", "part", "step"]
+    assert [item["title"] for item in repo.ws.prime().sections["board"]] == ready(repo)
+    board.close(step, reason="done")
+    board.claim(part)
+    assert (ready(repo), board.blocked()) == (["empty epic"], [])
+    board.close(part, reason="done")
+    assert ready(repo) == ["epic", "empty epic"]
+    board.reopen(part)
+    assert ready(repo) == ["empty epic", "part"]
+
+
+@pytest.mark.parametrize("release", ["close first", "remove the link", "close epic", "move out"])
+def test_all_below_a_blocked_item_waits_with_it(repo, release):
+    board = repo.ws.board
+    first, epic = board.create("first").id, board.create("epic", type="epic").id
+    part = board.create("part", parent=epic).id
+    step = board.create("step", parent=part).id
+    board.add_dependency(epic, first)
+
+    assert ready(repo) == ["first"]
+    blocked = [(each.item.id, each.blocked_by, each.cycle) for each in board.blocked()]
+    assert blocked == [(item, [first], []) for item in (epic, part, step)]
+    assert f"blocked by: {first} (through a parent)" in repo.run("nxf", "show", step).stdout
+    {
+        "close first": lambda: board.close(first, reason="done"),
+        "remove the link": lambda: board.remove_dependency(epic, first),
+        "close epic": lambda: board.close(epic, reason="not needed"),
+        "move out": lambda: board.update(part, parent=""),
+    }[release]()
+    assert (ready(repo)[-2:], board.show(step).blocked_by) == (["part", "step"], [])
+
+
+def test_a_dependency_between_an_epic_and_its_own_part_decides_their_order(repo):
+    imported(
+        repo,
+        issue("after", link("blocks", "step"), issue_type="epic"),
+        child("part", "after"),
+        child("step", "part"),
+        issue("before", issue_type="epic"),
+        issue("follower", link("parent-child", "before"), link("blocks", "before")),
+    )
+    assert ready(repo) == ["part", "step", "before"]
+
+
+def test_a_cycle_through_a_parent_is_shown_and_can_be_broken(repo):
+    imported(
+        repo,
+        issue("epic", link("blocks", "other"), issue_type="epic"),
+        child("part", "epic"),
+        issue("other", issue_type="epic"),
+        issue("piece", link("parent-child", "other"), link("blocks", "part")),
+    )
+    assert ready(repo) == []
+    circles = {each.item.id: each.cycle for each in repo.ws.board.blocked()}
+    assert circles["piece"] == ["other", "part", "piece"]
+    repo.ws.board.remove_dependency("epic", "other")
+    assert ready(repo) == ["part"]
+
+
 def test_the_newest_line_of_an_id_wins_and_each_lost_field_is_named(repo):
     receipt = imported(
         repo,
