@@ -4,6 +4,26 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
+CURLY_QUOTES = "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb\u2039\u203a"
+"""What word processors and chat programs make of the quotes around a pattern."""
+
+
+def portable(pattern: str) -> str:
+    r"""The pattern without backslashes, which are escapes as in .gitignore or Windows' separators.
+
+    They escape in a pattern where one of them cannot be a separator: in `app/\[id\]/**`, but
+    not in `app\[id]\**`.
+    """
+    if re.search(r"/\\|\\[])} ]|^\\[!#]", pattern):
+        pattern = re.sub(r"\\([][(){} !#$@+])", lambda found: _only(found[1]), pattern)
+        pattern = "?".join(split_list(pattern))  # Escaped braces may have held a comma.
+    return pattern.replace("\\", "/")
+
+
+def _only(sign: str) -> str:
+    """What stands for a sign that may be syntax. Not even a class hides a brace."""
+    return {"[": "[[]", "{": "?", "}": "?", "!": "?"}.get(sign, sign)
+
 
 def split_list(text: str) -> list[str]:
     """The patterns between commas. A comma between braces belongs to its pattern."""

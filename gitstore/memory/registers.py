@@ -165,7 +165,9 @@ def _lines(given: str | Iterable[str], what: str) -> list[str]:
 
 
 def _glob(text: str) -> str:
-    pattern = check_line(text, "the pattern").replace("\\", "/")
+    from gitstore.base.globs import CURLY_QUOTES, portable
+
+    pattern = check_line(portable(text.strip().strip(CURLY_QUOTES)), "the pattern")
     pattern = pattern.removeprefix(".") if pattern.startswith("./") else pattern
     if pattern.startswith("!") or not _is_inner_path(pattern.removeprefix("/").removesuffix("/")):
         raise NxsError(
