@@ -9,6 +9,7 @@ import click
 from gitstore.base.text import counted
 from gitstore.base.textfile import read_stream, read_text
 from gitstore.base.visible import visible_line
+from gitstore.memory.lines import guard_lines
 
 from ..boundary import Group
 from ..output import complain, emit, say, wants_json
@@ -73,10 +74,12 @@ def plan(**options: Any) -> None:
     if options["judge"] and sys.stderr.isatty():
         complain(f"asking {options['judge']}; this may take minutes")
     drawn = workspace().memory.migration.plan(**options)
-    lines = [
-        f"{e.id}  {e.source}  {e.key}  [{e.category}]  {e.introduction or '(no introduction)'}"
-        for e in drawn.entries
-    ]
+    lines = []
+    for entry in drawn.entries:
+        introduction = entry.introduction or "(no introduction)"
+        lines.append(f"{entry.id}  {entry.source}  {entry.key}  [{entry.category}]  {introduction}")
+        lines += [f"   {line} (kept)" for line in guard_lines(drawn.kept.get(entry.id, {}))]
+        lines += [f"   {line}" for line in guard_lines(entry.guards)]
     lines += [f"skipped {source}: {reason}" for source, reason in drawn.skipped]
     if drawn.entries:
         unfinished = sum(bool(entry.gaps) for entry in drawn.entries)

@@ -1,6 +1,6 @@
 """Carrying out a plan: check all of it, commit, and only then shorten the files."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from gitstore.memory.record import Memory, memory_of, sound_values
 from gitstore.memory.registers import DEFAULTS, check_applies
 from gitstore.memory.suspects import Suspects
 
-from .plan import DECIDED, STORE, Lookup, PlanEntry, clashes, digest_of, refuse
+from .plan import STORE, Lookup, PlanEntry, clashes, digest_of, joined_guards, refuse
 
 REMOVAL = (
     "Once they leave their files, these texts will no longer be loaded in full at every start: "
@@ -25,8 +25,8 @@ REMOVAL = (
     "requests."
 )
 _APPLIED = "applied"
-# What a plan says nothing about goes with a memory that it renames.
-_CARRIED = [name for name in DEFAULTS if name not in DECIDED]
+# What a plan does not replace goes with a memory that it renames.
+_CARRIED = [name for name in DEFAULTS if name not in ("category", "scope")]
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def check(
     refuse(gaps, "the plan is unfinished", remedy)
     if not allow_secret:
         for entry in entries:
-            screen(f"entry {entry.id}", entry.key, entry.introduction, entry.body)
+            screen(f"entry {entry.id}", entry.key, entry.introduction, entry.body, entry.guards)
     books = {book.name: book for book in read_all(log)[0]}
     remedy = f"run `nxm migrate plan` again; if nothing has changed, first {REPAIR}"
     refuse(_changed(one, entries, books), "the plan does not match its sources", remedy)
@@ -112,7 +112,7 @@ def _changed(one: Lookup, entries: list[PlanEntry], books: dict[str, Handbook]) 
 def write(log: Log, tx: Transaction, entries: list[PlanEntry], books: dict[str, Handbook]) -> None:
     ours = {entry.key for entry in entries} | renames(entries).keys()
     last = log.read(view.VIEW, lambda db: _last_positions(db, ours))
-    written, patterns = set(), _patterns(entries)
+    written, patterns, guards = set(), _patterns(entries), _guards(tx, entries)
     suspects = Suspects(log, {entry.key for entry in entries if entry.source != STORE})
     for entry in entries:
         if entry.key in written:
@@ -141,7 +141,7 @@ def write(log: Log, tx: Transaction, entries: list[PlanEntry], books: dict[str, 
             had = sound_values(target)[0].get("applies") if target and memory_of(target) else wanted
             if had or stored:  # A memory that holds for the whole project goes on doing so.
                 values["applies"] = check_applies([*(had or []), *wanted])
-        writes.remember(tx, entry.key, values | entry.guards, verb="migrate", credit=credit)
+        writes.remember(tx, entry.key, values | guards[entry.key], verb="migrate", credit=credit)
     for old_key in sorted(renames(entries).keys() - written):
         if memory_of(tx.get(MODULE, old_key)):
             writes.forget(tx, old_key)
@@ -168,6 +168,17 @@ def _patterns(entries: list[PlanEntry]) -> dict[str, list[str]]:
         if entry.key not in everywhere:
             patterns[entry.key] += entry.applies
     return patterns
+
+
+def _guards(tx: Transaction, entries: list[PlanEntry]) -> dict[str, dict[str, Any]]:
+    """For each key, those of all its entries and of the memories that these are or become."""
+    holders: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for entry in entries:
+        holders[entry.key].append(entry.guards)
+        for key in {entry.key, entry.origin} if entry.source == STORE else {entry.key}:
+            if (stored := tx.get(MODULE, key)) and memory_of(stored):
+                holders[entry.key].append(sound_values(stored)[0])
+    return {key: joined_guards(values) for key, values in holders.items()}
 
 
 def renames(entries: list[PlanEntry]) -> dict[str, str]:

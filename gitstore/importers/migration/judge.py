@@ -41,10 +41,10 @@ _INSTRUCTIONS = (
     "it is about; for a rule, the rule itself. Keep one that does so already. "
     "Where a body forbids something that a program can check, also give lists of strings: "
     "forbid_command (a command's words, such as 'git push --force' or 'npm'; * stands for any "
-    "characters, and a final $ for nothing more), forbid_edit (patterns, as in .gitignore, of "
-    "files that must not be written) and forbid_text (literal text that must not be added to any "
-    "file). Give only what is wrong nearly every time. Where it quotes an error message, give "
-    "on_error, a list with that message's distinctive words as they are printed."
+    "characters, and a final $ for nothing more), forbid_edit (patterns, as in the root's "
+    ".gitignore, of files that must not be written) and forbid_text (literal text that must not be "
+    "added to any file). Give only what is wrong nearly every time. Where it quotes an error "
+    "message, give on_error, a list with that message's distinctive words as they are printed."
 )
 # Each try may cost a pass over the whole answer.
 _MOST_FENCES = 100
@@ -58,7 +58,7 @@ def judged(log: Log, plan: Plan, assistant: str, timeout: float) -> Plan:
     entries, problems = _merged(plan.entries, _entries_in(answer))
     problems += log.read(view.VIEW, lambda db: clashes(partial(view.one, db), entries))
     refuse(problems, "the judge's answer is refused", _REMEDY)
-    return Plan(entries, plan.skipped)
+    return Plan(entries, plan.skipped, plan.kept)
 
 
 def _ask(assistant: str, question: str, timeout: float) -> str:

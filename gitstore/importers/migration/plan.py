@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from gitstore.importers.keys import free, slug
 from gitstore.importers.tools import everything_in
 from gitstore.log import Db, Log, stored_entity
 from gitstore.memory import GUARDS, MODULE, ON_ERROR, STRICT, registers, view
-from gitstore.memory.record import Memory
+from gitstore.memory.record import Memory, sound_values
 from gitstore.memory.registers import UNSORTED
 
 VERSION = 1
@@ -55,8 +55,7 @@ class PlanEntry(NamedTuple):
     @property
     def guards(self) -> dict[str, Any]:
         """Those of the registers for guards and errors that it sets."""
-        given = {name: value for name in GUARDING if (value := getattr(self, name))}
-        return registers.checked(**given)
+        return joined_guards([self._asdict()])
 
     @property
     def label(self) -> str:
@@ -74,6 +73,8 @@ class PlanEntry(NamedTuple):
 class Plan:
     entries: list[PlanEntry]
     skipped: list[LeftOut] = field(default_factory=list)
+    kept: dict[int, dict[str, Any]] = field(default_factory=dict)
+    """By an entry's id, the guards that its memory has. The JSON lacks them: a plan only adds."""
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -81,6 +82,16 @@ class Plan:
             "entries": [entry.as_json() for entry in self.entries],
             "skipped": [left._asdict() for left in self.skipped],
         }
+
+
+def joined_guards(holders: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """The guards and errors that any of these sets of registers has, checked."""
+    joined: dict[str, Any] = {}
+    for values in holders:
+        given = registers.checked(**{name: values[name] for name in GUARDING if values.get(name)})
+        for name, value in given.items():
+            joined[name] = value if name == STRICT else [*joined.get(name, ()), *value]
+    return registers.checked(**joined)
 
 
 def digest_of(memory: Memory) -> str:
@@ -98,7 +109,12 @@ def draw_up(log: Log, allow_secret: bool) -> Plan:
             left.append(LeftOut(f"{entry.source}: {entry.origin}", error.msg))
         else:
             entries.append(entry._replace(id=len(entries) + 1))
-    return Plan(entries, left)
+    return Plan(entries, left, log.read(view.VIEW, lambda db: _kept(db, entries)))
+
+
+def _kept(db: Db, entries: list[PlanEntry]) -> dict[int, dict[str, Any]]:
+    stored = {entry.id: stored_entity(db, MODULE, entry.key) for entry in entries}
+    return {n: joined_guards([sound_values(entity)[0]]) for n, entity in stored.items() if entity}
 
 
 def _entries(db: Db, books: list[Handbook]) -> Iterator[PlanEntry]:
