@@ -43,27 +43,32 @@ def export() -> None:
     cls=Command,
     examples=[
         "nxm import",
-        "nxm import --from .cursor/rules --dry-run",
-        "nxm export | nxm -C ../other import --from -",
+        "nxm import .cursor/rules --dry-run",
+        "nxm export | nxm -C ../other import -",
     ],
 )
-@click.option(
-    "--from", "source", metavar="PATH", help="A file, a folder or -. Default: Claude Code's folder."
-)
+@click.argument("path", required=False)
+@click.option("--from", "named", metavar="PATH", help="Another way to give PATH.")
 @click.option("--dry-run", is_flag=True, help="Print the receipt and write nothing.")
 @click.option("--overwrite", is_flag=True, help="Take the source's version where the two differ.")
 @click.option("--team", is_flag=True, help="For the team, even from a private folder or file.")
 @allow_secret
 @force
 @personal
-def import_(source: str | None, team: bool, personal: bool, **options: Any) -> None:
+def import_(
+    path: str | None, named: str | None, team: bool, personal: bool, **options: Any
+) -> None:
     """Bring in memories from another tool's notes or rules, an export or NEXUS_MEMORY.md.
 
-    The kind is detected. Running it again changes nothing, and undoes no edit made here.
+    PATH is a file, a folder or - for stdin; without it, Claude Code's folder for this project.
+    Its kind is detected. Running it again changes nothing, and undoes no edit made here.
     Claude Code's own folder, and files that git ignores, become personal memories.
     """
     if team and personal:
         raise click.UsageError("give --team or --personal, not both")
+    if path is not None and named is not None:
+        raise click.UsageError("give one source, as PATH or with --from")
+    source = named if path is None else path
     given = sys.stdin.buffer if source == "-" else source
     options["progress"] = _show_progress if sys.stderr.isatty() else None
     if personal:

@@ -16,8 +16,8 @@ from .source import Reading, Remark
 
 _JSON_FORMS = "an `nxm export`, a beads export, mulch's expertise and the MCP server-memory's file"
 _KINDS = (
-    f"--from takes {_JSON_FORMS}; a generated NEXUS_MEMORY.md; a folder of notes, such as Claude "
-    "Code's; or the rules of Claude Code, Cursor, Copilot, Windsurf, Kiro or Cline"
+    f"PATH or --from takes {_JSON_FORMS}; a generated NEXUS_MEMORY.md; a folder of notes, such as "
+    "Claude Code's; or a tool's rules, such as .cursor/rules"
 )
 # A file may open with records of its own, such as a header.
 _RECORDS_TRIED = 20
@@ -46,7 +46,7 @@ def read_path(path: str, shown: str, root: str, allow_secret: bool) -> Reading:
         remedy = "lacks the first line of a generated document, so another tool wrote it"
     elif is_handbook(name) or is_handbook(f".github/{name}"):
         remedy = (
-            "is not one memory; give --from the folder of an index, "
+            "is not one memory; import the folder of an index, "
             "or split the project's instruction files with `nxm migrate plan`"
         )
     elif (

@@ -78,9 +78,10 @@ def _places(repo: Repository) -> Iterator[tuple[tools.Tool, str]]:
     """At the root, even where git ignores them; and below it, among the project's own files."""
     places = [(tool, place) for tool in tools.TOOLS for place in tool.places]
     for tool, place in places:
-        path = os.path.join(repo.root, place)
-        if os.path.isfile(path) or glob.glob("*", root_dir=path):
-            yield tool, place
+        for name in sorted(glob.glob(place, root_dir=repo.root)):
+            path = os.path.join(repo.root, name)
+            if os.path.isfile(path) or glob.glob("*", root_dir=path):
+                yield tool, name.replace(os.sep, "/")
     nested = {}
     for name in own_files(repo, [f"*/**/{place}/**" for _, place in places]):
         found = tools.place_of(os.path.join(repo.root, *name.split("/")), repo.root)

@@ -12,7 +12,7 @@ from gitstore.base.textfile import check_size, read_text
 from gitstore.memory.document import FIRST_LINE
 from gitstore.memory.registers import MAX_BODY
 
-from . import claude, frontmatter, tools
+from . import claude, decisions, frontmatter, tools
 from .frontmatter import Page
 from .keys import typeable
 from .source import Reading, fitting
@@ -30,6 +30,8 @@ class _Folder(NamedTuple):
     """All that lies below it."""
     owner: str = ""
     """For a tool's folder that is nested in the project, the folder that its rules are for."""
+    only_in: str = ""
+    """The tool's mode, if it loads them in that one alone."""
 
 
 def is_rule(name: str) -> bool:
@@ -81,7 +83,7 @@ def _folder(path: str, root: str) -> _Folder:
             tool = tool._replace(suffixes=MARKDOWN)
         elif is_rule(path) and not path.lower().endswith(tool.suffixes):
             tool = CURSOR
-        return _Folder(tool, top, names, owner)
+        return _Folder(tool, top, names, owner, place.only_in)
     if os.path.isdir(path):
         names = [*walk(path)]
         return _Folder(_guessed(path, names), path, names)
@@ -133,14 +135,17 @@ def _read(
     for name in dict.fromkeys([*index, *names]):  # The index's order is its author's.
         if _is_index(folder, name) or (text := _text(reading, folder, name, named)) is None:
             continue
-        page = frontmatter.parse(text)
+        page = decisions.with_status(frontmatter.parse(text))
         if folder.tool.has_rules:
             _offer_rule(reading, folder, name, page, _keys(folder, name, page, stems, whole))
             used = tools.FIELDS
         else:
             own = claude.own_key(page)
             keys = _Keys(own) if own else _keys(folder, name, page, stems, whole)
-            lines = (page.text("description"), index.get(name))
+            lines = [
+                decisions.introduction(page, line)
+                for line in (page.text("description"), index.get(name, ""))
+            ]
             key = reading.offer(
                 name, keys.key, page.body, *lines, notes=page.problems, others=keys[1:]
             )
@@ -148,7 +153,7 @@ def _read(
                 reading.summarised.add(key)
             used = {"name", "description"} if own else {"description"}
         unused |= {field for field in page.fields.keys() - used if page.text(field)}
-    reading.note_unused("front matter", unused)
+    reading.note_unused("front matter", unused - decisions.FIELDS)
 
 
 class _Keys(NamedTuple):
@@ -166,21 +171,22 @@ def _home_and_stem(name: str) -> tuple[str, str]:
 
 
 def _keys(folder: _Folder, name: str, page: Page, stems: Counter[str], whole: bool) -> _Keys:
-    """The file's stem. Its folders come first if another has that stem or the rules are nested."""
+    """The file's stem, after what its rules are for, and after its folders if it has a twin."""
     home, stem = _home_and_stem(name)
-    short, long = (typeable(f"{folder.owner}/{part}/{stem}") or stem for part in ("", home))
+    prefix = folder.owner + (f"/{folder.only_in}" if folder.only_in else "")
+    short, long = (typeable(f"{prefix}/{part}/{stem}") or stem for part in ("", home))
     is_twin = stems[stem] > 1
     bare = re.sub(r"\s+", "-", os.path.splitext(posixpath.basename(name))[0].lstrip(".").strip())
     released = (is_markdown(name) and claude.own_key(page)) or bare
     # A key without the folder may be another file's, unless all files are seen together.
-    if folder.owner or (is_twin and not whole):
+    if prefix or (is_twin and not whole):
         return _Keys(long if is_twin else short, (long,), (released, short))
     return _Keys(long if is_twin else short, (long, released, short))
 
 
 def _offer_rule(reading: Reading, folder: _Folder, name: str, page: Page, keys: _Keys) -> None:
-    filing, notes = tools.filed(folder.tool, page, folder.owner)
-    line, notes = page.text("description"), page.problems + notes
+    filing, notes = tools.filed(folder.tool, page, folder.owner, folder.only_in)
+    line, notes = decisions.introduction(page, page.text("description")), page.problems + notes
     reading.offer(name, keys.key, page.body, line, filing=filing, notes=notes, others=keys[1:])
 
 
@@ -191,7 +197,7 @@ def _text(reading: Reading, folder: _Folder, name: str, named: bool = False) -> 
         if not named and name.rpartition("/")[2].startswith("."):
             reason = "it is hidden"
         elif not named and os.path.islink(path):
-            reason = "it is a symlink, which is not followed; give its target to --from"
+            reason = "it is a symlink, which is not followed; import its target"
         elif not named and folder.tool is CLINE and name.startswith(_NO_RULES_OF_CLINE):
             reason = f"Cline's {name.partition('/')[0]} are no rules"
         elif not _is_wanted(folder, name) or not os.path.isfile(path):
@@ -199,7 +205,7 @@ def _text(reading: Reading, folder: _Folder, name: str, named: bool = False) -> 
         elif os.path.getsize(path) > _LARGEST:
             reason = f"it is larger than a memory's {MAX_BODY} bytes; split it"
         elif (text := read_text(path)).startswith(FIRST_LINE):
-            reason = "it is a generated document; give it to --from by itself"
+            reason = "it is a generated document; import it by itself"
         else:
             return text.replace("\r", "\n")
     except (NxsError, OSError) as error:

@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitstore.base.globs import CURLY_QUOTES
+
 _FIELD = re.compile(r"""["']?([A-Za-z_][\w-]*)["']?[ \t]*:(?!//)(.*)""")
 _BLOCK_SCALAR = re.compile(r"[>|][-+1-9]{0,2}([ \t]+#.*)?")
 _DOUBLE_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"(?:[ \t]+#.*)?')
@@ -74,14 +76,15 @@ def trimmed(text: str) -> str:
 
 
 def _items(text: str, depth: int = 0) -> Iterator[str]:
-    """Between quotes there may be a list again."""
+    """Between quotes there may be a list again. Quotes that YAML does not know are dropped."""
+    text = text.strip(CURLY_QUOTES)
     if text.startswith("[") and text.endswith("]"):
         text = text[1:-1]
     for found in map(str.strip, _ITEM.findall(text)):
         item = _unquoted(found)
         if item != found and depth < 2:
             yield from _items(item, depth + 1)
-        elif item:
+        elif item := item.strip(CURLY_QUOTES + "\"'` "):
             yield item
 
 

@@ -154,7 +154,7 @@ def _stays(name: str, part: Stretch) -> str | None:
     if re.search(r"(?m)^@[\w.~/-]+\.md *$", content):
         return "the section includes a file with @, which works only where it stands"
     if name.lower() == "memory.md" and not index_entries(content)[1]:
-        return "the section is an index of other files; `nxm import --from` their folder"
+        return "the section is an index of other files; give their folder to `nxm import`"
     if len(part.body.encode()) > MAX_BODY:
         return f"the section is larger than a memory's {MAX_BODY} bytes; split it"
     return None

@@ -152,5 +152,5 @@ def _default(log: Log) -> str:
     raise NxsError(
         "not_found",
         f"Claude Code has no memories for this project at {folder}",
-        remedy=f"try {others}" if others else "name another source with --from",
+        remedy=f"try {others}" if others else "name another source, as PATH or with --from",
     )

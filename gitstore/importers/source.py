@@ -23,13 +23,18 @@ Kind = Literal[
     "windsurf",
     "kiro",
     "cline",
+    "roo",
+    "kilo",
+    "amazon-q",
+    "continue",
+    "trae",
     "mulch",
     "server-memory",
 ]
 ON_REQUEST = "on-request"
 """The category of a rule that its tool loads only when a person or the model asks for it."""
-# Their ops name the kind, so that one tool's text never follows up another's under the same key.
-_NAMED = ("claude-rules", "copilot", "windsurf", "kiro", "cline", "mulch", "server-memory")
+# The ops of any other kind name it, so that one tool's text never follows up another's.
+_UNNAMED = ("export", "document", "beads", "claude", "serena", "memory-bank", "cursor")
 
 
 class Remark(NamedTuple):
@@ -74,7 +79,7 @@ class Reading:
 
     @property
     def verb(self) -> str:
-        return f"import {self.kind}" if self.kind in _NAMED else "import"
+        return "import" if self.kind in _UNNAMED else f"import {self.kind}"
 
     def origin(self, candidate: Candidate) -> str | None:
         return _origin(self.verb, candidate.values)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from gitstore.base.errors import NxsError
@@ -31,7 +32,10 @@ class Tool(NamedTuple):
     kind: Kind
     what: str
     places: tuple[str, ...]
-    """The folders and single files that it reads, from the root of a project."""
+    """The folders and single files that it reads, from the root of a project.
+
+    A `*` at the end stands for the name of one of the tool's modes.
+    """
     suffixes: tuple[str, ...] = MARKDOWN
     has_rules: bool = True
     sign: str = ""
@@ -67,6 +71,18 @@ TOOLS = (
     ),
     Tool("kiro", "Kiro's steering files", (".kiro/steering",), sign="inclusion"),
     CLINE,
+    Tool(
+        "roo",
+        "Roo Code's rules",
+        (".roo/rules", ".roo/rules-*", ".roorules"),
+        (*MARKDOWN, ".txt", ".roorules"),
+    ),
+    Tool(
+        "kilo", "Kilo Code's rules", (".kilocode/rules", ".kilocode/rules-*"), (*MARKDOWN, ".txt")
+    ),
+    Tool("amazon-q", "Amazon Q's rules", (".amazonq/rules",)),
+    Tool("continue", "Continue's rules", (".continue/rules",)),
+    Tool("trae", "Trae's rules", (".trae/rules",)),
     Tool("serena", "Serena's memories", (".serena/memories",), has_rules=False),
     Tool("memory-bank", "the memory bank", ("memory-bank", "cline_docs"), has_rules=False),
 )
@@ -78,6 +94,8 @@ class Place(NamedTuple):
     tool: Tool
     path: str
     owner: str
+    only_in: str = ""
+    """The tool's mode, if it loads them in that one alone."""
 
 
 def place_of(path: str, root: str) -> Place | None:
@@ -88,9 +106,11 @@ def place_of(path: str, root: str) -> Place | None:
     for end in range(len(names), first, -1):
         for tool in TOOLS:
             for steps in (place.split("/") for place in tool.places):
-                if lowered[first:end][-len(steps) :] == steps:
+                last = lowered[first:end][-len(steps) :]
+                if len(last) == len(steps) and all(map(fnmatchcase, last, steps)):
                     owner = os.sep.join(names[: end - len(steps)])
-                    return Place(tool, os.sep.join(names[:end]), owner)
+                    only_in = last[-1].removeprefix(steps[-1].removesuffix("*"))
+                    return Place(tool, os.sep.join(names[:end]), owner, only_in)
     return None
 
 
@@ -114,8 +134,11 @@ class Filed(NamedTuple):
     notes: tuple[str, ...]
 
 
-def filed(tool: Tool, page: Page, folder: str) -> Filed:
+def filed(tool: Tool, page: Page, folder: str, only_in: str = "") -> Filed:
     """`folder` is where a nested tool's folder lies, or empty for the project's root."""
+    if only_in:
+        note = f"its tool loads it only in the mode {only_in!r}, so it is filed as {ON_REQUEST}"
+        return Filed({"category": ON_REQUEST, "applies": []}, (note,))
     given = [pattern for name in _PATTERN_FIELDS for pattern in page.listed(name)]
     notes: list[str] = []
     mode = _mode(tool, page, bool(given), notes)

@@ -71,6 +71,11 @@ def test_a_rule_for_tests_arrives_with_a_test_and_with_no_other_file(repo):
         "globs: >-\n  a/*.{b,c},\n  d/**",
         "globs: \"['a/*.{b,c}', 'd/**']\"",
         "inclusion: 'FileMatch'\nfileMatchPattern: 'a/*.@(b|c)|d/**'",
+        "globs: “a/*.{b,c}”, “d/**”",
+        "globs: “a/*.{b,c}, d/**”",
+        "paths: [\u2018a/*.{b,c}\u2019, „d/**“]",
+        'paths:\n- "a/*.{b,c}”\n- « d/** »',
+        "globs: `a/*.{b,c}`, `d/**`",
     ],
 )
 def test_patterns_read_the_same_however_they_are_spelled(fields):
@@ -91,6 +96,7 @@ def test_patterns_read_the_same_however_they_are_spelled(fields):
         ("kiro", "inclusion: fileMatch", "on-request", [], "names no files"),
         ("kiro", "inclusion: maybe\nfileMatchPattern: a/*", "rules", ["a/*"], "'maybe' is unknown"),
         ("kiro", "fileMatchPattern: '.*\\.py$'", "on-request", [], "no plain path pattern"),
+        ("cline", "paths: [“*.md”, “!a.md”]", "rules", ["/*.md"], "'!a.md' left out"),
         ("cline", "paths: []", "on-request", [], ""),
         ("cline", "paths: ['*.md']", "rules", ["/*.md"], ""),
         ("claude-rules", "paths: [a/**, '!a/b/**']", "rules", ["a/**"], "'!a/b/**' left out"),
@@ -101,6 +107,44 @@ def test_a_rule_is_filed_by_when_its_tool_loads_it(kind, fields, category, appli
     *filing, notes = filed(kind, fields)
     assert filing == [category, applies]
     assert note in notes[0] if note else not notes
+
+
+@pytest.mark.parametrize(
+    "paths", [r"app/\[id\]/**", r"'app/\[id\]/**'", r'"app/\[id\]/**"', r'["app/\\[id\\]/**"]']
+)
+def test_a_rule_with_escaped_brackets_holds_for_that_folder_alone(repo, paths):
+    repo.write(".claude/rules/ids.md", rule(f"paths: {paths}"))
+    assert repo.ws.memory.import_from(".claude/rules").notes == []
+    assert "ids" in repo.run("nxm", "context", "--path", "app/[id]/page.tsx").stdout
+    assert "ids" not in repo.run("nxm", "context", "--path", "app/i/page.tsx").stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        (".roo/rules/deep/tests.txt", "roo"),
+        (".roorules", "roo"),
+        (".kilocode/rules/tests.md", "kilo"),
+        (".amazonq/rules/tests.md", "amazon-q"),
+        (".continue/rules/tests.md", "continue"),
+        (".trae/rules/tests.md", "trae"),
+    ],
+)
+def test_a_rule_without_front_matter_is_found_and_known_by_its_place(project, name, kind):
+    project.write(name, "Test each change.\n")
+    [lead] = project.ws.init().found
+    assert project.json(*lead.command.split())["kind"] == kind
+    assert [*filings(project).values()] == [("rules", [])]
+    assert project.ws.memory.import_from(name).unchanged == 1
+
+
+def test_the_rules_of_one_mode_are_on_request_and_replace_no_others(project):
+    texts = {"rules/style.md": "a", "rules-code/style.md": "b", "rules-ask/style.md": "c"}
+    write_all(project, ".roo", texts)
+    receipts = [project.json(*lead.command.split()) for lead in project.ws.init().found]
+    assert "only in the mode 'code'" in receipts[-1]["notes"][0]["reason"]
+    assert project.bodies() == {"style": "a", "ask-style": "c", "code-style": "b"}
+    assert filings(project)["code-style"] == ("on-request", [])
 
 
 def test_nested_rules_hold_for_their_folder_and_equal_stems_get_different_keys(project):

@@ -172,3 +172,13 @@ def test_a_long_import_shows_progress_on_a_terminal_only(project):
     assert b"\rpreparing 500 of 1000\rpreparing 1000 of 1000, writing" in shown
     assert b"imported 1000 memories" in done.stdout
     assert b"preparing" not in done.stdout
+
+
+def test_the_source_is_named_once_with_or_without_from(project):
+    project.write("notes/queue.md", "Jobs share one queue.")
+    assert project.json("nxm", "import", "notes")["keys"] == ["queue"]
+    lines = project.run("nxm", "export").stdout
+    assert project.json("nxm", "import", "-", stdin=lines)["unchanged"] == 1
+    assert "the path is empty" in project.refusal("nxm", "import", "")["msg"]
+    refused = project.run("nxm", "import", "notes", "--from", "notes", code=2)
+    assert "give one source" in refused.stderr
