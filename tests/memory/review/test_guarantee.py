@@ -57,6 +57,47 @@ def test_no_ops_of_other_clones_change_what_a_clone_reads(team, reviewing):
     assert alice.bodies()["new"] == "text of the last word"
 
 
+KEYS = st.sampled_from(["rule", "fact", "new", "moved"])
+COMMANDS = st.lists(
+    st.one_of(
+        st.tuples(st.just("rename"), KEYS, KEYS),
+        st.tuples(st.just("forget"), KEYS),
+        st.tuples(st.just("classify"), KEYS, st.just("--forbid-command=make")),
+        st.tuples(st.just("remember"), st.just("--key"), KEYS, st.just("--introduction=i"), KEYS),
+        st.just(("undo", "--anyone")),
+    ),
+    min_size=1,
+    max_size=3,
+)
+
+
+def test_no_command_of_a_teammate_changes_it_nor_do_their_unmerged_files(team, reviewing):
+    alice, bob = reviewing
+    alice.ws.memory.rename("fact", "moved")
+    sync_all(alice, bob)
+    before = agents_view(alice)
+    bob.git("switch", "-qc", "topic")
+    carried = set()
+
+    @settings(max_examples=8)
+    @given(COMMANDS)
+    def bob_runs(commands):
+        for words in commands:
+            if words[0] != "undo" or bob.ws.memory.log(limit=1)[0].author == "bob":
+                bob.run("nxm", *words, code=None)
+        bob.commit()
+        carried.update(path.name for path in bob.path.glob(".nxs/changes/*"))
+        bob.git("push", "-q", "origin", "topic")
+        sync_all(bob, alice)
+        alice.git("fetch", "-q")
+        alice.git("checkout", "-q", "--detach", "origin/topic")
+        assert agents_view(alice) == before
+        alice.run("nxm", "check", "--command", "make")
+
+    bob_runs()
+    assert carried
+
+
 def test_own_writes_are_read_as_pending_until_they_are_approved_or_overwritten(team, reviewing):
     alice, bob = reviewing
     assert alice.remember("rule", "Reworded.").pending
