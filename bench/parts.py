@@ -1,6 +1,6 @@
 """The parts of the benchmark, by name. Each takes a folder, and yields as `comparisons` says."""
 
-from . import comparisons, hooks, mulch, worst_texts
+from . import comparisons, hooks, mulch, tidying, worst_texts
 
 _COMMANDS = (
     comparisons.start_up,
@@ -16,7 +16,7 @@ _COMMANDS = (
     comparisons.importing,
     comparisons.growth,
 )
-# The worst texts call internals, which another install may lack.
-PARTS = {part.__name__: part for part in (*_COMMANDS, worst_texts.worst_texts)}
+# Another install may lack `nxm tidy`, and the internals that the worst texts call.
+PARTS = {part.__name__: part for part in (*_COMMANDS, tidying.tidying, worst_texts.worst_texts)}
 # An ordinary run has the library's figures from test_library.py.
 AGAINST_BASE = {part.__name__: part for part in (*_COMMANDS, comparisons.library)}

@@ -47,6 +47,7 @@ _TASKS: dict[str, Tasks] = {
             "forget": "nxm.write:forget",
         },
         "Keep in order": {
+            "tidy": "nxm.tidy:tidy",
             "classify": "nxm.write:classify",
             "reorder": "nxm.write:reorder",
             "rename": "nxm.write:rename",

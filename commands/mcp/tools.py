@@ -34,6 +34,10 @@ _TOOL_FOR = {
     "nxm classify KEY --about PATH": "memory_classify",
     "nxf next": "flow_next",
 }
+_SETTLING = (
+    "Read each with memory_show first. Without a shell: forget is memory_close, edit and resolve "
+    "are memory_update, and confirm is memory_classify with the same about."
+)
 _ARGUMENT_FOR = {"path": "paths"}
 _ALL = 2**31 - 1
 _TYPES = {"string": str, "integer": int, "boolean": bool}
@@ -168,6 +172,13 @@ def _show(workspace: Workspace, key: str) -> Answer:
     return Answer(memory, [*filter(None, [doubt, waits and f"Note: {waits}."])])
 
 
+def _tidy(workspace: Workspace, limit: int = 20, offset: int = 0) -> Answer:
+    found, remarks = _paged(
+        lambda limit, offset: workspace.memory.tidy()[offset : offset + limit], limit, offset
+    )
+    return Answer(found, [*remarks, _SETTLING] if found else remarks)
+
+
 def _forget(workspace: Workspace, key: str, personal: bool = False, force: bool = False) -> object:
     _store(workspace, personal).forget(key, force=force)
     return forgotten_as_json(key)
@@ -184,6 +195,7 @@ _INTRODUCTION = {"introduction": OPTIONS["introduction"].schema}
 _FACT = {"text": text_schema("The fact in full."), **_INTRODUCTION}
 _REGISTERS = {name: OPTIONS[name].schema for name in FILING if name in OPTIONS}
 _FILING = _REGISTERS | _PERSONAL | _SECRET | _FORCE
+_SUPERSEDES = {"supersedes": texts_schema("Keys of memories to forget for it.")}
 _FILTERS: dict[str, Schema] = {
     "category": {"type": "string"},
     "scope": _SCOPE,
@@ -229,13 +241,13 @@ TOOLS = {
     "memory_add": McpTool(
         "Keep a new fact under a hash of its text. To name or correct one, use memory_update.",
         _FACT,
-        _FILING,
+        _FILING | _SUPERSEDES,
         _remember,
     ),
     "memory_update": McpTool(
         "Write a fact under a key: correct the memory that has the key, or create it.",
         _KEY | _FACT,
-        _FILING,
+        _FILING | _SUPERSEDES,
         _remember,
     ),
     "memory_classify": McpTool(
@@ -252,6 +264,13 @@ TOOLS = {
     ),
     "memory_close": McpTool(
         "Forget a memory that no longer holds. Reversible.", _KEY, _PERSONAL | _FORCE, _forget
+    ),
+    "memory_tidy": McpTool(
+        "List what needs attention, such as duplicates and stale memories. 20 by default.",
+        {},
+        _PAGE,
+        _tidy,
+        read_only=True,
     ),
     "flow_next": McpTool(
         "List the board items that are ready: open, unclaimed and not blocked. 20 by default.",

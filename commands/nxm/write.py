@@ -49,6 +49,9 @@ def _register_options(command: Callable[..., None]) -> Callable[..., None]:
 )
 @click.argument("text", required=False)
 @click.option("--key", help="Its address. Default: a hash of the text.")
+@click.option(
+    "--supersedes", metavar="KEY", multiple=True, help="A memory to forget for it; repeatable."
+)
 @from_file
 @_register_options
 def remember(text: str | None, file: str | None, personal: bool, **options: Any) -> None:
@@ -59,9 +62,11 @@ def remember(text: str | None, file: str | None, personal: bool, **options: Any)
     """
     body = given_text(text, file, MAX_BODY)
     key = options["key"] or (auto_key(check_body(body)) if options["force"] else None)
-    refuse_beyond_grant([key], options["force"], options["allow_secret"], file)
+    outdated = dict.fromkeys(options["supersedes"])
+    refuse_beyond_grant([key, *outdated], options["force"], options["allow_secret"], file)
     memory = store(personal).remember(body, **options)
-    emit(memory, f"remembered {memory.label}")
+    instead = f" in place of {', '.join(outdated)}" if outdated else ""
+    emit(memory, f"remembered {memory.label}{instead}")
 
 
 @click.command(

@@ -1,4 +1,4 @@
-"""A unified diff in time proportional to its texts."""
+"""Diffs in time proportional to its texts."""
 
 from collections.abc import Iterator, Sequence
 from difflib import Match, SequenceMatcher
@@ -19,6 +19,12 @@ def unified(old: Sequence[str], new: Sequence[str], context: int) -> Iterator[st
             yield from (sign + line for line in old[old_start:old_end])
             if tag != "equal":
                 yield from (f"+{line}" for line in new[new_start:new_end])
+
+
+def matching(old: list[str], new: list[str]) -> Iterator[tuple[bool, list[str], list[str]]]:
+    """Both in stretches: whether one is the same in each, and what each has there."""
+    for tag, old_start, old_end, new_start, new_end in _Rationed(old, new).get_opcodes():
+        yield tag == "equal", old[old_start:old_end], new[new_start:new_end]
 
 
 def _span(start: int, end: int) -> str:

@@ -1,17 +1,17 @@
 """Edits that last-writer-wins has overruled: showing them, and settling them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gitstore.base.errors import NxsError
-from gitstore.log import Db, Log, Write, contested
+from gitstore.log import Db, Entity, Log, Write, contested
 from gitstore.log.transaction import Transaction
 
 from . import MODULE, WORK
 from .history import ops_of, pick
 from .record import Memory, memory_of, missing, renamed
-from .registers import RENAMED
+from .registers import RENAMED, SUPERSEDED
 
 
 @dataclass(frozen=True)
@@ -84,9 +84,20 @@ def resolve(log: Log, tx: Transaction, key: str, keep: str | None) -> Memory | N
     if RENAMED in kept and entity.value("body") is None:
         values["body"] = None  # A rename's tombstone has the stamp of its link.
         _drop_other_names(tx, kept[RENAMED], disputed[RENAMED])
+    if entity.value(SUPERSEDED) and kept.keys() & {"body", SUPERSEDED}:
+        values |= _succession(entity, values)
     credit = (text.author, text.time) if text else None
     tx.subject = f"resolve {key}"
     return memory_of(tx.put(MODULE, key, "resolve", values, credit))
+
+
+def _succession(entity: Entity, values: Mapping[str, Any]) -> dict[str, Any]:
+    """A link to a successor holds only under its tombstone's stamp, and goes if a text stays."""
+    if values.get("body", entity.value("body")) is not None:
+        return {SUPERSEDED: None}
+    link, texts = entity.registers[SUPERSEDED].writes[0], entity.registers.get("body")
+    stands = texts and any(text.stamp == link.stamp for text in texts.writes)
+    return {"body": None, SUPERSEDED: values.get(SUPERSEDED, link.value if stands else None)}
 
 
 def _drop_other_names(tx: Transaction, kept: Write, links: Sequence[Write]) -> None:

@@ -14,7 +14,7 @@ from gitstore.log.ops import Op
 
 from . import MODULE
 from .history import Change, described
-from .record import renamed
+from .record import renamed, superseded_by
 from .snapshot import Snapshot
 
 
@@ -67,7 +67,7 @@ class Choice(NamedTuple):
         for prefix in self.given:
             if not (ops := named(log, prefix)):
                 raise NxsError("not_found", f"no op '{prefix}'", remedy="`nxm log` lists them")
-            found += filter(self.wanted.takes, ops)
+            found += filter(self.wanted.takes, _with_superseding(log, ops))
         return found
 
 
@@ -84,7 +84,7 @@ def feed(snapshot: Snapshot, wanted: OpFilter, patch: bool) -> list[Logged]:
     ops = newest_ops(snapshot.log, MODULE, wanted)
     patches: Sequence[Change | None] = described(snapshot.log, ops) if patch else [None] * len(ops)
     return [
-        Logged(op.id, op.key, op.verb, op.author, op.time, op.agent, _summary(op), change)
+        Logged(op.id, op.key, op.verb, op.author, op.time, op.agent, summary_of(op), change)
         for op, change in zip(ops, patches, strict=True)
     ]
 
@@ -93,10 +93,24 @@ def named(log: Log, given: str) -> list[Op]:
     """The op with this id; or, since one command's ids start alike, all that start with it."""
     prefix = normal(given, "the op").strip().lower()
     ops = newest_ops(log, MODULE, OpFilter(prefix=prefix)) if prefix else []
-    if len({(op.author, op.time, op.id[:8]) for op in ops}) > 1:
+    if len({*map(command_of, ops)}) > 1:
         choices = abridged([op.id for op in ops])
         raise NxsError("validation", f"'{given}' fits the ops {choices}", remedy="give more of it")
     return ops
+
+
+def command_of(op: Op) -> tuple[str, str, str]:
+    """What the ops of one command have in common."""
+    return op.author, op.time, op.id[:8]
+
+
+def _with_superseding(log: Log, ops: Sequence[Op]) -> Sequence[Op]:
+    """A memory and the tombstones of those that it supersedes are taken back together."""
+    if ops[0].verb not in ("remember", "forget"):
+        return ops
+    alike = newest_ops(log, MODULE, OpFilter(prefix=ops[0].id[:8]))
+    together = [op for op in alike if command_of(op) == command_of(ops[0])]
+    return together if any(superseded_by(op.set) for op in together) else ops
 
 
 def handle_of(ops: Sequence[Op]) -> str:
@@ -105,12 +119,14 @@ def handle_of(ops: Sequence[Op]) -> str:
     return next(ids[0][:n] for n in range(10, -1, -1) if ids[0][:n] == ids[-1][:n])
 
 
-def _summary(op: Op) -> str:
+def summary_of(op: Op) -> str:
     if op.erased:
         return "erased"
     for direction in ("from", "to"):
         if other := renamed(op.set, direction):
             return f"{direction} {other}"
+    if successor := superseded_by(op.set):
+        return f"superseded by {successor}"
     if "body" not in op.set:
         return ", ".join(sorted(op.set))
     if op.set["body"] is None:

@@ -14,7 +14,7 @@ from gitstore.log.withheld import Withheld, held_back
 
 from . import MODULE, registers, writes
 from .record import Memory, memory_of, missing, renamed
-from .registers import RENAMED
+from .registers import RENAMED, SUPERSEDED
 from .renames import carried
 from .snapshot import Scope, Snapshot
 
@@ -45,7 +45,7 @@ class Change:
         unset = (name for name in ("erased", "target", "held_back") if not getattr(self, name))
         left_out = ("values", "diff", *unset)
         head = {name: value for name, value in vars(self).items() if name not in left_out}
-        names = (*registers.REGISTERS, RENAMED)
+        names = (*registers.REGISTERS, RENAMED, SUPERSEDED)
         known = {name: self.values[name] for name in names if self.values.get(name) is not None}
         return {**head, **known, "diff": self.diff}
 

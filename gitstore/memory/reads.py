@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from .retrieval.context import Context
     from .retrieval.search import Hit
     from .review.waiting import Waiting
+    from .tidy.chore import Chore
 
     Paths = StrPath | Iterable[StrPath]
 
@@ -229,6 +230,12 @@ class Reads:
         snapshot = self._take(Scope.TEAM)
         return snapshot.query(in_cache) if snapshot.under_review else []
 
+    def tidy(self, *, with_personal: bool = False) -> builtins.list[Chore]:
+        """What needs attention, surest first, each with the commands that settle it."""
+        from .tidy.chores import chores
+
+        return chores(self._take(Scope.AGENT if with_personal else Scope.TEAM))
+
     def export(self) -> builtins.list[dict[str, Any]]:
         """Every memory's record in reading order, with any other register that is set."""
 
@@ -288,7 +295,9 @@ def _recalled(snapshot: Snapshot, key: str) -> tuple[Memory, bool]:
     entity = snapshot.entity(key)
     if entity and (memory := memory_of(entity)):
         return memory, is_tied(entity)
-    raise snapshot.read(view.VIEW, lambda db: view.miss(db, key))
+    from .successors import miss
+
+    raise miss(snapshot, key)
 
 
 def _ties_in(snapshot: Snapshot) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from gitstore.log import MAX_CLOCK, Entity, sortable
 
 from . import RULES
 from .lines import PENDING, PERSONAL, line_as_json, with_origin
-from .registers import CHECKS, DEFAULTS, REGISTERS, RENAMED, UNSORTED
+from .registers import CHECKS, DEFAULTS, REGISTERS, RENAMED, SUPERSEDED, UNSORTED
 
 _BACKWARDS = str.maketrans("0123456789abcdef", "fedcba9876543210")
 _RANKS = {"introduction": "1", "architecture": "2", RULES: "3", UNSORTED: "5"}
@@ -138,9 +138,23 @@ def renamed(values: Mapping[str, Any], direction: str) -> str | None:
 
 def new_key(entity: Entity) -> str | None:
     """Where the memory has gone, if its tombstone is that of a rename."""
-    link, texts = entity.winner(RENAMED), entity.registers.get("body")
+    return renamed(entity.values(), "to") if _came_with_tombstone(entity, RENAMED) else None
+
+
+def superseded_by(values: Mapping[str, Any]) -> str | None:
+    other = values.get(SUPERSEDED)
+    return other if isinstance(other, str) and len(other) <= MAX_NAME else None
+
+
+def successor_of(entity: Entity) -> str | None:
+    """The key whose memory has taken this one's place, if that is what its tombstone is for."""
+    return superseded_by(entity.values()) if _came_with_tombstone(entity, SUPERSEDED) else None
+
+
+def _came_with_tombstone(entity: Entity, register: str) -> bool:
+    link, texts = entity.winner(register), entity.registers.get("body")
     stands = link and texts and any(write.stamp == link.stamp for write in texts.writes)
-    return renamed(entity.values(), "to") if stands and entity.value("body") is None else None
+    return bool(stands) and entity.value("body") is None
 
 
 def forgotten_as_json(key: str) -> dict[str, Any]:

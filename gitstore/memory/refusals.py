@@ -1,6 +1,7 @@
 """Writes that are refused because they would most likely cost a memory by mistake."""
 
 import shlex
+from collections.abc import Iterable
 
 from gitstore.base.errors import NxsError
 from gitstore.log import Db, Entity, same, stored_entity
@@ -53,6 +54,10 @@ def _changes_a_rule(op: Op, entity: Entity | None) -> bool:
     written = {name: DEFAULTS.get(name) if new is None else new for name, new in op.set.items()}
     said = (name for name in written if name in REGISTERS and name != "ordinal")
     return any(not same(written[name], values.get(name)) for name in said)
+
+
+def case_twin(key: str, others: Iterable[str]) -> str | None:
+    return next((other for other in others if other.casefold() == key.casefold()), None)
 
 
 def refuse_case_twin(snapshot: Snapshot, key: str, *, instead_of: str | None = None) -> None:

@@ -31,6 +31,8 @@ UNSORTED = "unsorted"
 TEXTS = ("body", "introduction")
 RENAMED = "renamed"
 """Links a key `to` or `from` another. It is no part of a memory, so the table lacks it."""
+SUPERSEDED = "superseded"
+"""Beside a tombstone, the key of the memory that has taken its place. The table lacks it too."""
 
 
 def check_key(key: str) -> str:

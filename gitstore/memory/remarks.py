@@ -1,13 +1,13 @@
 """What a writer should hear about a write that went through."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gitstore.base.text import abridged
-from gitstore.log import Db, Write, stored_entity
+from gitstore.log import Db, Entity, Write, stored_entity
 
-from . import MODULE
-from .record import Memory
+from . import GUARDS, MODULE, RULES
+from .record import Memory, sound_values
 from .snapshot import Snapshot
 
 _MUCH_LONGER = 3
@@ -25,6 +25,22 @@ def on_replacing(old: Write, new: Memory, flag: str) -> Iterator[str]:
         )
 
 
+def on_superseding(outdated: Sequence[Entity], new: Entity) -> Iterator[str]:
+    """A successor takes over nothing, and what a rule did would end unnoticed."""
+    now = sound_values(new)[0] if outdated else {}
+    for old in outdated:
+        was = sound_values(old)[0]
+        lifted = [p for name in GUARDS for p in was.get(name, ()) if p not in now.get(name, ())]
+        mend = f"`nxm classify {shlex.quote(new.key)}`"
+        if lifted:
+            yield (
+                f"the guards of '{old.key}' have gone with it: {abridged(lifted)}; "
+                f"{mend} can give them to its successor"
+            )
+        elif was.get("category") == RULES != now.get("category"):
+            yield f"'{old.key}' was a rule and its successor is none; {mend} can file it as one"
+
+
 def on_adding(snapshot: Snapshot, new: Memory) -> Iterator[str]:
     from .retrieval import index, likeness  # Only a new key is compared.
 
@@ -33,11 +49,12 @@ def on_adding(snapshot: Snapshot, new: Memory) -> Iterator[str]:
             entity = stored_entity(db, MODULE, key)
             return entity and entity.value("body")
 
-        return sorted(likeness.repeated(db, new.key, new.body, body_of))
+        return likeness.repeated(db, new.key, new.body, body_of)
 
     repeats = index.read(snapshot, query) if index.is_available() else []
     if repeats:
         yield (
             f"'{new.key}' nearly repeats {abridged(repeats, 3)}; "
-            "if it is the same fact, keep it under one key and forget the other"
+            "if it is the same fact, repeat the command with "
+            f"--supersedes {shlex.quote(repeats[0])}, or forget the new one"
         )

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from gitstore.base.errors import NxsError
@@ -22,6 +23,7 @@ from . import MODULE, refusals, registers, remarks, view, writes
 from .reads import Checkout, as_list, recall_from
 from .record import Memory, memory_of
 from .snapshot import Snapshot
+from .successors import still_to_supersede
 from .ties import is_tied
 
 if TYPE_CHECKING:
@@ -52,6 +54,7 @@ class Writer:
         text: str,
         *,
         key: str | None = None,
+        supersedes: Sequence[str] = (),
         allow_secret: bool = False,
         force: bool = False,
         **filing: Any,
@@ -66,14 +69,19 @@ class Writer:
             )
         key = registers.auto_key(text) if key is None else registers.check_key(key)
         unseen, beside = self._unseen(key, values), self._beside(key, values)
+        outdated = still_to_supersede(self._team, key, supersedes)
         with self.writing(allow_secret, force) as tx:
             before = tx.get(MODULE, key)
             old = before.winner("body") if before and memory_of(before) else None
             if old is None:
-                refusals.refuse_case_twin(self._seen, key)
+                twin = refusals.case_twin(key, supersedes)
+                refusals.refuse_case_twin(self._seen, key, instead_of=twin)
+            for each in outdated:
+                writes.forget(tx, each.key, anyway=self._team.under_review, successor=key)
             writes.remember(tx, key, values, anyway=unseen, beside=beside)
             tx.subject = f"remember {key}: {values['introduction']}"
             written = writes.current(tx, key)
+            lifted = [*remarks.on_superseding(outdated, writes.active(tx, key))]
         with self.log.afterwards("it was not compared with the others", "see `nxm search`"):
             flag = "" if self.log is self._checkout.log else " --personal"
             said = (
@@ -81,7 +89,7 @@ class Writer:
                 if old
                 else remarks.on_adding(self._seen, written)
             )
-            for remark in said:
+            for remark in chain(lifted, said):
                 self.log.warn(remark)
         return self._as_read(written)
 

@@ -10,7 +10,7 @@ from gitstore.log.transaction import Transaction, changes
 
 from . import MODULE, WORK, view
 from .record import Memory, memory_of, missing
-from .registers import RENAMED
+from .registers import RENAMED, SUPERSEDED
 
 
 def active(tx: Transaction, key: str) -> Entity:
@@ -47,8 +47,9 @@ def remember(
     new = {**changes(entity, values), **anyway}
     if "body" in new:
         new |= beside
-        if entity and entity.value(WORK):
-            new.setdefault(WORK, None)
+        for name in (WORK, SUPERSEDED):
+            if entity and entity.value(name):
+                new.setdefault(name, None)
         # Even an unchanged introduction: it and its text must win or lose together.
         new["introduction"] = values.get("introduction")
         if entity and (text := entity.winner("body")) and text.value == new["body"]:
@@ -70,12 +71,12 @@ def classify(
         tx.subject = f"{verb} {key} ({', '.join(new)})"
 
 
-def forget(tx: Transaction, key: str, anyway: bool = False) -> None:
+def forget(tx: Transaction, key: str, anyway: bool = False, successor: str = "") -> None:
     # Not `active`: a peer's malformed text must be forgettable too.
     entity = tx.get(MODULE, key)
     if not anyway and (entity is None or entity.value("body") is None):
         raise missing(key)
-    tx.put(MODULE, key, "forget", {"body": None})
+    tx.put(MODULE, key, "forget", {"body": None} | ({SUPERSEDED: successor} if successor else {}))
 
 
 def reorder(tx: Transaction, keys: Sequence[str], leaders: Mapping[int, str]) -> None:

@@ -61,14 +61,20 @@ class Memories(Reads):
         forbid_text: Texts | None = None,
         strict: bool | None = None,
         on_error: Texts | None = None,
+        supersedes: Texts | None = None,
         allow_secret: bool = False,
         force: bool = False,
     ) -> Memory:
-        """Write a fact, or develop the one under `key`. Without a key, its text names it."""
+        """Write a fact, or develop the one under `key`. Without a key, its text names it.
+
+        The memories that it `supersedes` are forgotten in the same commit, and lead to it.
+        """
         name = registers.auto_key(registers.check_body(text)) if key is None else lookup(key)
-        return self._for([name]).remember(
+        outdated = each_once(supersedes or ())
+        return self._for([name], outdated).remember(
             text,
             key=key,
+            supersedes=outdated,
             introduction=introduction,
             category=category,
             scope=scope,
@@ -231,11 +237,14 @@ class Memories(Reads):
         seen = seen or self._snapshots.take(Scope.TEAM, for_write=True)
         return Writer(seen, self._checkout, then)
 
-    def _for(self, keys: Sequence[str]) -> Writer | Personal:
+    def _for(self, keys: Sequence[str], superseded: Sequence[str] = ()) -> Writer | Personal:
         """The store that a write to these keys is for. No one commit could hold a mixture."""
         seen = self._snapshots.take(Scope.AGENT, for_write=True)
         own = only_own(seen, keys)
         if own and len(own) < len(keys):
             remedy = "name your own and the team's in separate commands"
             raise NxsError("validation", f"'{own[0]}' is a personal memory", remedy=remedy)
+        if not own and (private := only_own(seen, superseded)):
+            remedy = "add --personal to keep its successor to yourself, or forget it separately"
+            raise NxsError("validation", f"'{private[0]}' is a personal memory", remedy=remedy)
         return self._personal() if own else self._team(seen)

@@ -17,7 +17,7 @@ from gitstore.memory.history import Change
 from gitstore.memory.lines import PERSONAL
 from gitstore.memory.reads import Checkout, Reads, Recalled, check_page, each_once, lookup
 from gitstore.memory.record import Memory, memory_of
-from gitstore.memory.refusals import refuse_case_twin
+from gitstore.memory.refusals import case_twin, refuse_case_twin
 from gitstore.memory.snapshot import Scope, Snapshots
 from gitstore.memory.undo import Undone
 from gitstore.memory.writer import Writer
@@ -40,17 +40,26 @@ class Personal:
         self._project = checkout.log
 
     def remember(
-        self, text: str, *, key: str | None = None, scope: str | None = None, **options: Any
+        self,
+        text: str,
+        *,
+        key: str | None = None,
+        scope: str | None = None,
+        supersedes: str | Iterable[str] | None = None,
+        **options: Any,
     ) -> Memory:
         key = registers.auto_key(registers.check_body(text)) if key is None else lookup(key)
+        outdated = options["supersedes"] = each_once(supersedes or ())
         if self._find(key) is None:
-            self._refuse_case_twin(Scope.AGENT, key)
+            self._refuse_case_twin(Scope.AGENT, key, instead_of=case_twin(key, outdated))
         home = None if scope is None else self._home(registers.check_scope(scope))
         with self._locked(home or self._find(key) or self._home("project")):
             found = self._find(key)
             home = home or found or self._home("project")
             # Asking for a narrower scope overrides a global memory here, and leaves it to others.
-            if found and scope == "global" and not _holds(home, key):
+            is_moving = found and scope == "global" and not _holds(home, key)
+            self._refuse_superseding_elsewhere(outdated, None if is_moving else home)
+            if found and is_moving:
                 _refuse_move(found, home, key)
                 self.writer(found).remember(text, key=key, **options)
                 memory = self._move(found, home, key, options.get("force", False), scope)
@@ -264,6 +273,17 @@ class Personal:
 
     def _refuse_case_twin(self, scope: Scope, key: str, instead_of: str | None = None) -> None:
         refuse_case_twin(self._snapshots.take(scope), key, instead_of=instead_of)
+
+    def _refuse_superseding_elsewhere(self, keys: Sequence[str], home: Log | None) -> None:
+        """One commit holds a memory and the tombstones of those that it supersedes."""
+        for key in keys:
+            if not self._find(key) and self._project.tip() and _holds(self._project, key):
+                cause = f"a personal memory cannot supersede the team's '{key}'"
+                raise NxsError("validation", cause, remedy="forget that one separately")
+            if self.store_of(key) is not home:
+                cause = f"'{key}' is not in the same personal store as its successor"
+                remedy = "give both the same --scope first, or forget it separately"
+                raise NxsError("validation", cause, remedy=remedy)
 
     def _existing(self) -> builtins.list[Log]:
         return [log for log in self._stores.existing() if log.tip()]

@@ -3,11 +3,11 @@
 import base64
 import hashlib
 import os
+from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
 import jinja2
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from gitstore.base.errors import NxsError
@@ -19,17 +19,8 @@ from gitstore.git.repository import Repository
 
 from .contents import Card, Contents
 
-_LONGEST_MARKDOWN = 100_000
-_MOST_DIFF_LINES = 60
+_SCRIPTS = ("elements.js", "stem.js", "search.js", "list.js", "page.js")
 _DIFF_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
-
-
-class _Markdown(MarkdownIt):
-    def validateLink(self, url: str) -> bool:
-        return url.lower().startswith(("https://", "http://", "mailto:"))
-
-
-_MARKDOWN = _Markdown("js-default").disable("image")
 
 
 def write_page(repo: Repository, contents: Contents, out: StrPath | None) -> str:
@@ -54,25 +45,20 @@ def _render(contents: Contents) -> str:
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters |= {"markdown": _markdown, "diff_lines": _diff_lines, "counted": counted}
-    environment.filters["first_line"] = first_line
-    style, script = _asset("page.css"), _asset("page.js")
+    environment.filters |= {"diff_lines": _diff_lines, "counted": counted, "first_line": first_line}
+    style, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
     items = {item.id: item for lane in contents.lanes.values() for item in lane}
-    waiting: dict[str, list[str]] = {}
-    for item in items.values():
-        for blocker in item.depends_on:
-            waiting.setdefault(blocker, []).append(item.id)
-    notes: dict[str, list[str]] = {}
-    for card in contents.cards:
-        for ref in card.memory.refs:
-            notes.setdefault(ref, []).append(card.memory.key)
+    memories = [card.memory for card in contents.cards]
+    firsts = {first.thread: first for first, *_ in contents.threads}
     return environment.from_string(_asset("page.html")).render(
         **contents._asdict(),
-        data=[*map(_as_data, contents.cards)],
-        known={card.memory.key for card in contents.cards},
+        data={"memories": [*map(_as_data, contents.cards)], "leads": contents.leads},
+        known={memory.key for memory in memories} | contents.leads.keys(),
         items=items,
-        waiting=waiting,
-        notes=notes,
+        firsts=firsts,
+        waiting=_inverted((item.id, item.depends_on) for item in items.values()),
+        notes=_inverted((memory.key, memory.refs) for memory in memories),
+        talks=_inverted((thread, [first.ref]) for thread, first in firsts.items() if first.ref),
         style=Markup(style),
         script=Markup(script),
         policy=f"default-src 'none'; base-uri 'none'; form-action 'none'; "
@@ -87,35 +73,28 @@ def _as_data(card: Card) -> dict[str, Any]:
         "key": memory.key,
         "label": visible_line(memory.key),
         "line": visible_line(memory.introduction or ""),
-        "text": memory.body,
-        "html": _markdown(memory.body),
+        "text": visible(memory.body),
         "category": memory.category,
         "by": visible_line(f"{memory.author}, {memory.updated[:10]}"),
         "read": card.read,
         "mark": memory.origin,
         "flags": card.flags,
-        "refs": memory.refs,
-        "places": [visible_line(f"{name} {p}") for name, all_ in card.extras.items() for p in all_],
+        "refs": [*map(visible_line, memory.refs)],
+        "places": [*map(visible_line, card.places)],
+        "guards": [*map(visible_line, card.guards)],
     }
 
 
-def _markdown(text: str) -> Markup:
-    if len(text) > _LONGEST_MARKDOWN:
-        return Markup("<pre>{}</pre>").format(visible(text))
-    tokens = _MARKDOWN.parse(visible(text.replace("\r\n", "\n")))
-    for token in tokens:
-        token.attrs.pop("style", None)  # A table's alignment, which the policy would refuse.
-    # An entity can spell a hidden character too.
-    return Markup(visible(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})))
+def _inverted(links: Iterable[tuple[str, Iterable[str]]]) -> dict[str, list[str]]:
+    sources: dict[str, list[str]] = {}
+    for source, targets in links:
+        for target in targets:
+            sources.setdefault(target, []).append(source)
+    return sources
 
 
 def _diff_lines(diff: str) -> list[tuple[str, str]]:
-    lines = diff.split("\n")
-    shown = [
-        (_DIFF_CLASSES.get(line[:1], "same"), line[:2000]) for line in lines[:_MOST_DIFF_LINES]
-    ]
-    more = len(lines) - len(shown)
-    return [*shown, ("hunk", f"and {counted(more, 'more line')}")] if more else shown
+    return [(_DIFF_CLASSES.get(line[:1], "same"), line) for line in diff.split("\n")]
 
 
 def _asset(name: str) -> str:

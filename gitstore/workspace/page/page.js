@@ -1,141 +1,165 @@
-"use strict";
-const PAGE = 100;
-const READ = { start: "At session start", outside: "Outside the budget", items: "On board items" };
-const $ = (id) => document.getElementById(id);
-const memories = JSON.parse($("data").textContent);
-let category = "";
-let matching = [];
-let shown = 0;
+// The address says what is shown and open: #VIEW or #KIND/NAME, and then ?FILTERS.
+// The history's state says where on that the reader was.
+const VIEW_OF = { memory: "memories", item: "board", thread: "threads" };
+const FILTERS = { memories: ["q", "category", "only"], activity: ["by"] };
+const sections = [...document.querySelectorAll("section")];
+let view = sections[0];
+let shownAt;
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
+const filters = () => Object.fromEntries((FILTERS[view.id] ?? []).map((name) => [name, $(name).value]));
+const folds = () => [...view.querySelectorAll("details:not([data-kind])")];
+const opened = () => view.querySelector("[data-kind][open]");
+
+function presentAddress() {
+  const query = new URLSearchParams(Object.entries(filters()).filter(([, value]) => value)).toString();
+  const { kind, name } = opened()?.dataset ?? {};
+  return (kind ? address(kind, name) : `#${view.id}`) + (query && `?${query}`);
 }
 
-function plain(text) {
-  return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+function place() {
+  return { made: $("made").dataset.at, y: scrollY, from: list.from, to: list.to, open: folds().map((fold) => fold.open) };
 }
 
-function searchable(memory) {
-  return (memory.searchable ??= plain([memory.key, memory.line, memory.text, ...memory.places].join(" ")));
+function keepPlace() {
+  if (location.hash === shownAt) history.replaceState(place(), "");
 }
 
-function command(line) {
-  return Object.assign(element("button", "command", element("code", "", line)), { title: "Copy" });
+function record(how) {
+  history[how](place(), "", presentAddress());
+  shownAt = location.hash;
 }
 
-function body(memory) {
-  const prose = element("div", "prose");
-  prose.innerHTML = memory.html; // Rendered from Markdown, with any HTML in it escaped.
-  const about = element("p", "aside", [memory.by, READ[memory.read], ...memory.places].join(" · "));
-  for (const id of memory.refs) {
-    const link = Object.assign(element("a", "", id), { href: `#item/${encodeURIComponent(id)}` });
-    about.append(" · ", $(`item/${id}`) ? link : id);
+function openOnly(target) {
+  for (const other of view.querySelectorAll("[data-kind][open]")) other.open = false;
+  if (!target) return;
+  if (!target.querySelector(".body")) target.fill();
+  target.querySelectorAll(".prose").forEach(decorate);
+  target.open = true;
+}
+
+function showChanges(by) {
+  const changes = [...document.querySelectorAll(".change")];
+  for (const change of changes) change.hidden = Boolean(by) && change.dataset.by !== by;
+  $("quiet").hidden = changes.some((change) => !change.hidden);
+}
+
+function say(notice) {
+  Object.assign($("notice"), { textContent: notice, hidden: !notice });
+}
+
+function parsed(hash) {
+  const [, kind, name, query] = hash.match(/^#?([a-z]*)\/?([^?]*)\??(.*)/);
+  // Unlike decodeURIComponent, this takes a stray percent sign.
+  const decoded = new URLSearchParams(`name=${name.replace(/[+&]/g, encodeURIComponent)}`).get("name");
+  return { kind, name: decoded, given: new URLSearchParams(query) };
+}
+
+function showMemories(given, key, kept) {
+  const wanted = { ...filters(), category: given.get("category") ?? "" };
+  narrow(categories.includes(wanted.category) ? wanted : { ...wanted, category: "" });
+  if (key && !list.matching.some((memory) => memory.key === key)) {
+    $("q").value = $("only").value = $("category").value = "";
+    narrow(filters());
   }
-  const key = /^[\w./-]+$/.test(memory.key) ? memory.key : `'${memory.key.replaceAll("'", "'\\''")}'`;
-  const own = memory.mark === "personal" ? " --personal" : "";
-  const commands = ["edit", "history", "forget"].map((verb) => command(`nxm ${verb} ${key}${own}`));
-  return element("div", "body", prose, about, element("p", "", ...commands));
-}
-
-function card(memory) {
-  const badges = memory.flags.filter((flag) => flag !== "unsorted").map((flag) => element("span", "badge warning", flag));
-  if (memory.mark) badges.unshift(element("span", "badge", memory.mark));
-  const dot = Object.assign(element("span", `dot ${memory.read}`), { title: READ[memory.read] });
-  const line = element("span", "line", memory.line, ...badges);
-  const made = element("details", "memory", element("summary", "", dot, element("span", "key", memory.label), line));
-  made.addEventListener("toggle", () => made.append(body(memory)), { once: true });
-  return made;
-}
-
-function showMore() {
-  for (const memory of matching.slice(shown, shown + PAGE)) {
-    if (memory.category !== matching[shown - 1]?.category) $("list").append(element("h3", "", memory.category));
-    $("list").append(card(memory));
-    shown += 1;
-  }
-  $("more").hidden = shown === matching.length;
-}
-
-function show(found) {
-  [matching, shown] = [found, 0];
-  $("list").replaceChildren();
-  const legend = ["start", "outside"].flatMap((read) => [element("span", `dot ${read}`), READ[read]]);
-  $("count").replaceChildren(element("span", "", `${found.length} of ${memories.length}`), ...legend);
-  showMore();
-}
-
-function filter() {
-  const words = plain($("search").value).split(/\s+/).filter(Boolean);
-  const only = $("only").value;
-  const found = memories.filter(
-    (memory) =>
-      (!only || memory.read === only || memory.mark === only || memory.flags.includes(only)) &&
-      words.every((word) => searchable(memory).includes(word)),
-  );
-  const counts = new Map([["", found.length]]);
-  for (const memory of found) counts.set(memory.category, (counts.get(memory.category) ?? 0) + 1);
-  for (const chip of $("categories").children) {
-    chip.lastChild.textContent = counts.get(chip.value) ?? 0;
-    chip.setAttribute("aria-pressed", chip.value === category);
-  }
-  show(found.filter((memory) => !category || memory.category === category));
+  if (kept) showStretch(kept.from, kept.to);
+  else showAround(key);
 }
 
 function route() {
-  const [, name, rest] = location.hash.match(/^#?([a-z]*)\/?(.*)/);
-  const target = new URLSearchParams(`t=${rest.replaceAll("+", "%2B").replaceAll("&", "%26")}`).get("t");
-  const sections = [...document.querySelectorAll("section")];
-  const view = sections.find((section) => section.id === (name === "item" ? "board" : name)) ?? sections[0];
+  const { kind, name, given } = parsed(location.hash);
+  const kept = history.state?.made === $("made").dataset.at && history.state;
+  const [heir, isSuperseded] = (kind === "memory" && leads.get(name)) || [];
+  view = sections.find((section) => section.id === (VIEW_OF[kind] ?? kind)) ?? sections[0];
   for (const section of sections) section.hidden = section !== view;
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${view.id}` ? "page" : null;
-  scrollTo(0, 0);
-  if (target && view.id === "memories") {
-    [category, $("search").value, $("only").value] = ["", "", name === "memories" ? target : ""];
+  for (const each of document.querySelectorAll("nav a")) each.ariaCurrent = each.hash === `#${view.id}` ? "page" : null;
+  for (const filter of FILTERS[view.id] ?? []) {
+    $(filter).value = given.get(filter) ?? "";
+    if ($(filter).selectedIndex < 0) $(filter).value = "";
   }
-  if (view.id === "memories") filter();
-  if (name === "memory") {
-    show(memories.filter((memory) => memory.key === target));
-    const one = $("list").querySelector("details");
-    if (one) Object.assign(one, { open: true }).firstChild.focus();
+  if (view.id === "memories") showMemories(given, heir ?? name, kept);
+  if (view.id === "activity") showChanges($("by").value);
+  const target = name && $(`${kind}/${heir ?? name}`);
+  say(name && !target ? `This page has no ${kind} “${name}”.` : "");
+  openOnly(target);
+  if (heir && target) {
+    const how = isSuperseded ? "superseded by" : "renamed to";
+    target.querySelector(".body").prepend(element("p", "note", `“${name}” has been ${how} this memory.`));
   }
-  const item = name === "item" && $(`item/${target}`);
-  if (item) {
-    item.closest("details").open = true;
-    item.focus();
-  }
+  if (kept) folds().forEach((fold, at) => (fold.open = kept.open[at]));
+  else if (target) target.parentElement.closest("details")?.setAttribute("open", "");
+  if (target) target.firstElementChild.focus({ preventScroll: true });
+  if (target && !kept) target.scrollIntoView();
+  else scrollTo(0, kept ? kept.y : 0);
+  record("replaceState");
 }
 
-for (const name of ["", ...new Set(memories.map((memory) => memory.category))]) {
-  const chip = Object.assign(element("button", "chip", name || "all", element("span", "")), { value: name });
-  chip.addEventListener("click", () => {
-    category = name;
-    filter();
-  });
-  $("categories").append(chip);
+function toggle(target) {
+  const top = () => target.getBoundingClientRect().top;
+  const before = top();
+  openOnly(!target.open && target);
+  scrollBy(0, top() - before); // The one that has closed may have stood above it.
+  say("");
+  record("pushState");
 }
-$("search").addEventListener("input", filter);
-$("only").addEventListener("change", filter);
-$("more").addEventListener("click", showMore);
-new IntersectionObserver(([button]) => button.isIntersecting && showMore(), { rootMargin: "600px" }).observe($("more"));
 
-document.addEventListener("click", async (event) => {
-  const button = event.target.closest(".command");
-  if (!button) return;
+function refilter() {
+  if (view.id === "activity") showChanges($("by").value);
+  else {
+    narrow(filters());
+    showAround();
+  }
+  say("");
+  record("replaceState");
+}
+
+async function copy(button) {
   getSelection().selectAllChildren(button); // It stays selected where the browser allows no copying.
   await navigator.clipboard?.writeText(button.textContent).then(() => button.classList.add("copied"), () => {});
   setTimeout(() => button.classList.remove("copied"), 1200);
+}
+
+function stepThroughHits(event) {
+  const stops = [$("q"), ...$("list").querySelectorAll("summary")];
+  const at = stops.indexOf(event.target);
+  const step = { ArrowDown: 1, ArrowUp: -1, Enter: at === 0 && 1 }[event.key];
+  if (at < 0 || !step) return;
+  event.preventDefault();
+  stops[at + step]?.focus();
+}
+
+document.addEventListener("click", (event) => {
+  keepPlace();
+  const button = event.target.closest(".command");
+  const target = event.target.closest("[data-kind] > summary")?.parentElement;
+  if (button) copy(button);
+  if (target) {
+    event.preventDefault();
+    toggle(target);
+  }
 });
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target === $("search") || event.ctrlKey || event.metaKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (event.key !== "/" || event.target === $("q")) return stepThroughHits(event);
   event.preventDefault();
-  if ($("memories").hidden) {
+  if (view.id !== "memories") {
+    keepPlace();
     history.pushState(null, "", "#memories");
     route();
   }
-  $("search").focus();
+  $("q").select();
 });
-addEventListener("hashchange", route);
+for (const name of Object.values(FILTERS).flat()) $(name).addEventListener("input", refilter);
+
+// Browsers limit how often the history may be written, so that waits until the page is at rest.
+let resting;
+for (const name of ["scroll", "toggle"]) {
+  const later = () => {
+    clearTimeout(resting);
+    resting = setTimeout(keepPlace, 100);
+  };
+  addEventListener(name, later, { capture: true });
+}
+addEventListener("beforeunload", keepPlace);
+addEventListener("popstate", route);
+history.scrollRestoration = "manual";
 route();
-setTimeout(() => memories.forEach(searchable), 100);

@@ -1,0 +1,83 @@
+"""Where a key leads whose memory has been renamed or superseded."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gitstore.base.errors import NxsError
+from gitstore.log import Entity, stored_with
+
+from . import MODULE, view
+from .record import memory_of, new_key, successor_of
+from .registers import RENAMED, SUPERSEDED
+from .snapshot import Snapshot
+
+
+class Lead(NamedTuple):
+    """`key` has a memory now. Unless `superseded`, it is the same one under another key."""
+
+    key: str
+    superseded: bool
+
+
+def lead_from(snapshot: Snapshot, key: str) -> Lead | None:
+    """For a key without a memory."""
+    trail, superseded = [key], False
+    while (step := next(_steps(snapshot, trail[-1]), None)) and step.key not in trail:
+        trail.append(step.key)
+        superseded |= step.superseded
+        if memory_of(snapshot.entity(step.key)):
+            return Lead(step.key, superseded)
+    return None
+
+
+def all_leads(snapshot: Snapshot) -> dict[str, Lead]:
+    linked: list[Entity] = []
+    for log in (snapshot.log, *snapshot.personal):
+        linked += log.peek(
+            None,
+            lambda db: [e for n in (RENAMED, SUPERSEDED) for e in stored_with(db, MODULE, n, 0)],
+            missing_ok=True,
+        )
+    free = sorted({each.key for each in linked if not memory_of(snapshot.entity(each.key))})
+    return {key: lead for key in free if (lead := lead_from(snapshot, key))}
+
+
+def miss(snapshot: Snapshot, key: str) -> NxsError:
+    """The refusal for a key that has no memory."""
+    if (lead := lead_from(snapshot, key)) and lead.superseded:
+        cause = f"'{key}' has been superseded by '{lead.key}'"
+        return NxsError("not_found", cause, remedy="recall that one")
+    return snapshot.read(view.VIEW, lambda db: view.miss(db, key))
+
+
+def still_to_supersede(snapshot: Snapshot, key: str, given: Sequence[str]) -> list[Entity]:
+    """Refuses what `key` cannot supersede. A command that is run again finds nothing left."""
+    if key in given:
+        remedy = "a new text under its key replaces the old one; leave that --supersedes out"
+        raise NxsError("validation", f"'{key}' cannot supersede itself", remedy=remedy)
+    found = []
+    for old in given:
+        if (entity := snapshot.entity(old)) and memory_of(entity):
+            found.append(entity)
+        elif lead_from(snapshot, old) != Lead(key, superseded=True):
+            raise miss(snapshot, old)
+    return found
+
+
+def _steps(snapshot: Snapshot, key: str) -> Iterator[Lead]:
+    for entity in _tombstones(snapshot, key):
+        if new := new_key(entity):
+            yield Lead(new, superseded=False)
+        elif new := successor_of(entity):
+            yield Lead(new, superseded=True)
+
+
+def _tombstones(snapshot: Snapshot, key: str) -> Iterator[Entity]:
+    """A snapshot lacks personal tombstones, and the links of approved ones."""
+    if seen := snapshot.entity(key):
+        yield seen
+        logged = snapshot.log.entity(MODULE, key) if snapshot.under_review else None
+        approved, written = seen.winner("body"), logged and logged.winner("body")
+        if logged and approved and written and approved.stamp == written.stamp:
+            yield logged
+    yield from filter(None, (log.entity(MODULE, key) for log in snapshot.personal))

@@ -1,0 +1,1 @@
+"""`nxm tidy`: what in the store needs attention. Nothing here writes a memory."""
