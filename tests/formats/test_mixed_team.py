@@ -119,3 +119,24 @@ def test_a_clone_on_the_release_syncs_with_todays_code(old, team):
     assert agreed_memories(old, new).keys() == {*memories, "unsent"}
     assert traces(old) == traces(new) == traces(team.remote) == []
     assert troubles(old) == troubles(new) == []
+
+
+def test_a_clone_on_the_release_takes_a_superseded_memory_as_forgotten(old, team):
+    old.run("nxs", "init")
+    remember(old, "first", "the old way")
+    sync(old)
+    new = team.member("new")
+    remember(new, "second", "the new way", "--supersedes", "first")
+    remember(old, "unsent", "written meanwhile")
+    sync(new, old, new)
+    assert agreed_memories(old, new).keys() == {"second", "unsent"}
+    assert "superseded by 'second'" in new.refusal("nxm", "recall", "first")["msg"]
+
+    # It leaves the link as it is, which no longer counts under a later tombstone.
+    old.run("nxm", "restore", "first")
+    sync(old, new)
+    assert agreed_memories(old, new)["first"]["body"] == "the old way"
+    old.run("nxm", "forget", "first")
+    sync(old, new)
+    assert "it was forgotten" in new.run("nxm", "recall", "first", code=1).stderr
+    assert troubles(old) == troubles(new) == []

@@ -84,7 +84,10 @@ def _conflict(conflict: Conflict, flag: str) -> Chore:
         Remedy(f"{resolve} --keep {quote(op)}", f"keeps {_whose(versions)} instead")
         for op, versions in overruled.items()
     )
-    return Chore("conflict", [conflict.key], "two edits did not see each other", remedies, disputes)
+    names = ["text" if dispute.register == "body" else dispute.register for dispute in disputes]
+    return Chore(
+        "conflict", [conflict.key], f"they differ in {abridged(names)}", remedies, disputes
+    )
 
 
 def _whose(versions: Iterable[tuple[str, Version]]) -> str:

@@ -8,11 +8,13 @@ const categories = [...new Set(memories.map((memory) => memory.category))];
 const list = { matching: [], isRanked: false, from: 0, to: 0 };
 
 const address = (kind, name) => `#${kind}/${encodeURIComponent(name)}`;
+// No id is also an address, or the browser would scroll to it by itself.
+const elementOf = (kind, name) => $(`the-${kind}/${name}`);
 const quoted = (word) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 function body(memory) {
   const facts = element("p", "aside", [memory.category, memory.by, READ[memory.read], ...memory.places].join(" · "));
-  for (const id of memory.refs) facts.append(" · ", $(`item/${id}`) ? link(address("item", id), id) : id);
+  for (const id of memory.refs) facts.append(" · ", elementOf("item", id) ? link(address("item", id), id) : id);
   facts.append(" · ", link(address("memory", memory.key), "Link"));
   const guards = memory.guards.map((line) => element("li", "", line));
   const own = memory.mark === "personal" ? " --personal" : "";
@@ -31,7 +33,7 @@ function card(memory) {
   const line = element("span", "line", memory.line || element("em", "aside", "No introduction"), ...badges);
   const made = element("details", "memory", element("summary", "", dot, element("span", "key", memory.label), line));
   Object.assign(made.dataset, { kind: "memory", name: memory.key });
-  return Object.assign(made, { id: `memory/${memory.key}`, fill: () => made.append(body(memory)) });
+  return Object.assign(made, { id: `the-memory/${memory.key}`, fill: () => made.append(body(memory)) });
 }
 
 function rows(from, to) {

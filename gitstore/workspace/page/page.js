@@ -6,14 +6,15 @@ const sections = [...document.querySelectorAll("section")];
 let view = sections[0];
 let shownAt;
 
-const filters = () => Object.fromEntries((FILTERS[view.id] ?? []).map((name) => [name, $(name).value]));
+const viewName = () => view.dataset.view;
+const filters = () => Object.fromEntries((FILTERS[viewName()] ?? []).map((name) => [name, $(name).value]));
 const folds = () => [...view.querySelectorAll("details:not([data-kind])")];
 const opened = () => view.querySelector("[data-kind][open]");
 
 function presentAddress() {
   const query = new URLSearchParams(Object.entries(filters()).filter(([, value]) => value)).toString();
   const { kind, name } = opened()?.dataset ?? {};
-  return (kind ? address(kind, name) : `#${view.id}`) + (query && `?${query}`);
+  return (kind ? address(kind, name) : `#${viewName()}`) + (query && `?${query}`);
 }
 
 function place() {
@@ -69,16 +70,17 @@ function route() {
   const { kind, name, given } = parsed(location.hash);
   const kept = history.state?.made === $("made").dataset.at && history.state;
   const [heir, isSuperseded] = (kind === "memory" && leads.get(name)) || [];
-  view = sections.find((section) => section.id === (VIEW_OF[kind] ?? kind)) ?? sections[0];
+  view = sections.find((section) => section.dataset.view === (VIEW_OF[kind] ?? kind)) ?? sections[0];
   for (const section of sections) section.hidden = section !== view;
-  for (const each of document.querySelectorAll("nav a")) each.ariaCurrent = each.hash === `#${view.id}` ? "page" : null;
-  for (const filter of FILTERS[view.id] ?? []) {
+  for (const each of document.querySelectorAll("nav a")) each.ariaCurrent = each.hash === `#${viewName()}` ? "page" : null;
+  for (const filter of FILTERS[viewName()] ?? []) {
     $(filter).value = given.get(filter) ?? "";
     if ($(filter).selectedIndex < 0) $(filter).value = "";
   }
-  if (view.id === "memories") showMemories(given, heir ?? name, kept);
-  if (view.id === "activity") showChanges($("by").value);
-  const target = name && $(`${kind}/${heir ?? name}`);
+  if (viewName() === "memories") showMemories(given, heir ?? name, kept);
+  if (viewName() === "activity") showChanges($("by").value);
+  if (viewName() === "attention") view.querySelectorAll(".prose").forEach(decorate);
+  const target = name && elementOf(kind, heir ?? name);
   say(name && !target ? `This page has no ${kind} “${name}”.` : "");
   openOnly(target);
   if (heir && target) {
@@ -96,6 +98,9 @@ function route() {
 function toggle(target) {
   const top = () => target.getBoundingClientRect().top;
   const before = top();
+  const left = opened()?.getBoundingClientRect();
+  // Back leads to the one that was open, also if the reader has scrolled away from it.
+  if (left && (left.bottom < 0 || left.top > innerHeight)) history.replaceState(null, "");
   openOnly(!target.open && target);
   scrollBy(0, top() - before); // The one that has closed may have stood above it.
   say("");
@@ -103,7 +108,7 @@ function toggle(target) {
 }
 
 function refilter() {
-  if (view.id === "activity") showChanges($("by").value);
+  if (viewName() === "activity") showChanges($("by").value);
   else {
     narrow(filters());
     showAround();
@@ -141,7 +146,7 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (event.key !== "/" || event.target === $("q")) return stepThroughHits(event);
   event.preventDefault();
-  if (view.id !== "memories") {
+  if (viewName() !== "memories") {
     keepPlace();
     history.pushState(null, "", "#memories");
     route();
