@@ -22,6 +22,9 @@ keep payments architecture "a failed charge is retried twice, then parked for a 
 2. After the third failure, the order goes to `parked`.' --applies "src/pay/**"
 keep migrations rules "never edit a migration that has shipped" \
     "Production has already run the old one. Write a new migration." --applies "migrations/**"
+keep pnpm rules "install with pnpm, never npm" \
+    "npm writes a second lock file, and CI then tests other versions than we ship." \
+    --forbid-command "npm install" --forbid-edit package-lock.json
 keep money rules "money is whole cents, never a float" "Round once, on the invoice's total."
 keep clock rules "tests use the fake clock and never sleep" "See the fixture \`clock\`." --applies "tests/**"
 keep uploads limits "uploads stop at 50 MB" "The proxy enforces it too." --about src/limits.py

@@ -25,7 +25,8 @@ what bears on a task or a file, and memory_search and memory_list find the rest.
 A fact is worth keeping if a later session needs it and the code does not show it. Look first, \
 then write it with memory_update (under a key) or memory_add, and give category and about. \
 forbid_command, forbid_edit and forbid_text make a rule stop an action, and on_error brings a trap \
-with its error. memory_classify files, memory_reorder places and memory_close forgets.
+with its error. memory_classify files, memory_reorder places, memory_close forgets and \
+memory_tidy lists what needs attention.
 The board: flow_next, flow_show, flow_create, flow_claim, flow_close.
 
 """

@@ -36,6 +36,7 @@ MEMORY_CALLS = [
     ("memory_list", {"limit": 1, "offset": 1}, ["nxm", "memories", "--limit=1", "--offset=1"]),
     ("memory_search", {"query": "GRÖSSE", "scope": None}, ["nxm", "search", "GRÖSSE"]),
     ("memory_context", {"task": "größe"}, ["nxm", "context", "größe"]),
+    ("memory_tidy", {}, ["nxm", "tidy"]),
     ("memory_close", {"key": "k"}, ["nxm", "forget", "k"]),
 ]
 MEMORY_REFUSALS = [
@@ -112,7 +113,8 @@ def test_every_tool_answers_with_the_bytes_of_its_command(project, monkeypatch):
             printed.replace(json.loads(printed)["id"], json.loads(created)["id"]) == created + "\n"
         )
         listed = {tool.name for tool in (await client.list_tools()).tools}
-        assert listed == {case[0] for case in refusals} == {"flow_create", *(c[0] for c in calls)}
+        assert listed == {"flow_create", *(case[0] for case in calls)}
+        assert listed == {"memory_tidy", *(case[0] for case in refusals)}
 
     session(project, script)
     assert project.doc == twin.doc

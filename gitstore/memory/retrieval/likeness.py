@@ -7,7 +7,6 @@ texts takes time in proportion to their number.
 
 import json
 import math
-import string
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
@@ -33,7 +32,7 @@ _HOLDERS = (
     "SELECT rowid AS id FROM search_text WHERE search_text MATCH ? "
     f"ORDER BY rowid DESC LIMIT {_COUNTED}"
 )
-_AS_SPACES = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
+_AS_SPACES = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 
 Vector = dict[str, float]
 """Each stem's weight. Its length is 1."""
@@ -87,10 +86,14 @@ def repeated(db: Db, key: str, body: str, body_of: Callable[[str], object]) -> l
         if not isinstance(text := body_of(other), str):
             continue
         theirs = stems.counted(text)
-        # The cosine is at most the length of the shared part, and that needs no more counting.
-        if math.hypot(*(vector[stem] for stem in own.keys() & theirs)) >= ALIKE:
-            rarity |= _rarities_in(db, size, stems.queries(theirs.keys() - rarity))
-            found[other] = 1.0 if text == body else _likeness(vector, _vector(theirs, rarity))
+        uncounted = theirs.keys() - rarity
+        # Counting takes time. Most texts are unlike this one even if those stems are all common.
+        at_best = dict.fromkeys(uncounted, min(rarity.values())) | rarity
+        if text == body:
+            found[other] = 1.0
+        elif _likeness(vector, _vector(theirs, at_best)) >= ALIKE:
+            rarity |= _rarities_in(db, size, stems.queries(uncounted))
+            found[other] = _likeness(vector, _vector(theirs, rarity))
     return sorted((other for other in found if found[other] >= ALIKE), key=lambda k: -found[k])
 
 

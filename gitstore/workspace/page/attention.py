@@ -70,11 +70,17 @@ def _case(
     # Another process may have forgotten one since the list was made.
     about = [memories[key] for key in chore.keys if key in memories]
     texts = [[marks.Run("", memory.body)] for memory in about]
-    if chore.kind == "duplicate" and len(about) == 2:
+    if chore.kind == "duplicate" and len(about) == 2 and _is_variant(*about):
         texts = [*marks.sides(about[0].body, about[1].body)]
     labels = (f"{m.label}, by {m.author}, {m.updated[:10]}" for m in about)
     diff = _changes(repo, chore.stale, ties.get(chore.keys[0], {})) if chore.stale else ""
     return Case(chore, [[*map(Side, labels, texts)]], diff)
+
+
+def _is_variant(one: Memory, other: Memory) -> bool:
+    """In a text that is worded anew, nearly everything would be marked."""
+    ours, theirs = set(one.body.split()), set(other.body.split())
+    return 2 * len(ours & theirs) > len(ours | theirs)
 
 
 def _disputed(dispute: Dispute) -> Iterator[list[Side]]:

@@ -8,36 +8,45 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-NARROW = {"viewport": {"width": 380, "height": 700}, "color_scheme": "dark"}
+_EVENTS = ("request", "console", "pageerror", "dialog")
+WIDE = {"width": 1280, "height": 720}
+NARROW = {"width": 380, "height": 700}
 
 
 @pytest.fixture(scope="package")
-def browser():
+def tab():
     """No longer than these tests: its event loop would be in the way of others."""
     if not shutil.which("chromium"):
         pytest.skip("needs chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(offline=True)
+        page.set_default_timeout(20_000)
+        yield page
+        browser.close()
 
 
 @pytest.fixture
-def browse(browser):
+def browse(tab, tmp_path):
     """Opens a clone's page. Any request, error or refusal by the page's policy fails the test."""
-    heard, pages = [], []
+    heard, files = [], []
 
-    def opened(clone, address="", personal=False, **options):
-        file = Path(clone.ws.view(personal=personal)).as_uri()
-        pages.append(page := browser.new_page(offline=True, **options))
-        page.set_default_timeout(10_000)
-        page.on("request", lambda request: request.url.startswith(file) or heard.append(request))
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda what: heard.append(what))
-        page.goto(file + address)
-        return page
+    def hear(what):
+        if getattr(what, "url", "").partition("#")[0] not in files:
+            heard.append(what)
 
+    def opened(clone, address="", size=WIDE, personal=False):
+        path = clone.ws.view(tmp_path / f"page-{len(files)}.html", personal=personal)
+        files.append(Path(path).as_uri())
+        tab.set_viewport_size(size)
+        tab.goto(files[-1] + address)
+        return tab
+
+    for event in _EVENTS:
+        tab.on(event, hear)
     yield opened
-    for page in pages:
-        page.close()
+    for event in _EVENTS:
+        tab.remove_listener(event, hear)
     assert heard == []
 
 

@@ -40,7 +40,7 @@ def test_on_a_phone_the_hits_are_in_view_and_a_key_away(project, browse):
     bring(project, fillers(300))
     project.remember("sizes", "Sizes are in millimetres.", category="rules")
     project.remember("weights", "Weights, unlike sizes, are in grams.")
-    page = browse(project, "#board", **NARROW)
+    page = browse(project, "#board", size=NARROW)
     page.keyboard.press("/")
     assert len(listed(page)) == 100
     page.keyboard.type("sizes")

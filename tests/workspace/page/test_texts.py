@@ -36,7 +36,7 @@ def test_no_character_of_a_memory_an_item_or_a_message_vanishes(project, browse)
     project.remember("k", TRICKY)
     item = project.ws.board.create("Title", description=TRICKY)
     thread = project.ws.chat.send(TRICKY).thread
-    page = browse(project, **NARROW)
+    page = browse(project, size=NARROW)
     for target in ("memory/k", f"item/{item.id}", f"thread/{thread}"):
         page.evaluate("hash => { location.hash = hash }", target)
         text = page.locator(f"[id='the-{target}'][open] .prose")
@@ -46,7 +46,7 @@ def test_no_character_of_a_memory_an_item_or_a_message_vanishes(project, browse)
 
 def test_a_table_keeps_its_columns_and_scrolls_by_itself(project, browse):
     project.remember("k", TABLE)
-    page = browse(project, "#memory/k", **NARROW)
+    page = browse(project, "#memory/k", size=NARROW)
     cells = [cell.bounding_box() for cell in page.locator(".block > span").all()]
     assert len({round(cell["height"]) for cell in cells}) == 1, "no cell is broken"
     assert (len(cells), len({round(cell["x"]) for cell in cells})) == (12, 4)
@@ -93,7 +93,7 @@ def test_it_says_its_date_what_is_deferred_and_what_is_left_out(project, browse,
     project.ws.board.defer(project.ws.board.create("Later").id, until="2027-01-05")
     assert "personal" not in go(browse(project), "Session start").inner_text()
     project.ws.personal.remember("My own port.", key="mine", introduction="my port")
-    page = browse(project, **NARROW)
+    page = browse(project, size=NARROW)
     assert "As of 2026-06-20 10:00 UTC" in page.locator("header").inner_text()
     expect(go(page, "Session start")).to_contain_text("personal memories are left out")
     assert "my port" not in page.content()
