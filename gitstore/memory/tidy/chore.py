@@ -6,6 +6,13 @@ from typing import Any, NamedTuple
 
 from gitstore.memory.checkout.staleness import Stale
 from gitstore.memory.conflicts import Dispute
+from gitstore.memory.registers import REGISTERS, RENAMED, SUPERSEDED
+
+_NAMES = {name: name for name in REGISTERS} | {
+    "body": "text",
+    RENAMED: "new key",
+    SUPERSEDED: "successor",
+}
 
 
 class Kind(NamedTuple):
@@ -59,3 +66,7 @@ class Chore:
         first, *others = (remedy._asdict() for remedy in self.remedies)
         head = {"kind": self.kind, "keys": self.keys, "reason": self.reason}
         return {**head, **first, "alternatives": others}
+
+
+def register_name(register: str) -> str:
+    return _NAMES.get(register, "other data")

@@ -20,10 +20,11 @@ from gitstore.memory.retrieval import likeness
 from gitstore.memory.retrieval.words import paths_in
 from gitstore.memory.snapshot import Snapshot
 
-from .chore import Chore, Remedy
+from .chore import Chore, Remedy, register_name
 from .claims import claims_in
 
 _FEWEST_OVERRIDES = 2
+_LONGEST_NAME = 40  # Anyone can give any name, so it gets no room to say more.
 
 
 class Held(NamedTuple):
@@ -84,7 +85,7 @@ def _conflict(conflict: Conflict, flag: str) -> Chore:
         Remedy(f"{resolve} --keep {quote(op)}", f"keeps {_whose(versions)} instead")
         for op, versions in overruled.items()
     )
-    names = ["text" if dispute.register == "body" else dispute.register for dispute in disputes]
+    names = [register_name(dispute.register) for dispute in disputes]
     return Chore(
         "conflict", [conflict.key], f"they differ in {abridged(names)}", remedies, disputes
     )
@@ -93,8 +94,9 @@ def _conflict(conflict: Conflict, flag: str) -> Chore:
 def _whose(versions: Iterable[tuple[str, Version]]) -> str:
     parts: dict[str, list[str]] = {}
     for register, version in versions:
-        text = "removal of it" if version.value is None else "text"
-        parts.setdefault(version.author, []).append(text if register == "body" else register)
+        is_tombstone = register == "body" and version.value is None
+        what = "removal of it" if is_tombstone else register_name(register)
+        parts.setdefault(version.author[:_LONGEST_NAME], []).append(what)
     return ", ".join(f"{author}'s {' and '.join(names)}" for author, names in parts.items())
 
 

@@ -10,6 +10,7 @@ from gitstore.memory import MODULE
 from gitstore.memory.feed import command_of, handle_of, summary_of
 from gitstore.memory.record import superseded_by
 from gitstore.memory.registers import DEFAULTS, REGISTERS
+from gitstore.memory.tidy.chore import register_name
 
 from . import marks
 
@@ -87,7 +88,7 @@ def _fields(
         old, new = seen.set.get(name) if seen else None, op.set[name]
         if not same(*(DEFAULTS.get(name) if value is None else value for value in (old, new))):
             runs = marks.merged(marks.as_text(old), marks.as_text(new))
-            yield "text" if name == "body" else name, _cut(marks.around_changes(runs))
+            yield register_name(name), _cut(marks.around_changes(runs))
 
 
 def _cut(runs: Sequence[marks.Run]) -> list[marks.Run]:

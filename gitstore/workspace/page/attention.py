@@ -12,7 +12,7 @@ from gitstore.git.repository import Repository
 from gitstore.memory.checkout.staleness import Stale, StalePath
 from gitstore.memory.conflicts import Dispute, Version
 from gitstore.memory.record import Memory
-from gitstore.memory.tidy.chore import KINDS, Chore
+from gitstore.memory.tidy.chore import KINDS, Chore, register_name
 
 from . import marks
 
@@ -84,7 +84,7 @@ def _is_variant(one: Memory, other: Memory) -> bool:
 
 
 def _disputed(dispute: Dispute) -> Iterator[list[Side]]:
-    name = "text" if dispute.register == "body" else dispute.register
+    name = register_name(dispute.register)
 
     def side(state: str, version: Version, runs: list[marks.Run]) -> Side:
         label = f"{version.author}'s {name}, {version.time[:16].replace('T', ' ')}: {state}"
