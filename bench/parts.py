@@ -1,6 +1,6 @@
 """The parts of the benchmark, by name. Each takes a folder, and yields as `comparisons` says."""
 
-from . import comparisons, hooks, large_repository, mulch, worst_texts
+from . import comparisons, hooks, large_repository, mulch, tidying, worst_texts
 
 _COMMANDS = (
     comparisons.start_up,
@@ -17,7 +17,12 @@ _COMMANDS = (
     comparisons.growth,
 )
 # These use what another install may lack.
-_OF_TODAY = (hooks.guards, large_repository.large_repository, worst_texts.worst_texts)
+_OF_TODAY = (
+    hooks.guards,
+    large_repository.large_repository,
+    tidying.tidying,
+    worst_texts.worst_texts,
+)
 PARTS = {part.__name__: part for part in (*_COMMANDS, *_OF_TODAY)}
 # An ordinary run has the library's figures from test_library.py.
 AGAINST_BASE = {part.__name__: part for part in (*_COMMANDS, comparisons.library)}
