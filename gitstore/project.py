@@ -41,7 +41,8 @@ class ProjectSetup:
 def set_up(ws: Workspace, of_init: dict[str, Any], of_hosts: dict[str, bool]) -> ProjectSetup:
     """A host that is set up already keeps the options that are not given now."""
     repo, before = ws.log.repo, ws.hooks.status()
-    report = ws.init(**of_init)
+    # A teammate's next branch would carry a document that joining had changed.
+    report = ws.init(refresh=False, **of_init)
     done = [install(ws, name, **hosts.options_of(repo, name) | of_hosts) for name in in_use(repo)]
     hooks = ws.hooks.install(check=before.check, sync=True)
     own = (os.path.relpath(hook.path, repo.root).replace(os.sep, "/") for hook in hooks.hooks)

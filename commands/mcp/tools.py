@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gitstore import NxsError, Workspace
-from gitstore.memory.reads import check_page
+from gitstore.base.budget import check_page
 from gitstore.memory.record import Memory, forgotten_as_json
 from gitstore.memory.registers import FILING, OPTIONS, text_schema, texts_schema
 

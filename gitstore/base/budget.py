@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import TypeVar
 
+from .errors import NxsError
+
 T = TypeVar("T")
 
 
@@ -37,3 +39,8 @@ class Budget:
             return "", 0
         self.room = rest.room
         return heading + "".join(taken), len(taken)
+
+
+def check_page(limit: int | None, offset: int = 0) -> None:
+    if offset < 0 or (limit is not None and limit < 0):
+        raise NxsError("validation", "limit and offset count entries", remedy="give 0 or more")

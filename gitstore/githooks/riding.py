@@ -22,12 +22,12 @@ def stage(log: Log) -> None:
 
 def fold(log: Log, trunk: Trunk) -> bool:
     """Removes the merged files whose writes the remote's log holds, and says if any are left."""
-    from gitstore.memory.changes import merged
+    from gitstore.memory.changes import reading
     from gitstore.memory.changes.file import is_news
 
     repo, trees, remote = log.repo, log.trees(), default_remote(log.repo) or ""
     theirs = repo.ref(tracking_ref(remote, BRANCH)) or repo.ref(tracking_ref(remote, LOG))
-    held, files = read_commit_state(trees, theirs).state, merged.read(repo, trunk.changes).files
+    held, files = read_commit_state(trees, theirs).state, reading.read(repo, trunk.changes).files
     past = [
         f"{FOLDER}/{name}"
         for name, file in files.items()

@@ -13,8 +13,8 @@ from .known import HOSTS
 
 GRANTED = (
     *(f"nxm {verb}" for verb in ("recall", "search", "context", "memories", "index", "history")),
-    *(f"nxm {verb}" for verb in ("log", "stale", "check", "conflicts", "guide", "remember")),
-    *("nxs prime", "nxs status"),
+    *(f"nxm {verb}" for verb in ("log", "stale", "check", "conflicts", "tidy", "guide")),
+    *("nxm remember", "nxs prime", "nxs status"),
 )
 ASKING = ("--file", "--allow-secret", "--force")
 """With one of these, `nxm remember` does more than keep the words that the agent has typed."""

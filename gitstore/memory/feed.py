@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from gitstore.base.budget import check_page
 from gitstore.base.errors import NxsError
 from gitstore.base.text import abridged, normal
 from gitstore.git.dates import seconds_at
@@ -74,8 +75,7 @@ class Choice(NamedTuple):
 def filter_of(
     repo: Repository, since: str | None, author: str | None, agent: bool, limit: int | None = None
 ) -> OpFilter:
-    if limit is not None and limit < 0:
-        raise NxsError("validation", "limit counts entries", remedy="give 0 or more")
+    check_page(limit)
     seconds = 0 if since is None else seconds_at(repo, since)
     return OpFilter(seconds, author, agent, limit=limit and min(limit, 2**31))
 

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from gitstore.base.budget import check_page
 from gitstore.base.errors import NxsError
 from gitstore.base.text import normal
 from gitstore.log import Db, Log
@@ -270,11 +271,6 @@ class Reads:
 
         log = self._checkout.log
         return examine(log, recorded if base is None else touched_since(log.repo, base, recorded))
-
-
-def check_page(limit: int | None, offset: int) -> None:
-    if offset < 0 or (limit is not None and limit < 0):
-        raise NxsError("validation", "limit and offset count entries", remedy="give 0 or more")
 
 
 def as_list(paths: Paths) -> list[str]:

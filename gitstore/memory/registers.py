@@ -20,7 +20,7 @@ from gitstore.base.text import (
     normal,
 )
 
-from . import COMMAND, EDIT, ON_ERROR, STRICT, TEXT
+from . import COMMAND, EDIT, ON_ERROR, STRICT, TEXT, WORK
 
 MAX_BODY = 1024 * 1024
 MAX_REFS = 100
@@ -33,6 +33,8 @@ RENAMED = "renamed"
 """Links a key `to` or `from` another. It is no part of a memory, so the table lacks it."""
 SUPERSEDED = "superseded"
 """Beside a tombstone, the key of the memory that has taken its place. The table lacks it too."""
+UNSHOWN = (WORK, RENAMED, SUPERSEDED)
+"""The registers that nxs keeps for itself."""
 
 
 def check_key(key: str) -> str:

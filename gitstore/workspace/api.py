@@ -110,17 +110,19 @@ class Workspace:
         sync_ref: str | None = None,
         pull_requests: bool | None = None,
         review: bool = False,
+        refresh: bool = True,
         timeout: float | None = None,
         progress: Progress | None = None,
     ) -> InitReport:
         """Join the remote's store or create one, and write the config and the document.
 
         With `pull_requests` left at None, a new store goes by the repository's history.
+        Without `refresh`, a document that exists is left as it is.
         """
         from .init import init, settings_for
 
         changes = settings_for(sync_ref, pull_requests, review)
-        return init(self.log, self.memory.document, changes, timeout, progress)
+        return init(self.log, self.memory.document, changes, refresh, timeout, progress)
 
     def sync(
         self,

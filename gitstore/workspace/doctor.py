@@ -21,7 +21,7 @@ from gitstore.log.erase.api import find
 from gitstore.log.folders import DISPOSABLE, KEPT
 from gitstore.log.recovery import Finding, check_log, repair_log
 from gitstore.memory import MODULE, registers, writes
-from gitstore.memory.changes.merged import read
+from gitstore.memory.changes.reading import read
 from gitstore.memory.document import NAME
 from gitstore.memory.document.file import Document
 from gitstore.memory.document.text import parse

@@ -72,6 +72,7 @@ def init(
     log: Log,
     document: ReviewedDocument,
     changes: dict[str, object],
+    refresh: bool,
     timeout: float | None,
     progress: Progress | None,
 ) -> InitReport:
@@ -101,7 +102,7 @@ def init(
         log.warn(_UNTRACKED)
     if starts_review:
         document.write()  # Committed with the setting, the records leave agents no gap.
-    elif follows or not os.path.lexists(document.path):
+    elif (refresh and follows) or not os.path.lexists(document.path):
         document.refresh()
     memories = log.read(view.VIEW, view.tally).active
     settings, found = os.path.join(root, config.PATH), leads(log, store_is_empty=not memories)

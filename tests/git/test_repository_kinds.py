@@ -81,6 +81,8 @@ def test_linked_worktrees_share_the_store_and_have_a_document_each(hooked):
     linked = Clone(hooked / "../linked")
     linked.commit(more="work")
     linked.remember("k")
+    assert linked.git("status", "--porcelain") == ""
+    linked.ws.memory.document.write()
     assert (set(hooked.bodies()), "**k**" in hooked.doc, "**k**" in linked.doc) == (
         {"k"},
         False,
@@ -107,7 +109,7 @@ def test_a_rebase_in_progress(team, hooked):
     hooked.commit(one="1")
     hooked.git("rebase", "-q", "--exec", "false", "HEAD~", code=1)
     hooked.remember("k")
-    assert "stop the rebase" in hooked.warnings[0]
+    assert hooked.git("status", "--porcelain") == ""
     hooked.git("rebase", "--continue")
     assert_works(hooked, team.member("bob"))
 

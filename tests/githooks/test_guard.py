@@ -108,8 +108,8 @@ def test_a_text_that_was_staged_when_it_was_forgotten_is_stopped_too(repo):
 
 
 def test_only_a_push_of_that_branch_stops(team, repo):
-    repo.git("switch", "-qc", "topic")
     write(repo)
+    repo.git("switch", "-qc", "topic")
     repo.commit()
     repo.git("switch", "-q", "main")
     repo.ws.memory.forget("k")
@@ -125,8 +125,8 @@ def test_under_husky_the_command_line_says_what_is_pushed(team, repo):
     repo.git("config", "core.hooksPath", ".hooks")
     repo.ws.hooks.install()
     repo.commit("hooks")
-    repo.git("switch", "-qc", "topic")
     write(repo)
+    repo.git("switch", "-qc", "topic")
     repo.commit()
     repo.git("switch", "-q", "main")
     repo.ws.memory.forget("k")

@@ -244,7 +244,8 @@ def test_a_failing_step_blocks_neither_commit_nor_push(team, hooked, tmp_path, f
     pushed = hooked.run("git", "push", "-q", env=env)
     assert team.remote.git("rev-parse", "main") == hooked.git("rev-parse", "HEAD")
     assert ("warning" in pushed.stderr) == (not env)
-    assert (hooked.doc, hooked.git("status", "--porcelain")) == (document, "")
+    carried = "?? .nxs/changes/" if fault == "refused" else ""
+    assert (hooked.doc, hooked.git("status", "--porcelain")) == (document, carried)
 
 
 def bare_path(tmp_path):

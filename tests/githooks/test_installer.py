@@ -26,7 +26,8 @@ def test_installing_twice_changes_nothing_and_uninstalling_restores_every_byte(r
     installed = snapshot(repo.path)
     repo.run("nxs", "hooks", "install", "--sync")
     assert snapshot(repo.path) == installed
-    assert repo.json("nxs", "status")["hooks"] == ["pre-commit", "post-commit", "pre-push"]
+    hooks = "pre-commit post-commit pre-push post-merge post-rewrite".split()
+    assert repo.json("nxs", "status")["hooks"] == hooks
     repo.run("nxs", "hooks", "uninstall")
     assert snapshot(repo.path) == before
     assert "active" not in repo.run("nxs", "hooks", "status").stdout

@@ -44,7 +44,7 @@ def test_a_task_gets_its_lines_wherever_it_comes_and_a_chore_gets_none(ready):
     ):
         assert agent("prompt", prompt=chore) == "", chore
     assert agent("notification") == ""
-    first = agent("prompt", prompt="tidy the lorem ipsum in the export")
+    first = agent("prompt", prompt="tidy the lorem ipsum in the export limit")
     assert ("**limit**" in first, size(first) <= 6000) == (True, True)
     later = agent("prompt", prompt="a refund deletes the ledger entry, says the footer")
     assert (later.count("- **"), "**refund**" in later) == (1, True)

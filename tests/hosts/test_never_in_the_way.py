@@ -52,6 +52,7 @@ def test_a_start_falls_back_on_the_documents_index(ready, host, lacking, without
     ready.commit()
     ready.git("clone", "-q", "-c", "core.autocrlf=true", ".", tmp_path / "fresh")
     fresh = Clone(tmp_path / "fresh")
+    fresh.git("remote", "set-url", "origin", tmp_path / "offline")
     assert b"\r\n" in (fresh / ".nxs/index.sh").read_bytes()
     agent = Agent(fresh, host, env=without_nxs if lacking == "the program" else None)
 

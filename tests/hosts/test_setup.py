@@ -212,11 +212,11 @@ def test_start_only_and_pull_hold_as_they_were_given_last(project):
     def hooks():
         return json.loads((project / ".claude/settings.json").read_text())["hooks"]
 
-    project.run("nxs", "setup", "claude", "--pull")
+    project.run("nxs", "setup", "claude")
     assert len(hooks()) == 6
     assert "--pull" in json.dumps(hooks())
     project.run("nxs", "setup", "claude", "--check")
-    project.run("nxs", "setup", "claude", "--start-only")
+    project.run("nxs", "setup", "claude", "--start-only", "--no-pull")
     assert [len(entries) for entries in hooks().values()] == [1]
     assert "--pull" not in json.dumps(hooks())
     project.run("nxs", "setup", "claude", "--check")

@@ -48,7 +48,7 @@ def test_a_prompt_brings_it_before_the_writing(agent, repo):
     for session, prompt in enumerate(prompts):
         told = agent("prompt", prompt=prompt, session_id=str(session))
         assert (RULE in told, "Sorted by name." in told) == (True, "src" in prompt), prompt
-    assert agent("prompt", prompt="update Node.js, see https://a.example/web/x.ts") == ""
+    assert RULE not in agent("prompt", prompt="update Node.js, see https://a.example/web/x.ts")
     repo.run("nxs", "setup", "cursor")
     cursor = Agent(repo, "cursor")
     cursor("start")

@@ -177,6 +177,7 @@ def test_a_read_with_a_warm_cache_does_not_import_pygit2(repo):
     repo.ws.board.create("an item")
     repo.ws.sync()
     repo.git("pack-refs", "--all")
+    repo.run("nxm", "index")
     for command in ("nxm recall a", "nxm memories", "nxm index", "nxs prime", "nxf next"):
         imports = repo.run(*command.split(), env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
         assert "sqlite3" in imports

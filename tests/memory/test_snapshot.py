@@ -64,12 +64,12 @@ def test_a_read_joins_and_looks_for_its_sources_once(reviewing, monkeypatch):  #
         monkeypatch.setattr(owner, name, lambda *a, **k: calls.update([name]) or real(*a, **k))
 
     alice.ws.prime(), alice.ws.memory.context("text of own")
-    count(snapshot, "approval"), count(Stores, "existing"), count(Log, "join_fetched")
+    count(snapshot, "trunk_of"), count(Stores, "existing"), count(Log, "join_fetched")
     for read in (lambda ws: ws.prime(), lambda ws: ws.memory.context("text of own")):
         calls.clear()
         with Workspace.open(alice.path) as ws:
             read(ws)
-        assert calls == {"approval": 1, "existing": 1, "join_fetched": 1}
+        assert calls == {"trunk_of": 1, "existing": 1, "join_fetched": 1}
 
 
 def test_after_an_erasure_a_personal_write_rebuilds_nothing(reviewing, monkeypatch):  # noqa: F811

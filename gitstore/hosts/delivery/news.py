@@ -66,11 +66,10 @@ def _changed(
 
 
 def _end_of(snapshot: Snapshot, key: str) -> str:
-    from gitstore.memory.record import new_key
+    from gitstore.memory.successors import lead_from
 
-    held = [snapshot.entity(key), *(log.entity(MODULE, key) for log in snapshot.personal)]
-    for new in filter(None, map(new_key, filter(None, held))):
-        return f"**{key}** is now called {new}."
+    if lead := lead_from(snapshot, key):
+        return f"**{key}** is now {'superseded by' if lead.superseded else 'called'} {lead.key}."
     return f"**{key}** has been withdrawn, and what it said no longer holds."
 
 

@@ -30,7 +30,7 @@ def record_committed(log: Log, trunk: str | None) -> None:
     if not (blobs := [row.split()[3] for row in rows]) or log.tip() is None:
         return
     from .file import parse
-    from .merged import contents
+    from .reading import contents
 
     ops: list[str] = []
     for data in contents(log.repo, blobs):

@@ -17,13 +17,11 @@ from gitstore.base.visible import visible
 from gitstore.log import Entity, Stamp
 from gitstore.log.entity import as_value, canonical
 from gitstore.log.ops import Op
-from gitstore.memory import MODULE, STRICT, WORK
-from gitstore.memory.registers import CHECKS, DEFAULTS, MAX_BODY, RENAMED, TEXTS, check_key
+from gitstore.memory import MODULE, STRICT
+from gitstore.memory.registers import CHECKS, DEFAULTS, MAX_BODY, TEXTS, UNSHOWN, check_key
 
 MAX_FILE = 2 * MAX_BODY
 AMEND = "amend"
-UNSHOWN = (WORK, RENAMED)
-"""Registers that nxs keeps for itself."""
 
 _NOTE = "# To amend the memory, edit the lines above or the text. To strike it, delete this file.\n"
 _MOST_HEAD = 100_000

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,13 +49,17 @@ class DocumentCheck:
     remedy: str
     diff: str = field(repr=False)
     may_be_behind: bool = False
+    unreadable: Sequence[str] = ()
+    """A line for each change file that would be skipped if this branch were merged."""
 
     def passes(self, *, allow_behind: bool = False) -> bool:
         is_allowed = allow_behind or self.may_be_behind
-        return self.status == "in_sync" or (is_allowed and self.status == "behind")
+        is_true = self.status == "in_sync" or (is_allowed and self.status == "behind")
+        return is_true and not self.unreadable
 
     def as_json(self) -> dict[str, Any]:
-        return {"path": self.path, "status": self.status}
+        found = {"path": self.path, "status": self.status}
+        return found | ({"unreadable": [*self.unreadable]} if self.unreadable else {})
 
 
 class Document:
@@ -133,12 +138,9 @@ class Document:
 
     def refresh(self) -> None:
         """The automatic write after a change, which is saved whatever happens here."""
-        repo = self._log.repo
         try:
             if self.stays_put():
                 return
-            if repo.is_rebasing() and repo.git("ls-files", "--", NAME).out:
-                raise NxsError("conflict", "a change to it would stop the rebase in progress")
             self.write(force=False)
         except (NxsError, OSError) as error:
             self._log.warn(f"the store is up to date, but {NAME} is not: {as_refusal(error).msg}")

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
+from gitstore.base.budget import check_page
 from gitstore.base.errors import NxsError
 from gitstore.log import Log
 from gitstore.log.ops import Op
@@ -15,7 +16,7 @@ from gitstore.memory.conflicts import Conflict
 from gitstore.memory.feed import Choice, Logged, named
 from gitstore.memory.history import Change
 from gitstore.memory.lines import PERSONAL
-from gitstore.memory.reads import Checkout, Reads, Recalled, check_page, each_once, lookup
+from gitstore.memory.reads import Checkout, Reads, Recalled, each_once, lookup
 from gitstore.memory.record import Memory, memory_of
 from gitstore.memory.refusals import case_twin, refuse_case_twin
 from gitstore.memory.snapshot import Scope, Snapshots

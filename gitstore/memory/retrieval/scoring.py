@@ -77,11 +77,11 @@ def ranked(db: Db, match: str, limit: int = -1) -> list[tuple[Indexed, float]]:
     return [(Indexed(*row[:-1]), row[-1]) for row in rows]
 
 
-def keys_matching(db: Db, match: str, limit: int = -1) -> list[str]:
-    """Unranked, which lets a query end at its limit. The most recently indexed come first."""
+def keys_matching(db: Db, match: str) -> list[str]:
+    """Unranked. The most recently indexed come first."""
     rows = db.execute(
         "SELECT search_keys.key FROM search_text JOIN search_keys ON id = search_text.rowid "
-        "WHERE search_text MATCH ? ORDER BY search_text.rowid DESC LIMIT ?",
-        (match, limit),
+        "WHERE search_text MATCH ? ORDER BY search_text.rowid DESC",
+        (match,),
     )
     return [key for (key,) in rows]

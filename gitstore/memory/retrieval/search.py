@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitstore.base.budget import check_page
 from gitstore.base.errors import NxsError
 from gitstore.log import Db, stored_entity
 from gitstore.memory import MODULE
@@ -26,8 +27,7 @@ class Hit(NamedTuple):
 
 def search(snapshot: Snapshot, text: str, limit: int) -> list[Hit]:
     """Those tied to a path in `text`, then those with all the words, or else with any."""
-    if limit < 0:
-        raise NxsError("validation", "limit counts entries", remedy="give 0 or more")
+    check_page(limit)
     if not text.strip():
         raise NxsError(
             "validation", "there is nothing to search for", remedy="give one or more words"

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from gitstore.log import Db, Entity, Log, Write, decode, encode
 from gitstore.log.cache.changes import Changes
 from gitstore.log.ops import Op
-from gitstore.memory import WORK
 from gitstore.memory.lines import PENDING
 from gitstore.memory.record import renamed
-from gitstore.memory.registers import DEFAULTS, RENAMED
+from gitstore.memory.registers import DEFAULTS, UNSHOWN
 
 from . import records
 from .branch import Trunk
@@ -19,7 +18,7 @@ from .merges import Approved, approved_by, with_op
 _SCHEMA = (
     "CREATE TABLE approved (key PRIMARY KEY, record) WITHOUT ROWID",
     "CREATE TABLE own_writes (key, digest, clock, op, PRIMARY KEY (key, digest)) WITHOUT ROWID",
-    "CREATE TABLE moved (key PRIMARY KEY, record) WITHOUT ROWID",
+    "CREATE TABLE moved (key PRIMARY KEY, record, source) WITHOUT ROWID",
     "CREATE TABLE unread (problem)",
     "CREATE TABLE waiting (key PRIMARY KEY, proposed) WITHOUT ROWID",
 )
@@ -43,6 +42,7 @@ def update(
         keys |= _replace_approved(db, _without_erased(merged, changes))
         db.execute("DELETE FROM unread")
         db.executemany("INSERT INTO unread VALUES (?)", zip(merged.problems))
+    keys |= _moves_taken_back(db, keys, changes)
     for key in keys:
         approved, logged = approved_record(db, key), changes.entity(key)
         yield key, _as_read(db, key, approved, logged)
@@ -72,16 +72,31 @@ def approved_record(db: Db, key: str) -> Entity | None:
 
 def is_own(db: Db, op: Op) -> bool:
     """Whether this clone has written all that the op sets."""
+    return all(_holds(db, op.key, n, r.writes[0]) for n, r in op.as_entity().registers.items())
+
+
+def _holds(db: Db, key: str, register: str, write: Write) -> bool:
     query = "SELECT 1 FROM own_writes WHERE key = ? AND digest = ?"
-    digests = (_digest(name, r.writes[0]) for name, r in op.as_entity().registers.items())
-    return all(db.execute(query, (op.key, digest)).fetchone() for digest in digests)
+    return bool(db.execute(query, (key, _digest(register, write))).fetchone())
 
 
 def _note_move(db: Db, op: Op) -> None:
     """What this clone has renamed was approved, and stays whatever a teammate writes over it."""
     before = _moved(db, op.key)
     if op.set and (before or renamed(op.set, "from")) and (record := with_op(before, op)):
-        db.execute("REPLACE INTO moved VALUES (?, ?)", (op.key, encode(record)))
+        source = renamed(op.set, "from") or (before and renamed(before.values(), "from"))
+        db.execute("REPLACE INTO moved VALUES (?, ?, ?)", (op.key, encode(record), source or None))
+
+
+def _moves_taken_back(db: Db, keys: set[str], changes: Changes) -> set[str]:
+    """Once a teammate has written over the old key's tombstone, the memory is read there again."""
+    ended = set()
+    for key, source in db.execute("SELECT key, source FROM moved").fetchall():
+        old = changes.entity(source) if source and keys & {key, source} else None
+        if (text := old and old.winner("body")) and not _holds(db, source, "body", text):
+            db.execute("DELETE FROM moved WHERE key = ?", (key,))
+            ended.add(key)
+    return ended
 
 
 def _moved(db: Db, key: str) -> Entity | None:
@@ -116,7 +131,7 @@ def _as_read(db: Db, key: str, approved: Entity | None, logged: Entity | None) -
         was, now = (default if w is None or w.value is None else w.value for w in (held, write))
         if now != was and (held is None or write.stamp > held.stamp):
             writes[name] = write
-            origin = PENDING if name not in (WORK, RENAMED) else origin
+            origin = PENDING if name not in UNSHOWN else origin
     # Not the log's `born`, which a peer could move.
     born = approved.born if approved else min(own.values())
     return records.single(key, born, writes)._replace(origin=origin)

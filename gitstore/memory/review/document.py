@@ -8,6 +8,7 @@ from gitstore import config
 from gitstore.base.errors import NxsError
 from gitstore.base.files import write_atomic
 from gitstore.base.textfile import decode, load
+from gitstore.memory.changes import FOLDER
 from gitstore.memory.document import NAME
 from gitstore.memory.document.file import Document, DocumentCheck
 
@@ -33,6 +34,18 @@ class ReviewedDocument(Document):
         return super().text()
 
     def check(self, *, staged: bool = False) -> DocumentCheck:
+        found, repo = self._compared(staged), self._log.repo
+        if not os.path.isdir(os.path.join(repo.root, FOLDER)):
+            return found
+        from gitstore.memory.changes import reading
+
+        names = reading.unmerged_names(repo, trunk_of(repo).changes)
+        if not (problems := reading.read_in_work_tree(repo, names).problems):
+            return found
+        mend = "mend that file, or write the memory again and delete it"
+        return replace(found, unreadable=problems, remedy="\n".join([*problems, mend]), diff="")
+
+    def _compared(self, staged: bool) -> DocumentCheck:
         repo = self._log.repo
         self._settle()
         if self.is_reviewed() and (text := self._records_text(staged)) is not None:
@@ -60,7 +73,7 @@ class ReviewedDocument(Document):
         basis = repr((log.tip(), approval(log.repo), files))
         if log.facts.get(_IN_SYNC) == basis:
             return "in_sync"
-        status = self.check().status
+        status = self._compared(staged=False).status
         # A file that has just changed could change again within the same tick of its clock.
         if status == "in_sync" and all(time.time() - each.st_ctime > 2 for each in found):
             log.facts.set(_IN_SYNC, basis)

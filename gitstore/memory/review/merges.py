@@ -7,7 +7,7 @@ from gitstore.base.errors import NxsError
 from gitstore.git.repository import Repository
 from gitstore.log import Entity
 from gitstore.log.ops import Op
-from gitstore.memory.changes import merged
+from gitstore.memory.changes import reading
 from gitstore.memory.changes.file import ChangeFile
 from gitstore.memory.document.text import Passage, parse
 
@@ -36,7 +36,7 @@ def approved_by(repo: Repository, trunk: Trunk) -> Approved:
         held = records.of_document(parsed.entries if (parsed := parse(document)) else [])
     elif not problems and records.document_of(held) != document:
         struck = _take_out_struck(repo, trunk, held, document)
-    files, skipped = merged.read(repo, trunk.changes)
+    files, skipped = reading.read(repo, trunk.changes)
     for op in sorted(
         (op for f in files.values() for op, _ in f.derived()), key=lambda op: op.stamp
     ):
@@ -72,7 +72,7 @@ def earlier_records(repo: Repository, trunk: Trunk, record: Entity) -> list[Enti
 def _before_files(repo: Repository, trunk: Trunk, key: str, stamp: tuple[int, str]) -> list[Entity]:
     """The states through which the merged files have led, and the record that they started from."""
     states = [(_sound_at(repo, trunk.ref or "", only=key) or {}).get(key)]
-    files = (file for file in merged.read(repo, trunk.changes).files.values() if file.key == key)
+    files = (file for file in reading.read(repo, trunk.changes).files.values() if file.key == key)
     for file in sorted(files, key=lambda file: file.ops[-1].stamp):
         states.append(states[-1])
         for op, _ in file.derived():

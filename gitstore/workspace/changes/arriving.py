@@ -5,7 +5,7 @@ from gitstore.log import Log, in_brief
 from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 from gitstore.memory import MODULE
-from gitstore.memory.changes import merged
+from gitstore.memory.changes import reading
 from gitstore.memory.changes.file import AMEND, is_news
 from gitstore.memory.review.branch import Trunk
 
@@ -14,7 +14,7 @@ def take_in(log: Log, trunk: Trunk) -> None:
     fact = f"derived from {trunk.changes}"
     if not trunk.changes or log.facts.get(fact):
         return
-    files, problems = merged.read(log.repo, trunk.changes)
+    files, problems = reading.read(log.repo, trunk.changes)
     for line in in_brief(problems):
         log.warn(f"on {trunk.ref}, {line}")
     derived = sorted(

@@ -1,31 +1,26 @@
 """The change files in a work tree: one for each memory, with the writes that have yet to arrive."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from gitstore.base.errors import NxsError
-from gitstore.base.files import read_bytes, remove, write_atomic
+from gitstore.base.files import remove, write_atomic
 from gitstore.base.textfile import path_within
 from gitstore.git.repository import Repository
 from gitstore.git.worktree import fields
 from gitstore.log import Entity, Log, same, state
 from gitstore.log.commit import read_commit_state
 from gitstore.log.ops import Op
-from gitstore.memory import MODULE, WORK
-from gitstore.memory.changes import FOLDER, merged
+from gitstore.memory import MODULE
+from gitstore.memory.changes import FOLDER, reading
 from gitstore.memory.changes.file import (
-    MAX_FILE,
-    UNSHOWN,
     ChangeFile,
     checksums_of,
     name_for,
-    parse,
     render,
 )
 from gitstore.memory.record import sound_values
-from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED
+from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED, SUPERSEDED, UNSHOWN
 from gitstore.memory.review.approved import approved_record
 from gitstore.memory.review.branch import Trunk
 from gitstore.memory.review.merges import with_op
@@ -108,21 +103,12 @@ class ChangeFiles:
             )
 
     def _unmerged(self, *, everything: bool) -> dict[str, ChangeFile]:
-        folder = os.path.join(self._repo.root, FOLDER)
-        names = set(os.listdir(folder)) if os.path.isdir(folder) else set()
-        names -= {*merged.names_in(self._repo, self._trunk.changes)} if names else set()
-        files = {}
-        for name in sorted(names if everything or not names else names & self._uncommitted.keys()):
-            path = os.path.join(folder, name)
-            if (
-                name.endswith(".md")
-                and not os.path.islink(path)
-                and os.path.getsize(path) <= MAX_FILE
-            ):
-                try:
-                    files[name] = parse(read_bytes(path) or b"")
-                except NxsError as error:
-                    self._log.warn(merged.skipped(name, error.msg))
+        names = reading.unmerged_names(self._repo, self._trunk.changes)
+        if names and not everything:
+            names &= self._uncommitted.keys()
+        files, problems = reading.read_in_work_tree(self._repo, names)
+        for problem in problems:
+            self._log.warn(problem)
         return files
 
     @cached_property
@@ -134,7 +120,7 @@ class ChangeFiles:
 
     @cached_property
     def _merged(self) -> list[ChangeFile]:
-        files = merged.read(self._repo, self._trunk.changes).files.values()
+        files = reading.read(self._repo, self._trunk.changes).files.values()
         return sorted(files, key=lambda file: file.ops[-1].stamp)
 
     @cached_property
@@ -161,7 +147,8 @@ def _still_to_arrive(op: Op, logged: Entity | None, arrived: Entity | None) -> O
         line = logged.winner("introduction")
         names += ["introduction"] if line and line.stamp == op.stamp else []
     if logged and logged.value("body") is None:
-        names = [name for name in names if name in ("body", RENAMED) and op.set.get("body") is None]
+        of_tombstone = ("body", RENAMED, SUPERSEDED) if op.set.get("body") is None else ()
+        names = [name for name in names if name in of_tombstone]
     return op._replace(set=dict.fromkeys(names))
 
 
@@ -170,7 +157,7 @@ def _shown(read: Entity | None, logged: Entity, sets: set[str]) -> dict[str, Any
     sound = sound_values(logged)[0]
     values: Mapping[str, Any] = sound_values(read)[0] if read else {}
     values = {**values, **{name: sound.get(name) for name in sets}} if "body" in sound else {}
-    values = {**values, **{name: logged.value(name) for name in (WORK, RENAMED) if name in sets}}
+    values = {**values, **{name: logged.value(name) for name in UNSHOWN if name in sets}}
     return {
         name: value for name, value in values.items() if value not in (None, DEFAULTS.get(name))
     }

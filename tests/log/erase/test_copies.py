@@ -146,7 +146,9 @@ def test_the_old_document_brings_it_back_in_no_clone(team, both, tmp_path):
     for overwrite in (False, True):
         assert "erased" in alice.ws.memory.import_from(old, overwrite=overwrite).skipped[0].reason
     carol = team.clone("carol")
+    carol.git("remote", "set-url", "origin", tmp_path / "offline")
     assert carol.ws.memory.import_from(old).keys == ["k"]
+    carol.git("remote", "set-url", "origin", team.remote.path.as_uri())
     sync_all(carol, alice)
     assert any("held back" in line for line in carol.warnings)
     assert (alice.bodies(), carol.bodies(), traces(team.remote, NUMBER)) == ({}, {}, [])

@@ -86,9 +86,11 @@ def test_a_fresh_clone_may_write_before_it_has_synced(team, pair):
     alice.commit()
     alice.git("push", "-q")
     carol = team.clone("carol")
+    carol.git("remote", "set-url", "origin", team.root / "offline")
     with pytest.raises(NxsError, match="has not fetched"):
         carol.ws.prime()
     carol.remember("c")
+    carol.git("remote", "set-url", "origin", team.remote.path.as_uri())
     assert carol.doc == alice.doc
     assert all("nxs sync" in text for text in (*carol.warnings, carol.ws.prime().text))
     assert len(carol.warnings) == 2

@@ -140,7 +140,7 @@ def test_under_review_only_an_approved_text_stands_in(team):
     write(alice, "unapproved", about="a.py")
     switch(alice, "-c", "big")
     write(alice, "999", about=alice.write("a.py", "MAX = 999\n"))
-    alice.commit()
+    alice.git("commit", "-qm", "Raise it", "a.py")
     alice.git("push", "-q", "origin", "big")
     switch(alice, "main")
     alice.ws.sync()

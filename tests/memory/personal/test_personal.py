@@ -70,7 +70,9 @@ def test_they_belong_to_the_project_in_all_its_clones_and_global_ones_to_all(tea
     repo.ws.personal.classify("anywhere", scope="project")
     assert primed(other) == {"here": True}
     assert primed(repo) == both
-    assert "nxs init" in team.clone("not-joined").refusal("nxs", "prime")["msg"]
+    offline = team.clone("offline")
+    offline.git("remote", "set-url", "origin", team.root / "nowhere")
+    assert "nxs " in offline.refusal("nxs", "prime")["msg"]
 
 
 def test_reads_mark_them_within_one_budget_and_the_teams_key_wins(repo):

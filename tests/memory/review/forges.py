@@ -26,9 +26,10 @@ class BareForge:
         self._desk = team.clone("forge")
         team.remote.hook("hooks/pre-receive", PROTECT_MAIN)
 
-    def merge(self, branch, style):
-        desk, theirs = self._desk, f"origin/{branch}"
-        desk.git("fetch", "-q")
+    def merge(self, branch, style, from_fork=False):
+        desk, theirs = self._desk, "FETCH_HEAD"
+        source = Clone(self._team.root / "fork.git") if from_fork else self._team.remote
+        desk.git("fetch", "-q", source.path, branch)
         if style == "rebase":
             desk.git("rebase", "-q", "main", theirs)
             desk.git("checkout", "-q", "-B", "main")
@@ -37,11 +38,14 @@ class BareForge:
             desk.git("merge", "-q", *how, theirs)
             desk.git("commit", "-qm", f"{style} {branch}")
         self._team.remote.git("fetch", "-q", desk.path, "main:main")
+        source.git("branch", "-qD", branch)
+
+    def reject(self, branch):
         self._team.remote.git("branch", "-qD", branch)
 
     def fork(self):
         path = self._team.root / "fork.git"
-        self._desk.git("clone", "-q", "--bare", self.url, path)
+        self._desk.git("clone", "-q", "--bare", "--template=", self.url, path)
         return path.as_uri()
 
     def close(self):
@@ -104,10 +108,12 @@ class Gitea:
         self._founder.git("push", "-q", self.url, "main")
         self._call("repos/owner/project/branch_protections", {"rule_name": "main"})
 
-    def merge(self, branch, style):
-        pulls = "repos/owner/project/pulls"
-        number = self._call(pulls, {"head": branch, "base": "main", "title": branch})["number"]
-        self._call(f"{pulls}/{number}/merge", {"Do": style, "delete_branch_after_merge": True})
+    def merge(self, branch, style, from_fork=False):
+        pull = self._open(f"outsider:{branch}" if from_fork else branch)
+        self._call(f"{pull}/merge", {"Do": style, "delete_branch_after_merge": not from_fork})
+
+    def reject(self, branch):
+        self._call(self._open(branch), {"state": "closed"}, method="PATCH")
 
     def fork(self):
         self._call("repos/owner/project/forks", {}, user="outsider")
@@ -118,15 +124,20 @@ class Gitea:
         self._server.wait()
         shutil.rmtree(self._folder)
 
+    def _open(self, head):
+        pulls, user = "repos/owner/project/pulls", "outsider" if ":" in head else "owner"
+        opened = self._call(pulls, {"head": head, "base": "main", "title": head}, user)
+        return f"{pulls}/{opened['number']}"
+
     def _url_of(self, user):
         return f"http://{user}:{PASSWORD}@{self._host}/{user}/project.git"
 
-    def _call(self, path, body, user="owner"):
+    def _call(self, path, body, user="owner", method="POST"):
         """Gitea works in the background, so it may need to be asked again."""
         login = base64.b64encode(f"{user}:{PASSWORD}".encode()).decode()
         headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
         url = f"http://{self._host}/api/v1/{path}"
-        request = urllib.request.Request(url, json.dumps(body).encode(), headers)
+        request = urllib.request.Request(url, json.dumps(body).encode(), headers, method=method)
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         for _ in range(120):
             try:

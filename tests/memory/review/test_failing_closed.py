@@ -74,7 +74,7 @@ def test_a_teammates_edit_after_my_rename_does_not_take_the_rule_away(reviewing)
 def test_an_undone_classify_does_not_stay_pending(reviewing):
     alice, _ = reviewing
     alice.ws.memory.classify("fact", category="misc")
-    alice.run("nxm", "undo")
+    alice.run("nxm", "undo", alice.ws.memory.history("fact")[0].op)
     assert ("pending" in alice.run("nxm", "memories").stdout, alice.ws.status().pending) == (
         False,
         0,

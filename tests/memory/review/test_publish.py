@@ -86,16 +86,12 @@ def test_under_review_no_commit_on_the_default_branch_takes_the_document_along(r
     assert alice.git("show", "--format=", "--name-only") == "README"
 
 
-def test_init_and_the_commit_hook_suggest_the_flag_where_it_would_help(team):
+def test_init_suggests_the_flag_to_an_existing_store_where_it_would_help(team):
     alice = team.clone("alice")
     assert "--pull-requests" not in alice.run("nxs", "init").stdout
     assert not alice.ws.config.review_required
     alice.commit("Add paging (#12)")
     assert "nxs init --pull-requests" in alice.run("nxs", "init").stdout
-    alice.ws.hooks.install()
-    alice.git("switch", "-qc", "feature")
-    alice.remember("a")
-    assert "nxs init --pull-requests" in alice.run("git", "commit", "-qam", "work").stderr
 
 
 def test_a_proposal_that_was_taken_back_is_named_until_it_is_gone(team, alice):

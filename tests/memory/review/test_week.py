@@ -69,78 +69,110 @@ def back_to_main(clone):
     assert clone.git("status", "--porcelain") == ""
 
 
-def set_up(week):
+def set_up(week, flags):
     alice = week.clone("alice")
     alice.git("switch", "-qc", "use-nxs")
-    alice.run("nxs", "init", "--review")
-    alice.ws.hooks.install(sync=True)
+    alice.run("nxs", "setup", *flags)
     alice.commit("Use nxs")
     assert "protected" in alice.run("git", "push", "origin", "HEAD:main", code=1).stderr
     alice.git("push", "-q", "origin", "use-nxs")
     week.forge.merge("use-nxs", "merge")
     back_to_main(alice)
-    others = [week.clone(name).init() for name in ("bob", "carol")]
+    others = [week.clone(name) for name in ("bob", "carol")]
     for clone in others:
-        clone.ws.hooks.install(sync=True)
+        clone.run("nxs", "setup")
     return [alice, *others]
 
 
-def test_nothing_stops_and_the_document_ends_complete(week):
-    alice, bob, carol = people = set_up(week)
-    keys = set()
-    for first in range(0, week.pull_requests, 3):
-        branches = [f"topic-{first + n}" for n in range(3)]
-        for clone, branch in zip(people, branches, strict=True):
-            clone.git("switch", "-qc", branch)
-            clone.write(f"{branch}.py", "first\n")
-            clone.remember(branch, about=f"{branch}.py")
-            clone.git("stash", "-qu")
-            back_to_main(clone)
-            clone.git("switch", "-q", branch)
-            clone.git("stash", "pop", "-q")
-            week.propose(clone, branch)
-        keys |= set(branches)
-        assert "nothing is stale" in week.job("Check", "--depth=1")
-        for clone, branch, style in zip(people, branches, STYLES, strict=True):
-            week.forge.merge(branch, style)
-            back_to_main(clone)
-        assert set(alice.bodies()) == keys - set(branches[1:])
-        assert week.publish()["keys"] == branches
-        week.job("Check", branch="nxs/document")
-        week.forge.merge("nxs/document", STYLES[first // 3])
+def three_pull_requests_at_once(week, people, branches):
+    for clone, branch in zip(people, branches, strict=True):
+        clone.git("switch", "-qc", branch)
+        clone.write(f"{branch}.py", "first\n")
+        clone.remember(branch, about=f"{branch}.py")
+        clone.git("stash", "-qu")
+        back_to_main(clone)
+        clone.git("switch", "-q", branch)
+        clone.git("stash", "pop", "-q")
+        week.propose(clone, branch)
+    assert "nothing is stale" in week.job("Check", "--depth=1")
+    for clone, branch, style in zip(people, branches, STYLES, strict=True):
+        week.forge.merge(branch, style)
+        back_to_main(clone)
 
-    # The tenth pull request comes from a work tree, and changes a tied file.
-    back_to_main(bob)
-    bob.git("worktree", "add", "-q", "-b", "fix", "../fix")
+
+def a_fix_from_a_worktree(week, clone):
+    clone.git("worktree", "add", "-q", "-b", "fix", "../fix")
     fix = Clone(week.root / "fix")
     week.propose(fix, "fix", **{"topic-0.py": "second\n"})
     assert "topic-0.py has changed" in week.job("Check", branch="fix", code=1)
     fix.ws.memory.confirm("topic-0")
-    fix.ws.sync()
-    assert week.publish()["keys"] == ["topic-0"]
+    week.propose(fix, "fix")
     week.job("Check", branch="fix")
     week.forge.merge("fix", "squash")
-    week.job("Check")
-    week.forge.merge("nxs/document", "merge")
 
-    back_to_main(carol)
-    carol.git("bisect", "start", "main", carol.git("rev-list", "--max-parents=0", "main"))
-    carol.remember("found-by-bisecting")
-    carol.git("bisect", "run", "test", "!", "-f", "topic-1.py")
-    assert "topic-1.py" in carol.git("diff", "--name-only", "bisect/bad~", "bisect/bad")
-    carol.git("bisect", "reset")
-    carol.git("push", "-q")
-    keys.add("found-by-bisecting")
-    week.publish()
-    week.forge.merge("nxs/document", "rebase")
 
-    contributor = week.clone("contributor", url=week.forge.fork()).init()
-    for clone in (*people, contributor):
+def a_rejected_pull_request_and_a_struck_memory(week, clone):
+    clone.git("switch", "-qc", "rejected")
+    clone.remember("rejected")
+    week.propose(clone, "rejected", **{"rejected.py": "1\n"})
+    week.forge.reject("rejected")
+    back_to_main(clone)
+    clone.git("switch", "-qc", "struck")
+    clone.remember("struck")
+    week.propose(clone, "struck", **{"struck.py": "1\n"})
+    reviewer = week.clone("reviewer", "--branch=struck")
+    reviewer.git("rm", "-q", "--ignore-unmatch", ".nxs/changes/struck-*")
+    week.propose(reviewer, "struck")
+    week.forge.merge("struck", "merge")
+
+
+def a_contribution_from_a_fork(week):
+    outsider = week.clone("outsider", url=week.forge.fork())
+    outsider.git("remote", "add", "upstream", week.forge.url)
+    outsider.run("nxs", "setup")
+    outsider.git("switch", "-qc", "from-a-fork")
+    outsider.remember("from-a-fork")
+    week.propose(outsider, "from-a-fork", **{"fork.py": "1\n"})
+    week.forge.merge("from-a-fork", "squash", from_fork=True)
+    return outsider
+
+
+def a_cloud_agent_whose_clone_is_deleted(week):
+    cloud = week.clone("cloud", "--depth=1")
+    cloud.git("switch", "-qc", "cloud")
+    write = ("nxm", "remember", "Learned.", "--key=from-the-cloud", "--introduction=learned")
+    cloud.run(*write, env={"CLAUDE_CODE_REMOTE": "true"})
+    cloud.commit("cloud", **{"cloud.py": "1\n"})
+    cloud.git("push", "-q", "origin", "cloud")
+    shutil.rmtree(cloud.path)
+    week.forge.merge("cloud", "rebase")
+
+
+@pytest.mark.parametrize("flags", [[], ["--review"]], ids=["plain", "review"])
+def test_nothing_stops_and_each_memory_arrives_with_its_code(week, flags):
+    alice, bob, carol = people = set_up(week, flags)
+    topics = [f"topic-{n}" for n in range(week.pull_requests)]
+    for first in range(0, len(topics), 3):
+        three_pull_requests_at_once(week, people, topics[first : first + 3])
+    back_to_main(bob)
+    a_fix_from_a_worktree(week, bob)
+    a_rejected_pull_request_and_a_struck_memory(week, carol)
+    a_contribution_from_a_fork(week)
+    a_cloud_agent_whose_clone_is_deleted(week)
+
+    # Without review nobody decides on a memory, so those of both pull requests stand.
+    keys = {*topics, "from-a-fork", "from-the-cloud", *([] if flags else ["rejected", "struck"])}
+    for clone in (alice, bob, week.clone("newcomer")):
         back_to_main(clone)
         assert set(clone.bodies()) == keys
-    assert alice.ws.publish().commit is None
-    assert alice.doc == alice.ws.memory.document.text()
     assert "nothing is stale" in week.job("Check")
+
+    week.publish()
+    week.job("Check", branch="nxs/document")
+    week.forge.merge("nxs/document", "merge")
+    back_to_main(alice)
+    assert set(re.findall(r"(?m)^### `(.*)`$", alice.doc)) == set(alice.bodies()) == keys
+    assert alice.ws.publish().commit is None
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")

@@ -73,7 +73,7 @@ def test_a_reviewer_amends_by_editing_and_strikes_by_deleting(team, reviewing):
     to_main(bob)
     assert (files(bob), bob.bodies()) == ([], APPROVED | {"kept": "Use spaces."})
     assert "Use spaces." in bob.doc
-    assert bob.ws.publish(["struck"]).keys == ["struck"]
+    assert bob.ws.publish("struck").keys == ["struck"]
 
 
 def test_forget_and_rename_ride_too(team, reviewing):
@@ -85,6 +85,15 @@ def test_forget_and_rename_ride_too(team, reviewing):
     to_main(bob)
     assert bob.bodies() == {"law": "text of rule"}
     assert "law" in bob.run("nxm", "recall", "rule", code=None).stderr
+
+
+def test_a_successor_rides_with_what_it_supersedes(team, reviewing):
+    alice, bob = reviewing
+    alice.remember("law", supersedes=["rule"])
+    propose(alice, "topic")
+    merge(team, "topic")
+    to_main(bob)
+    assert "superseded by 'law'" in bob.run("nxm", "recall", "rule", code=1).stderr
 
 
 @pytest.mark.parametrize("later", ["write", "forget", "erase"])
@@ -108,12 +117,13 @@ def test_a_file_that_is_read_late_never_beats_what_came_after_it(team, reviewing
         assert "first draft" not in str(bob.bodies())
 
 
-@pytest.mark.parametrize("way", [["undo"], ["forget", "new"], ["erase", "new", "--yes"]])
+@pytest.mark.parametrize("way", [["undo", "OP"], ["forget", "new"], ["erase", "new", "--yes"]])
 def test_no_uncommitted_file_keeps_a_text_that_was_taken_back(reviewing, way):
     alice, _ = reviewing
     alice.remember("new", "Private words.")
     alice.git("add", "-A")
-    alice.run("nxm", *way)
+    op = alice.ws.memory.history("new")[0].op
+    alice.run("nxm", *(word.replace("OP", op) for word in way))
     assert (files(alice), alice.git("status", "--porcelain")) == ([], "")
 
 
@@ -131,9 +141,7 @@ def test_an_uncommitted_file_goes_once_it_is_approved_or_superseded(team, review
 
 def test_a_personal_memory_gets_no_file_until_it_is_shared(reviewing):
     alice, _ = reviewing
-    alice.run(
-        "nxm", "remember", "Mine.", "--key", "mine", "--introduction", "i", "--scope", "personal"
-    )
+    alice.run("nxm", "remember", "Mine.", "--key", "mine", "--introduction", "i", "--personal")
     alice.run("nxm", "remember", "Still mine.", "--key", "mine", "--introduction", "i")
     assert files(alice) == []
     alice.run("nxm", "share", "mine")
