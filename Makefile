@@ -5,7 +5,7 @@ BIN = $(abspath $(VENV))/bin
 # One more than the cores, since many tests wait for a terminal, a lock or a timeout.
 WORKERS ?= $(shell expr `nproc 2>/dev/null || getconf _NPROCESSORS_ONLN` + 1)
 
-.PHONY: demo test lint bench faults
+.PHONY: demo test lint docs bench faults
 
 demo: $(VENV)/.program
 	@PATH="$(BIN):$$PATH" sh docs/demo.sh
@@ -18,6 +18,9 @@ lint: $(VENV)/.tools
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy" --strict gitstore commands
 	"$(BIN)/lint-imports"
+
+docs: $(VENV)/.program
+	"$(BIN)/python" docs/command_reference.py
 
 # A plain install, as users have: an editable one adds to every process's start-up.
 # ARGS names the parts to run, CORPUS a folder of memories and queries, and MOMENTS one of

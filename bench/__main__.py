@@ -28,7 +28,7 @@ def compare(parts, scratch):
                 f"| {result['ratio']:.2f} | {target} | {result['pairs']} |",
                 flush=True,
             )
-            rows += [(f"{work}\nagainst {against}", result["ratio"], limit)] if limit else []
+            rows += [(f"{work}\nagainst {against}", result["ratio"])] if limit else []
     return rows
 
 
@@ -58,13 +58,10 @@ def plot(rows):
 
     figure = Figure(figsize=(8, 0.4 * len(rows) + 1), layout="constrained")
     axes = figure.subplots()
-    shares = [ratio / limit for _, ratio, limit in rows]
-    colours = ["#c2453c" if share > 1 else "#3b75af" for share in shares]
-    bars = axes.barh([label for label, _, _ in rows], shares, color=colours)
-    labels = [f"{ratio:.2f}× (target {limit}×)" for _, ratio, limit in rows]
-    axes.bar_label(bars, labels, padding=4, fontsize=8, backgroundcolor="white")
+    bars = axes.barh([label for label, _ in rows], [ratio for _, ratio in rows], color="#3b75af")
+    axes.bar_label(bars, fmt="{:.2f}×", padding=4, fontsize=8, backgroundcolor="white")
     axes.axvline(1, color="black", linewidth=1, zorder=0)
-    axes.set(xlim=(0, max(1, *shares) * 1.3), xlabel="measured ratio ÷ target; lower is faster")
+    axes.set(xscale="log", xlim=(0.05, 40), xlabel="time ÷ that of the comparison; lower is faster")
     axes.margins(y=0.01)
     axes.invert_yaxis()
     axes.tick_params(labelsize=8)

@@ -7,16 +7,20 @@ from gitstore import NxsError
 from .boundary import Command
 from .output import emit
 
+# By what a reader wants to do: start, use, look up, go beyond memory, and work on nxs.
+_ORDER = """
+    first-day guards adopt agents retrieval curation team import erase git
+    concepts commands reference hosts import-reference python changelog
+    board-and-chat pair pair-reference sidekicks
+    design format performance contributing
+""".split()
+
 
 def _pages() -> dict[str, str]:
     from importlib.resources import files
 
-    found = sorted(files("gitstore.docs").iterdir(), key=lambda page: page.name.split("."))
-    return {
-        page.name.removesuffix(".md"): page.read_text(encoding="utf-8")
-        for page in found
-        if page.name.endswith(".md")
-    }
+    folder = files("gitstore.docs")
+    return {name: (folder / f"{name}.md").read_text(encoding="utf-8") for name in _ORDER}
 
 
 def _title(text: str) -> str:

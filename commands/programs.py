@@ -6,14 +6,14 @@ from .boundary import Group, Tasks, flag
 from .output import say
 
 _HELP = {
-    "nxs": "Set up, sync and check the project's memory (nxm), board (nxf) and chat (nxc).",
-    "nxm": "Project memory: facts under keys, replayed one line each when an agent starts.",
+    "nxs": "Set up, sync and check the project's memory. `nxm` reads and writes the memories.",
+    "nxm": "Project memory: facts and rules under keys, told to an agent when they matter.",
     "nxf": "The board: the work items that memories refer to.",
     "nxc": "Chat: threads that travel with the repository.",
 }
 
 _EXAMPLES = {
-    "nxs": ["nxs init", "nxs sync", "nxs -C ../other status --json"],
+    "nxs": ["nxs setup", "nxs view", "nxs -C ../other status --json"],
     "nxm": [
         "nxm remember 'CI runs on Python 3.11' --key ci --introduction 'CI runs on Python 3.11'",
         "nxm recall ci",
@@ -27,34 +27,40 @@ _HELPING = {"Help": {"guide": "guide:guide", "completion": "completion:completio
 _TASKS: dict[str, Tasks] = {
     "nxs": {
         "Every day": {
+            "setup": "nxs.setup:setup",
+            "view": "nxs.view:view",
             "sync": "nxs.sync:sync",
             "status": "nxs.sync:status",
-            "view": "nxs.view:view",
-            "prime": "prime:prime",
         },
-        "Set up": {"init": "nxs.init:init", "setup": "nxs.setup:setup", "hooks": "nxs.hooks:hooks"},
-        "Work with agents": {"mcp": "mcp.command:mcp", "pair": "pair:pair"},
+        "Set up by hand": {"init": "nxs.init:init", "hooks": "nxs.hooks:hooks"},
+        "For agents": {"prime": "prime:prime", "mcp": "mcp.command:mcp"},
         "Mend": {"doctor": "nxs.doctor:doctor", "erase": "erase:erase"},
+        **_HELPING,
+        "Beyond memory (the board is `nxf`, and the chat is `nxc`)": {"pair": "pair:pair"},
     },
     "nxm": {
         "Every day": {
             "remember": "nxm.write:remember",
             "recall": "nxm.read:recall",
             "search": "nxm.read:search",
-            "context": "nxm.context:context",
-            "memories": "nxm.read:memories",
-            "edit": "nxm.write:edit",
             "forget": "nxm.write:forget",
+            "tidy": "nxm.tidy:tidy",
+        },
+        "See what an agent gets": {
+            "check": "nxm.check:check",
+            "context": "nxm.context:context",
+            "prime": "prime:prime_memory",
+            "index": "nxm.read:index",
         },
         "Keep in order": {
-            "tidy": "nxm.tidy:tidy",
+            "memories": "nxm.read:memories",
+            "edit": "nxm.write:edit",
             "classify": "nxm.write:classify",
             "reorder": "nxm.write:reorder",
             "rename": "nxm.write:rename",
             "share": "nxm.write:share",
             "stale": "nxm.stale:stale",
             "confirm": "nxm.stale:confirm",
-            "check": "nxm.check:check",
         },
         "See changes and take them back": {
             "log": "nxm.history:log",
@@ -68,10 +74,6 @@ _TASKS: dict[str, Tasks] = {
             "review": "nxm.doc:review",
             "conflicts": "nxm.history:conflicts",
             "resolve": "nxm.history:resolve",
-        },
-        "See what a session starts with": {
-            "prime": "prime:prime_memory",
-            "index": "nxm.read:index",
         },
         "Move in and out": {
             "init": "nxs.init:init",

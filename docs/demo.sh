@@ -1,5 +1,6 @@
 #!/bin/sh
-# Two clones write offline and sync through an ordinary git remote. Then an agent is told.
+# Two clones write offline and sync through an ordinary git remote. Then an agent is told,
+# and stopped.
 set -eu
 demo=$(mktemp -d)
 trap 'rm -rf "$demo"' EXIT
@@ -15,7 +16,8 @@ as() {
 # Sends Bob's hook an event as Claude Code would, and prints what the model would be given.
 agent() {
     printf '{"session_id": "demo", %s}' "$2" | (cd bob && nxs-hook claude "$1") |
-        python3 -c 'import json, sys; print(json.load(sys.stdin)["hookSpecificOutput"]["additionalContext"])'
+        python3 -c 'import json, sys; said = json.load(sys.stdin)["hookSpecificOutput"]
+print(said.get("additionalContext") or said["permissionDecisionReason"])'
 }
 clone() { git clone -q -c "user.name=$1" -c "user.email=$1@example.com" remote.git "$1"; }
 
@@ -53,6 +55,13 @@ agent start '"source": "startup"'
 
 say "It opens src/pay/charge.py, and gets what Alice learned there:"
 agent file '"tool_name": "Read", "tool_input": {"file_path": "src/pay/charge.py"}'
+
+say "Alice adds a rule with a guard. Bob's agent tries to force a push, and is stopped:"
+as alice 'nxm remember "Others build on main. Use --force-with-lease, on your own branch." --key force-push --category rules --introduction "never force-push" --forbid-command "git push --force"'
+as alice 'nxs sync'
+as bob 'nxs sync'
+echo 'agent$ cd src && git push origin main --force'
+agent tool '"tool_name": "Bash", "tool_input": {"command": "cd src && git push origin main --force"}'
 
 say "Once there are more memories than a start can show, a task picks among them:"
 as bob 'nxm context "customers are charged twice after a timeout"'

@@ -11,6 +11,7 @@ from gitstore.guidance import imports
 from gitstore.hosts.setup import api as hosts
 from gitstore.hosts.setup.api import SetupReport
 from gitstore.hosts.setup.catalog import HOSTS
+from gitstore.workspace.prime import handbook_in
 
 from ..boundary import Command
 from ..mcp.command import INSTALL, has_sdk
@@ -61,7 +62,7 @@ def setup(host: str | None, check: bool, remove: bool, quiet: bool, **options: A
         lines = [*_checked(done)]
     else:
         done = project.set_up(ws, {**options, "progress": None if quiet else show_progress}, wanted)
-        lines = [*_said(done)]
+        lines = [*_said(done, handbook_in(ws.root))]
     emit(done, "" if quiet and done.ok else "\n".join(lines))
     _warn(ws, [] if remove else done.hosts, done.ignored)
     if not (check or remove) and (shortfall := done.hooks.shortfall):
@@ -91,7 +92,7 @@ def _one_host(ws: Workspace, host: str, check: bool, remove: bool, wanted: dict[
     return 0 if report.ok else 1
 
 
-def _said(done: project.ProjectSetup) -> Iterator[str]:
+def _said(done: project.ProjectSetup, handbook: str | None) -> Iterator[str]:
     assert done.init
     yield outcome(done.init)
     for report in done.hosts:
@@ -106,6 +107,8 @@ def _said(done: project.ProjectSetup) -> Iterator[str]:
     notes = [*(f"{text}." for text in done.init.advice), *_of_hooks(done)]
     notes += listed("Found, and ready to bring in", imports(done.init))
     steps = [f"  {HOSTS[report.host].advice}" for report in done.hosts if report.changed]
+    if steps and handbook and not done.init.memories:
+        steps.append(f"  to make guards of {handbook}, ask the agent to follow `nxm guide adopt`")
     if done.to_commit:
         steps.insert(0, f"  git add {shlex.join(done.to_commit)} && git commit -m 'Use nxs'")
     yield from (f"\n{note}" for note in notes)

@@ -36,7 +36,7 @@ def session_start(
         else [],
         waiting=snapshot.count_waiting(),
         tool_guide=tool_guide,
-        handbook=partial(_handbook, log.repo.root),
+        handbook=partial(handbook_in, log.repo.root),
     )
     for problem in in_brief(snapshot.unread()):
         log.warn(problem)
@@ -65,7 +65,7 @@ def _for_checkout(snapshot: Snapshot, budget: int, around: Surroundings) -> Prim
                 here[key] = here[key]._replace(introduction=text.introduction, older_body=text.body)
 
 
-def _handbook(root: str) -> str | None:
+def handbook_in(root: str) -> str | None:
     """The first that says more than set-up has put into it."""
     for name in _HANDBOOKS:
         text = read_bytes(os.path.join(root, name)) or b""

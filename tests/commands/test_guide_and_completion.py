@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -15,7 +16,10 @@ def nowhere(home):
 
 def test_the_guide_lists_and_prints_the_manual_without_a_repository(nowhere):
     topics = [page["topic"] for page in nowhere.json("nxf", "guide")]
-    assert topics == sorted(page.stem for page in DOCS.glob("*.md"))
+    assert sorted(topics) == sorted(page.stem for page in DOCS.glob("*.md"))
+    assert topics == re.findall(
+        r"(?m)^\| \[(.*?)\]", (DOCS.parent / "README.md").read_text("utf-8")
+    )
     assert nowhere.run("nxm", "guide", "import").stdout == (DOCS / "import.md").read_text("utf-8")
     assert nowhere.json("nxs", "guide", "MCP")["topic"] == "agents"
     refusal = nowhere.refusal("nxc", "guide", "../README")

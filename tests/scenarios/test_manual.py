@@ -1,17 +1,18 @@
-"""The manual is true: its transcripts run, its links lead somewhere, and it omits no command."""
+"""The manual is true: its transcripts run, its links lead somewhere, its reference is current."""
 
 import inspect
 import re
+import runpy
 
 import click
 import pytest
 from gitstore.commands.programs import program
 
 import gitstore
+from tests.hosts.hooks import Agent
 from tests.repos import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
-MANUAL = "\n".join(page.read_text() for page in PAGES)
 MARK = "-- next command --"
 
 
@@ -35,7 +36,8 @@ def test_the_transcripts_give_their_output(team, page, monkeypatch):
     )
     script = "exec 2>&1\n" + "".join(f"{command}\necho '{MARK}'\n" for command, _ in steps)
     monkeypatch.setenv("NXS_NOW", "2026-06-20T10:00:00Z")
-    printed = team.member("alice").run("bash", "-c", script).stdout
+    alice = team.clone("alice") if page.stem == "first-day" else team.member("alice")
+    printed = alice.run("bash", "-c", script).stdout
     for (command, expected), found in zip(steps, printed.split(f"{MARK}\n")[:-1], strict=True):
         pattern = "".join(
             r"(.*\n)*" if line == "...\n" else ".*".join(map(re.escape, line.split("...")))
@@ -44,16 +46,35 @@ def test_the_transcripts_give_their_output(team, page, monkeypatch):
         assert re.fullmatch(pattern, found), f"$ {command}\n{found}"
 
 
+def test_the_command_reference_is_current():
+    generator = runpy.run_path(str(PROJECT / "docs/command_reference.py"))
+    assert generator["PAGE"].read_text() == generator["text"](), "run `make docs`"
+
+
 @pytest.mark.parametrize("name", ["nxs", "nxm", "nxf", "nxc"])
-def test_every_command_and_option_is_documented_and_has_an_example(name):
-    for words, command in commands(program(name), [name]):
-        # These two are the same in all four programs.
-        shared = words[-1] in ("guide", "completion") and len(words) == 2
-        assert " ".join(["nxs", words[-1]] if shared else words) in MANUAL
-        assert command.examples, words
-        for option in command.params:
-            if isinstance(option, click.Option) and not option.hidden:
-                assert re.search(rf"{max(option.opts, key=len)}(?![\w-])", MANUAL), (words, option)
+def test_every_command_has_an_example(name):
+    assert [
+        words for words, command in commands(program(name), [name]) if not command.examples
+    ] == []
+
+
+def test_the_readme_shows_what_a_stopped_agent_reads(repo):
+    readme = PROJECT / "README.md"
+    repo.run("bash", "-c", blocks(readme, "console")[0].removeprefix("$ ").rpartition("\nremem")[0])
+    repo.run("nxs", "setup", "claude")
+    reason = Agent(repo, "claude").stopped(command="cd api && git push origin main --force")
+    assert reason == blocks(readme, "text")[0]
+
+
+def test_the_table_of_command_patterns_is_true(repo):
+    page = (PROJECT / "docs/guards.md").read_text()
+    rows = re.search(r"(?s)\| Pattern \| Stops.*?\n\n", page)[0].strip().split("\n")[2:]
+    for row in rows:
+        (pattern,), stopped, passing = (re.findall("`(.*?)`", cell) for cell in row.split("|")[1:4])
+        repo.remember("rule", forbid_command=pattern)
+        found = [line for line in (*stopped, *passing) if repo.ws.memory.check(command=line)]
+        assert found == stopped, pattern
+    assert rows
 
 
 def test_the_python_api_is_documented_and_its_example_runs(repo, monkeypatch):
