@@ -15,6 +15,7 @@ from .cache.entities import (
     stored_entity,
     stored_keys,
     stored_serial,
+    stored_text,
     stored_with,
 )
 from .cache.views import View
@@ -42,5 +43,6 @@ __all__ = [
     "stored_entity",
     "stored_keys",
     "stored_serial",
+    "stored_text",
     "stored_with",
 ]

@@ -33,7 +33,8 @@ class Call(NamedTuple):
     output: str = ""
 
     def exit_code(self) -> int | None:
-        codes = re.findall(_EXIT_CODE, f"{self.output[:100]}\n{self.output[-300:]}")
+        ends = f"{self.output[:100]}\n{self.output[-300:]}"
+        codes = re.findall(_EXIT_CODE, ends) if "exit" in ends.lower() else []
         return int(codes[-1][:9]) if codes else None
 
 

@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from gitstore.base.errors import NxsError
-from gitstore.log import Db, stored_entity
+from gitstore.log import Db, stored_text
 from gitstore.memory import MODULE
 from gitstore.memory.retrieval import index, scoring
 from gitstore.memory.retrieval.matching import Shown, under_keys
@@ -40,8 +40,7 @@ def _saying(db: Db, terms: list[str]) -> str | None:
     match = " OR ".join(f"({' AND '.join(scoring.any_of([t]) for t in each)})" for each in choices)
     for column in ("introduction", "body"):
         for entry, _ in scoring.ranked(db, f"{column} : ({match})", 5):
-            entity = stored_entity(db, MODULE, entry.key)
-            text = entity.value(column) if entity else ""
+            text = stored_text(db, MODULE, entry.key, column) or ""
             if len(lessons.gist(text)) <= _OTHERS_PER_WORD * (len(terms) + 1):
                 return entry.key
     return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from gitstore.memory.retrieval.ordinary import is_ordinary
 from gitstore.memory.retrieval.words import telling_terms
@@ -19,36 +20,61 @@ FROM_A_FAILURE = (
 )
 
 _SHORT = 600
+# Each pattern stands under the words of which it needs one. Compiling all would slow every prompt.
+Patterns = dict[str, str]
+
 # These ask for it in so many words, or say that it has been said before.
-_ASKING = (
-    r"^(?:(?:please|and|also|just|ok|bitte|und),? )*(?:remember|note|memori[sz]e|merke?)\b(?! when)"
-    r"|\b(?:please remember|(?:keep|bear) (?:\w+ )?in mind|from now on|going forward|next time"
-    r"|in (?:the )?future,|for (?:the )?future|make a note|(?:don't|do not|never) forget"
-    r"|i(?:'ve| have)? (?:already |just )?(?:told|asked) you|as i (?:said|told)|how many times"
-    r"|you (?:keep|always) \w+|for the record|as a rule"
-    r"|merke? dir|denke? d(?:a)?ran|vergiss (?:nicht|nie)|ab (?:jetzt|sofort)|von nun an|in zukunft"
-    r"|(?:zu)?künftig|nächste[ns] mal|schon (?:\w+ ){0,2}gesagt|wie oft|immer wieder"
-    r"|beachte,? dass)\b"
-)
+_ASKING: Patterns = {
+    "remember note memorize memorise merk merke": (
+        r"^(?:(?:please|and|also|just|ok|bitte|und),? )*(?:remember|note|memori[sz]e|merke?)\b"
+        r"(?! when)|\b(?:please remember|make a note|merke? dir)\b"
+    ),
+    "mind": r"\b(?:keep|bear) (?:\w+ )?in mind\b",
+    "now forward time": r"\b(?:from now on|going forward|next time)\b",
+    "future": r"\bin (?:the )?future,|\bfor (?:the )?future\b",
+    "forget": r"\b(?:don't|do not|never) forget\b",
+    "told asked": r"\bi(?:'ve| have)? (?:already |just )?(?:told|asked) you\b",
+    "said told": r"\bas i (?:said|told)\b",
+    "times record rule": r"\b(?:how many times|for the record|as a rule)\b",
+    "keep always": r"\byou (?:keep|always) \w",
+    "dran daran vergiss beachte": r"\b(?:denke? d(?:a)?ran|vergiss (?:nicht|nie)|beachte,? dass)\b",
+    "jetzt sofort nun zukunft": r"\b(?:ab (?:jetzt|sofort)|von nun an|in zukunft)\b",
+    "künftig zukünftig mal": r"\b(?:(?:zu)?künftig|nächste[ns] mal)\b",
+    "gesagt oft wieder": r"\b(?:schon (?:\w+ ){0,2}gesagt|wie oft|immer wieder)\b",
+}
 # These state a rule, where the prompt is little else.
-_RULING = (
-    r"(?:^|[,:;–—-] ?|\b(?:please|we|should|must|and|but) )"
-    r"(?:never(?! mind)|always|(?:don't|do not) ever)\b"
-    r"|\bwe (?:only |don't |do not |no longer )?(?:use|prefer|allow|keep|call|write|put|commit)\b"
-    r"|\b(?:in this (?:repo|repository|project|codebase|team)|our (?:convention|policy|rule|style))"
-    r"|^(?:no|nope|actually|nein)\b,? (?:we|wir) \w+ .*\b(?:not|nicht)\b|\bstop using\b"
-    r"|\b(?:wrong|incorrect|not (?:right|correct|true|how we \w+(?: \w+)?)|falsch|stimmt nicht)"
-    r" ?[,:;–—-] ?(?!try|do it|fix|undo|revert)\S+ \S+ \S+"
-    r"|\b(?:niemals|nie wieder)\b"
-    r"|(?:^|[,:;] ?|\b(?:bitte|wir) (?:\w+ ){0,3})(?:nie|immer(?! noch))\b"
-    r"|\b(?:wir (?:verwenden|nutzen|benutzen)|(?:verwenden|nutzen|benutzen) wir|bei uns)\b"
-)
+_RULING: Patterns = {
+    "never always ever": (
+        r"(?:^|[,:;–—-] ?|\b(?:please|we|should|must|and|but) )"
+        r"(?:never(?! mind)|always|(?:don't|do not) ever)\b"
+    ),
+    "we": (
+        r"\bwe (?:only |don't |do not |no longer )?"
+        r"(?:use|prefer|allow|keep|call|write|put|commit)\b"
+    ),
+    "repo repository project codebase team": r"\bin this (?:repo|project|codebase|team)",
+    "our": r"\bour (?:convention|policy|rule|style)",
+    "no nope actually nein": r"^(?:no|nope|actually|nein),? (?:we|wir) \w+ .*\b(?:not|nicht)\b",
+    "using": r"\bstop using\b",
+    "wrong incorrect right correct true how falsch stimmt": (
+        r"\b(?:wrong|incorrect|not (?:right|correct|true|how we \w+(?: \w+)?)|falsch|stimmt nicht)"
+        r" ?[,:;–—-] ?(?!try|do it|fix|undo|revert)\S+ \S+ \S+"
+    ),
+    "niemals nie immer": (
+        r"\b(?:niemals|nie wieder)\b"
+        r"|(?:^|[,:;] ?|\b(?:bitte|wir) (?:\w+ ){0,3})(?:nie|immer(?! noch))\b"
+    ),
+    "wir uns": r"\b(?:wir (?:verwenden|(?:be)?nutzen)|(?:verwenden|(?:be)?nutzen) wir|bei uns)\b",
+}
 # These correct something, and count if they also name it.
-_CORRECTING = (
-    r"^(?:no|nope|wrong|actually|nein|doch)\b"
-    r".*\b(?:not|instead|use|must|should|sondern|statt|muss)\b"
-    r"|\b(?:don't|do not) use\b|\buse \S+(?: \S+)?,? (?:not|instead of|rather than)\b"
-)
+_CORRECTING: Patterns = {
+    "no nope wrong actually nein doch": (
+        r"^(?:no|nope|wrong|actually|nein|doch)\b"
+        r".*\b(?:not|instead|use|must|should|sondern|statt|muss)\b"
+    ),
+    "use": r"\b(?:don't|do not) use\b|\buse \S+(?: \S+)?,? (?:not|instead of|rather than)\b",
+}
+_PUNCTUATION = str.maketrans(dict.fromkeys(",.:;!?'\"()–—-", " "))
 _MARKERS = frozenset(
     """always never remember use keep mind told don forget wrong nein wir hier immer nie niemals
     verwenden nutzen benutzen merk merke dir bitte""".split()
@@ -57,15 +83,17 @@ _MARKERS = frozenset(
 
 def teaches(prompt: str) -> str | None:
     """The sentence in which a prompt corrects the agent, or asks it to remember."""
-    said = re.sub(r"(?s)```.*?(?:```|$)", "", prompt[:20_000]).lower().replace("’", "'")
-    sentences = [each.strip()[:_SHORT] for each in re.split(r"(?<=[.!?])\s+|\n", said)]
-    for at, sentence in enumerate(sentences):
-        is_question = sentence.endswith("?") and not sentence.startswith(("how many", "wie oft"))
+    outside_code = prompt[:20_000].split("```")[0::2]
+    said = "".join(outside_code).lower().replace("’", "'")
+    for end in ".!?":
+        said = said.replace(f"{end} ", f"{end}\n")
+    sentences = [line.strip()[:_SHORT] for line in said.split("\n") if line.strip()]
+    for sentence, following in zip_longest(sentences, sentences[1:], fillvalue=""):
+        if sentence.endswith("?") and not sentence.startswith(("how many", "wie oft")):
+            continue
         # "That's wrong. Amounts are in cents." reads as one sentence.
-        joined = f"{sentence.rstrip('.!')}, {''.join(sentences[at + 1 : at + 2])}".rstrip(", ")
-        if not is_question and (
-            re.search(_ASKING, sentence) or (len(said) <= _SHORT and _rules(joined))
-        ):
+        joined = f"{sentence.rstrip('.!')}, {following}".rstrip(", ")
+        if _has(_ASKING, sentence) or (len(said) <= _SHORT and _rules(joined)):
             return joined
     return None
 
@@ -76,6 +104,12 @@ def gist(sentence: str) -> Sequence[str]:
 
 
 def _rules(sentence: str) -> bool:
-    if re.search(_RULING, sentence):
+    if _has(_RULING, sentence):
         return True
-    return bool(re.search(_CORRECTING, sentence)) and not all(map(is_ordinary, gist(sentence)))
+    return _has(_CORRECTING, sentence) and not all(map(is_ordinary, gist(sentence)))
+
+
+def _has(patterns: Patterns, sentence: str) -> bool:
+    words = set(sentence.translate(_PUNCTUATION).split())
+    cued = (pattern for cues, pattern in patterns.items() if not words.isdisjoint(cues.split()))
+    return any(re.search(pattern, sentence) for pattern in cued)

@@ -45,16 +45,22 @@ class Message:
     def is_told(self, memory: Shown) -> bool:
         return self._conversation.lines.get(checksum(memory.key)) == version_of(memory)
 
-    def lines(self, heading: str, memories: Sequence[Shown], most: int) -> list[Shown]:
-        """Returns those for which there was no room."""
-        untold = [memory for memory in memories if not self.is_told(memory)]
+    def lines(self, heading: str, memories: Sequence[Shown], most: int) -> bool:
+        """Whether all had room."""
         room = Budget(min(most, self.budget.room - 1) - size_of(heading))
-        told = room.fill(untold, _line)
-        if told:
-            self.add(heading + "".join(map(_line, told)))
-        for memory in told:
-            self._conversation.lines[checksum(memory.key)] = version_of(memory)
-        return [memory for memory in untold if not self.is_told(memory)]
+        told, lines, is_complete = self._conversation.lines, [], True
+        for memory in memories:
+            name, version = checksum(memory.key), version_of(memory)
+            if told.get(name) == version:
+                continue
+            if room.take(line := _line(memory)):
+                told[name] = version
+                lines.append(line)
+            else:
+                is_complete = False
+        if lines:
+            self.add(heading + "".join(lines))
+        return is_complete
 
     def changes(self, heading: str, changes: Sequence[Change], most: int) -> bool:
         """Whether all had room. A text that it had in full is owed in full again."""

@@ -7,7 +7,7 @@ from gitstore import config
 from gitstore.base.budget import size_of
 from gitstore.base.errors import NxsError
 from gitstore.hosts.known import CAPS
-from gitstore.log import Db, stored_entity
+from gitstore.log import Db, stored_text
 from gitstore.memory import MODULE, RULES, view
 from gitstore.memory.prime import Primed
 from gitstore.memory.snapshot import Snapshot
@@ -82,8 +82,7 @@ def prepared(snapshot: Snapshot, event: Event) -> Start:
     def query(db: Db) -> tuple[dict[str, str], list[tuple[str, str | None, str]]]:
         versions = {}
         for line in primed.lines:
-            entity = stored_entity(db, MODULE, line.key)
-            body = line.older_body or (entity and entity.value("body"))
+            body = line.older_body or stored_text(db, MODULE, line.key, "body")
             versions[line.key] = checksum(line.introduction, body)
         return versions, view.rule_lines(db)
 

@@ -125,11 +125,11 @@ def _told(
     owed = under_keys(snapshot, news.keys_behind(snapshot, asked), repo)
     corrected = [change.now for change in offer.changes if change.now]
     wants_rules = seen.rounds_of_rules and (event.kind == "prompt" or seen.is_subagent)
-    rules = _rules_left_out(snapshot, seen) if wants_rules else []
+    rules = _rules_left_out(snapshot, event, seen) if wants_rules else []
     baseline = [] if seen.began_at or start else index.read(snapshot, index.rules)
     as_of, head = offer.as_of or snapshot.state(), repo.ref("HEAD") or ""
     with editing(repo, event.conversation) as conversation:
-        message = Message(conversation, CAPS.get(event.host, UNCAPPED))
+        message = Message(conversation, _cap(event))
         conversation.emptied_at = 0
         if start and not conversation.primed:
             text = start.told_to(conversation)
@@ -152,8 +152,9 @@ def _told(
         message.texts(offer.heading, [*offer.texts, *again, *owed, *unintroduced])
         if wants_rules:
             room = message.budget.room - (_LEAST_FOR_LINES if offer.lines else 0)
-            left = message.lines(_RULES, [rule for rule in rules if rule.introduction], room)
-            conversation.rounds_of_rules = seen.rounds_of_rules - 1 if left else 0
+            all_fit = message.lines(_RULES, [rule for rule in rules if rule.introduction], room)
+            is_last = all_fit and len(rules) < _MOST_TEXTS
+            conversation.rounds_of_rules = 0 if is_last else seen.rounds_of_rules - 1
         message.lines(offer.lines_heading, offer.lines, offer.lines_budget)
         for chance in offer.chances:
             conversation.note(*chance)
@@ -162,13 +163,23 @@ def _told(
     return message.text
 
 
-def _rules_left_out(snapshot: Snapshot, seen: Conversation) -> list[Shown]:
-    """Those for the whole project that prime has not shown, or not with an introduction."""
-    rules = index.read(snapshot, lambda db: index.rules(db, len(seen.lines) + 300, everywhere=True))
-    due = (
-        r for r in rules if checksum(r.key) not in (seen.lines if r.introduction else seen.texts)
-    )
-    return shown(snapshot, [*map(Match, due)][:_MOST_TEXTS], snapshot.repo)
+def _rules_left_out(snapshot: Snapshot, event: Event, seen: Conversation) -> list[Shown]:
+    """Those for the whole project that prime has not shown, or not with an introduction.
+
+    It gives more than the event has room for, by which the caller knows that some are left.
+    """
+    most = len(seen.lines) + len(seen.texts) + _MOST_TEXTS
+    room, due = _cap(event), []
+    for rule in index.read(snapshot, lambda db: index.rules(db, most, everywhere=True)):
+        if checksum(rule.key) not in (seen.lines if rule.introduction else seen.texts):
+            due.append(Match(rule))
+            if (room := room - len(rule.key) - len(rule.introduction or "")) < 0:
+                break
+    return shown(snapshot, due[:_MOST_TEXTS], snapshot.repo)
+
+
+def _cap(event: Event) -> int:
+    return CAPS.get(event.host, UNCAPPED)
 
 
 def _untold(seen: Conversation, found: Sequence[Match]) -> list[Match]:

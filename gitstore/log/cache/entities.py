@@ -26,6 +26,13 @@ def stored_entity(db: Db, module: str, key: str) -> Entity | None:
     return cached_entity(*row) if row else None
 
 
+def stored_text(db: Db, module: str, key: str, register: str) -> str | None:
+    """The register's value if that is a text. Quicker than decoding the whole entity."""
+    query = "SELECT json_extract(CAST(data AS TEXT), ?) FROM entities WHERE module = ? AND key = ?"
+    row = db.execute(query, (f"$.registers.{register}.writes[0].value", module, key)).fetchone()
+    return row[0] if row and isinstance(row[0], str) else None
+
+
 Row = tuple[str, str, str | None, int, str, bytearray | None]
 """For bool and bytes, sqlite3 would first look for an adapter, which takes a fifth of the time."""
 

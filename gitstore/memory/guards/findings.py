@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitstore.git.places import place_of
 from gitstore.git.repository import Repository
-from gitstore.log import stored_entity
+from gitstore.log import stored_text
 from gitstore.memory import COMMAND, EDIT, MODULE, TEXT
 from gitstore.memory.document import NAME
 from gitstore.memory.snapshot import Snapshot
@@ -75,9 +75,8 @@ def _is_advised(snapshot: Snapshot, guard: Guard, run: Run) -> bool:
     """A rule against bare `pytest` that says to use `uv run` does not stop `uv run pytest`."""
     if not run.runners:
         return False
-    entity = snapshot.query(lambda db: stored_entity(db, MODULE, guard.key))
-    said = f"{guard.introduction} {entity and entity.value('body')}"
-    return any(runner in said for runner in run.runners)
+    body = snapshot.query(lambda db: stored_text(db, MODULE, guard.key, "body"))
+    return any(runner in f"{guard.introduction} {body}" for runner in run.runners)
 
 
 def _fits(globs: Iterable[str], path: str) -> bool:

@@ -7,7 +7,7 @@ from gitstore.base.budget import Budget
 from gitstore.base.text import abridged
 from gitstore.base.visible import visible, visible_line
 from gitstore.git.repository import Repository
-from gitstore.log import Db, stored_entity
+from gitstore.log import Db, stored_text
 from gitstore.memory import MODULE
 from gitstore.memory.checkout.gone import gone
 from gitstore.memory.checkout.renamed import known_names, present_names
@@ -85,8 +85,7 @@ def shown(
         rows = []
         for match in found:
             paths = index.paths_of(db, match.entry.key)
-            entity = stored_entity(db, MODULE, match.entry.key)
-            if entity and isinstance(body := entity.value("body"), str):
+            if body := stored_text(db, MODULE, match.entry.key, "body"):
                 each = Shown(match, body, is_tied=any(kind == "about" for kind, _ in paths))
                 rows.append((each, [path for kind, path in paths if kind == "named"]))
         return rows

@@ -107,14 +107,15 @@ def _by_words(db: Db, work: Work, most: int, unasked: bool) -> list[Match]:
     terms = scoring.weigh(db, work.terms, work.text)
     if not terms.telling and (unasked or not terms.ordinary):
         return []
-    scored = scoring.ranked(db, scoring.any_of(terms.telling + terms.ordinary), most)
+    distinct = None
     if unasked:
         enough = terms.unique * (_ENOUGH if telling > 1 else _ENOUGH_ALONE)
         is_thin = telling == 1 or terms.size <= _FEW
         alone = scoring.ranked(db, scoring.any_of(terms.telling), most if is_thin else 1)
         if terms.size > _FEW and alone[0][1] < enough:
             return []
-        if is_thin:
-            distinct = {entry.key for entry, _ in alone}
-            scored = [each for each in scored if each[0].key in distinct]
+        distinct = {entry.key for entry, _ in alone} if is_thin else None
+    scored = scoring.ranked(db, scoring.any_of(terms.telling + terms.ordinary), most)
+    if distinct is not None:
+        scored = [each for each in scored if each[0].key in distinct]
     return [Match(entry, score / scored[0][1], "matches the task") for entry, score in scored]
