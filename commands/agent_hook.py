@@ -1,13 +1,13 @@
 """nxs-hook HOST EVENT [--pull]: what an agent host runs, with the event's JSON on stdin.
 
-It runs around every tool call, so it imports no click. It exits 0 whatever happens: a failure of
-ours must stop neither a prompt nor a tool.
+It runs around every tool call, so it imports no click, and it and the log have `_thread` for
+`threading`. It exits 0 whatever happens: a failure of ours must stop neither a prompt nor a tool.
 """
 
+import _thread
 import json
 import os
 import sys
-import threading
 from contextlib import closing
 
 from gitstore.base.errors import NxsError
@@ -87,10 +87,12 @@ def _input() -> bytes:
                 size += len(chunk)
         except OSError as error:
             _complain(f"nxs-hook: cannot read the event: {error.strerror}")
+        reading.release()
 
-    reader = threading.Thread(target=read, daemon=True)
-    reader.start()
-    reader.join(_INPUT_SECONDS)
+    reading = _thread.allocate_lock()
+    reading.acquire()
+    _thread.start_new_thread(read, ())
+    reading.acquire(timeout=_INPUT_SECONDS)
     return b"".join(chunks)
 
 

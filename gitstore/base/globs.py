@@ -48,7 +48,7 @@ def alternatives(pattern: str, *, keep_lone: bool = False) -> Iterator[str]:
     pending = [pattern]
     while pending:
         pattern = pending.pop()
-        if choice := re.search(braces, pattern):
+        if "{" in pattern and (choice := re.search(braces, pattern)):
             before, after = pattern[: choice.start()], pattern[choice.end() :]
             pending += [before + option + after for option in reversed(choice[1].split(","))]
         else:
@@ -71,12 +71,15 @@ def matches(pattern: str, path: str) -> bool:
         if step == "**":
             reached = set(range(min(reached), len(names) + 1))
         else:
-            # Equality comes first, since `[id]` is also a folder's name in some frameworks.
-            reached = {
-                at + 1
-                for at in reached
-                if at < len(names) and (names[at] == step or fnmatchcase(names[at], step))
-            }
+            reached = {at + 1 for at in reached if at < len(names) and _fits(step, names[at])}
         if not reached:
             return False
     return True
+
+
+def _fits(step: str, name: str) -> bool:
+    """Equality comes first, since `[id]` is also a folder's name in some frameworks."""
+    if step in (name, "*"):
+        return True
+    # Each pattern that reaches fnmatch costs a regular expression.
+    return any(sign in step for sign in "*?[") and fnmatchcase(name, step)

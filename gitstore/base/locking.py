@@ -3,10 +3,10 @@
 The `filelock` package has such a lock, but importing it costs a sixth of a whole write.
 """
 
+import _thread
 import contextlib
 import os
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from typing import Self
@@ -63,14 +63,14 @@ class FileLock:
         self.path = os.fspath(path)
         self.timeout = timeout
         self._warn = warn
-        self._threads = threading.RLock()
+        self._threads = _thread.RLock()
         self._depth = 0
         self._descriptor = -1
 
     def acquire(self, timeout: float | None = None) -> None:
         """Raises LockBusy when the time is up."""
         start, timeout = time.monotonic(), self.timeout if timeout is None else timeout
-        if not self._threads.acquire(timeout=min(timeout, threading.TIMEOUT_MAX)):
+        if not self._threads.acquire(timeout=min(timeout, _thread.TIMEOUT_MAX)):
             raise LockBusy(self.path, "another thread", timeout)
         try:
             if self._depth == 0:

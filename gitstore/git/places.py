@@ -1,7 +1,6 @@
 """Where a path lies in the project: in which of its work trees, and under which name."""
 
 import os
-import unicodedata
 from typing import NamedTuple
 
 from .repository import Repository, walk_up
@@ -25,7 +24,7 @@ def place_of(repo: Repository, absolute: str) -> Place | None:
     inner = full.removeprefix(os.path.join(tree.root, ""))
     if inner == full:
         return None
-    composed = inner if inner.isascii() else unicodedata.normalize("NFC", inner)
+    composed = _composed(inner)
     # Git has the composed form wherever the file system takes both for one name.
     is_same = os.path.lexists(os.path.join(tree.root, composed)) or not os.path.lexists(full)
     return Place(tree, (composed if is_same else inner).replace(os.sep, "/"))
@@ -41,11 +40,15 @@ def _respelled(root: str, path: str) -> str:
     """On macOS, a host may spell the root in another case or Unicode form than git does."""
     *names, rest = [*path.split(os.sep, root.count(os.sep) + 1), ""][: root.count(os.sep) + 2]
     start = os.sep.join(names)
-    if start == root or _folded(start) != _folded(root):
+    if start == root or _composed(start).casefold() != _composed(root).casefold():
         return path
     is_other = os.path.exists(start) and not os.path.samefile(start, root)
     return path if is_other else os.path.join(root, rest).removesuffix(os.sep)
 
 
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
+def _composed(path: str) -> str:
+    if path.isascii():
+        return path
+    import unicodedata
+
+    return unicodedata.normalize("NFC", path)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _thread
 import contextlib
-import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, TypeVar
@@ -83,7 +83,7 @@ class Store:
         self.lock_timeout = 300.0
         self.patience = Patience(patience)
         self.cache = Cache(disposable(repo), self.patience)
-        self._threads = threading.RLock()
+        self._threads = _thread.RLock()
         self.facts = Facts(self.cache, self._threads)
         self._actor = actor
         self._lock = FileLock(disposable(repo, "lock"), warn=warn)
@@ -168,7 +168,7 @@ class Store:
         waiting = self.patience.waiting() if briefly else contextlib.nullcontext(self.lock_timeout)
         with waiting as seconds:
             self._lock.acquire(seconds)
-        outer, self._holder = self._holder, threading.get_ident()
+        outer, self._holder = self._holder, _thread.get_ident()
         try:
             with self._threads:
                 yield
@@ -179,7 +179,7 @@ class Store:
     @property
     def is_locked(self) -> bool:
         """Whether the calling thread has the lock."""
-        return self._holder == threading.get_ident()
+        return self._holder == _thread.get_ident()
 
     @contextlib.contextmanager
     def afterwards(self, what: str, remedy: str) -> Iterator[None]:

@@ -72,10 +72,9 @@ class _Reader:
         self._commands: list[Command] = []
 
     def read(self) -> list[Command]:
-        plain, in_quotes = re.compile(_PLAIN), re.compile(_IN_QUOTES)
         while self._at < len(self._line):
             level = self._levels[-1]
-            run = (in_quotes if level.in_quotes else plain).match(self._line, self._at)
+            run = re.compile(_IN_QUOTES if level.in_quotes else _PLAIN).match(self._line, self._at)
             if run and run[0].startswith("#") and not level.pieces:
                 self._at = self._end_of("\n", self._at)
             elif run:

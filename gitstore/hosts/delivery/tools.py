@@ -9,7 +9,6 @@ from itertools import islice
 
 from gitstore.git.places import Place, place_of
 from gitstore.log import Db
-from gitstore.memory.checkout.renamed import known_names
 from gitstore.memory.retrieval import index, paths
 from gitstore.memory.snapshot import Snapshot
 
@@ -52,5 +51,9 @@ def _are_linked(snapshot: Snapshot, files: list[Place]) -> bool:
 
     if (tied := index.read(snapshot, query)) is None:
         return True
+    if not tied:
+        return False
+    from gitstore.memory.checkout.renamed import known_names
+
     moved = known_names(snapshot.log, files[0].repo, tied).values()
     return any(f"{name}/".startswith(f"{now}/") for now in moved for name in names)

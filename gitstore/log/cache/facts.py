@@ -1,13 +1,13 @@
 """What the cache remembers beside the entities. Each fact holds as long as the log only grows."""
 
-import threading
+import _thread
 from typing import NamedTuple
 
 from .database import Cache, Db
 
 
 class Facts:
-    def __init__(self, cache: Cache, threads: "threading.RLock") -> None:
+    def __init__(self, cache: Cache, threads: "_thread.RLock") -> None:
         self._cache = cache
         self._threads = threads
 

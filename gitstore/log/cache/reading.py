@@ -1,6 +1,6 @@
 """The one way to read a cache: bring what is behind up to date, and then query."""
 
-import threading
+import _thread
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -55,7 +55,7 @@ class Derived:
     def __init__(self, folder: str, patience: Patience, warn: Warn) -> None:
         self.cache = Cache(folder, patience)
         self._warn = warn
-        self._threads = threading.RLock()
+        self._threads = _thread.RLock()
 
     def read(
         self,
