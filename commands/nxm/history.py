@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gitstore.base.jsonform import json_line
+from gitstore.base.jsonform import text_or_json
 from gitstore.base.text import counted
 from gitstore.base.visible import visible_line
 from gitstore.memory.conflicts import Version
@@ -100,7 +100,7 @@ def _version(role: str, version: Version) -> str:
 def _shown(value: object) -> str:
     if value is None:
         return "(nothing: forgotten or cleared)"
-    return value if isinstance(value, str) else json_line(value)
+    return text_or_json(value)
 
 
 def _indented(text: str) -> str:

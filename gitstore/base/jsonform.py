@@ -25,6 +25,11 @@ def json_form(result: Any) -> Any:
     return result
 
 
+def text_or_json(value: object) -> str:
+    """A register's value for people to read."""
+    return value if isinstance(value, str) else json_line(value)
+
+
 def json_line(result: object) -> str:
     """One compact line, without its newline."""
     line = json.dumps(json_form(result), ensure_ascii=False, separators=(",", ":"))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any, Literal
 
@@ -111,6 +111,11 @@ def normal(text: str, what: str) -> str:
 def comparable(name: str) -> str:
     """The form in which people's names are compared."""
     return normal(name.casefold().replace("\0", ""), "the name")
+
+
+def one_or_many(given: str | Iterable[str]) -> list[str]:
+    """For an argument that takes a text or several."""
+    return [given] if isinstance(given, str) else [*given]
 
 
 def first_line(text: str) -> str:

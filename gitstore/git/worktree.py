@@ -8,6 +8,8 @@ from .repository import OFFLINE, Repository
 from .run import Finished, run_git
 from .trees import FILE, Entry, Trees
 
+ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
+"""Our files are written with LF everywhere, which `core.safecrlf` would refuse to stage."""
 _FEW = 8
 # Some 10,000 files.
 _LARGE_INDEX = 1024 * 1024

@@ -4,6 +4,7 @@ import os
 
 from gitstore.git.remotes import is_on_default_branch
 from gitstore.git.repository import Repository
+from gitstore.git.worktree import ANY_LINE_ENDS
 from gitstore.log import Log
 from gitstore.memory.changes import FOLDER
 from gitstore.memory.changes.carried import record_committed
@@ -12,9 +13,6 @@ from gitstore.memory.review.branch import approval, settle_changes, trunk_of
 from gitstore.memory.review.document import ReviewedDocument
 
 from . import fastpath, riding
-
-# The document is written with LF everywhere, which `core.safecrlf` would refuse to stage.
-_ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
 
 
 def pre_commit(log: Log, document: ReviewedDocument, check: bool) -> str | None:
@@ -80,7 +78,7 @@ def _restage(repo: Repository) -> None:
     if committed and staged != committed and repo.git(*changed).out:
         on_disk = repo.git("hash-object", "--", NAME, check=False).text
         if on_disk == committed:
-            repo.git(*_ANY_LINE_ENDS, "update-index", "--add", "--", NAME)
+            repo.git(*ANY_LINE_ENDS, "update-index", "--add", "--", NAME)
 
 
 def _is_partial() -> bool:
@@ -92,9 +90,9 @@ def _stage(log: Log, document: ReviewedDocument) -> None:
     staged = log.repo.git("diff", "--cached", "--name-only", "-z").text.split("\0")[:-1]
     if NAME in staged and document.check(staged=True).status == "edited":
         document.keep_copy(log.repo.git("cat-file", "blob", f":0:{NAME}").out, "was edited by hand")
-    log.repo.git(*_ANY_LINE_ENDS, "add", "--", NAME)
+    log.repo.git(*ANY_LINE_ENDS, "add", "--", NAME)
     if log.repo.git("ls-files", "-mo", "--exclude-standard", "--", FIRST_KEYS).out:
-        log.repo.git(*_ANY_LINE_ENDS, "add", "--", FIRST_KEYS)
+        log.repo.git(*ANY_LINE_ENDS, "add", "--", FIRST_KEYS)
     # Git decides that there is nothing to commit from the index as it was before the hook.
     if not staged and log.repo.git("diff", "--cached", "--quiet", check=False).code:
         log.warn(f"{NAME} is now staged; if git says that nothing is, commit again")

@@ -193,7 +193,7 @@ def _objection(
         return None  # Adopting its texts is what importing it is for.
     if "body" not in stored:
         return "its key was forgotten here"
-    author, time = last.credit or (last.author, last.time)
+    author, time = last.credited
     if reading.kind == "export" and candidate.credit and candidate.credit[1] != time:
         return None if candidate.credit[1] > time else f"the store has a newer text, by {author}"
     # An earlier import from the same place may be followed up. The origin tells one tool's rule

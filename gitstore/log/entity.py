@@ -50,6 +50,9 @@ class Entity(NamedTuple):
         write = self.winner(name)
         return write.value if write else None
 
+    def winners(self) -> dict[str, Write]:
+        return {name: r.writes[0] for name, r in self.registers.items() if r.writes}
+
     def values(self) -> dict[str, Any]:
         """Each register's winning value."""
         return {name: r.writes[0].value for name, r in self.registers.items() if r.writes}

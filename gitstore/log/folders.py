@@ -1,6 +1,7 @@
-"""The two folders that nxs has in a clone's git dir. All paths into them come from here.
+"""The folders for nxs's data in a clone's git dir. All paths into them come from here.
 
-`nxs` is disposable: whatever it holds can be made again. `nxs-kept` has what cannot.
+`nxs` is disposable: whatever it holds can be made again. `nxs-kept` has what cannot, and
+`nxs-overwritten` copies of the user's own edits.
 """
 
 import contextlib
@@ -10,7 +11,7 @@ from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.base.permissions import make_shared_folder
 from gitstore.git.repository import Repository
 
-DISPOSABLE, KEPT = "nxs", "nxs-kept"
+DISPOSABLE, KEPT, OVERWRITTEN = "nxs", "nxs-kept", "nxs-overwritten"
 
 # Where commit 162605d has kept these, they lay in the disposable folder.
 _LISTS = ("own-commits", "replaced-commits", "untold", "project")
@@ -23,6 +24,10 @@ def disposable(repo: Repository, *names: str) -> str:
 
 def kept(repo: Repository, *names: str) -> str:
     return os.path.join(repo.common_dir, KEPT, *names)
+
+
+def overwritten(repo: Repository, *names: str) -> str:
+    return os.path.join(repo.common_dir, OVERWRITTEN, *names)
 
 
 def strays(repo: Repository) -> list[str]:

@@ -44,6 +44,15 @@ class Op(NamedTuple):
     def stamp(self) -> Stamp:
         return self.clock, self.id
 
+    @property
+    def credited(self) -> tuple[str, str]:
+        """The author and time of its values."""
+        return self.credit or (self.author, self.time)
+
+    def newest_seen(self, register: str) -> Stamp:
+        """The write that won in a register when this one was made."""
+        return max(self.seen.get(register, {}).values(), default=(0, ""))
+
     def may_have_held(self, register: str, text: str | None) -> bool:
         """Whether a text in some file may be the one that was erased from this op."""
         return bool(text and self.erased and self.erased.get(register) == size_of(text))
@@ -51,7 +60,7 @@ class Op(NamedTuple):
     def as_entity(self) -> Entity:
         """The small state that, joined in, applies this op."""
         stamp = self.stamp
-        author, time = self.credit or (self.author, self.time)
+        author, time = self.credited
         registers = {
             name: Register(
                 (Write(stamp, self.replica, author, time, value),),

@@ -34,6 +34,11 @@ def tracking_ref(label: str, ref: str) -> str:
     return TRACKING + label + _ENDINGS[ref]
 
 
+def fetched_log(repo: Repository, label: str) -> str | None:
+    """Where a remote had its log, in whichever form, when it was last fetched."""
+    return repo.ref(tracking_ref(label, BRANCH)) or repo.ref(tracking_ref(label, LOG))
+
+
 def all_fetched(repo: Repository) -> list[Fetched]:
     """Logs before notes. A glob also fetches refs that only resemble ours, such as a backup."""
     found = []

@@ -18,7 +18,7 @@ from gitstore.log.transaction import Transaction
 
 from . import MODULE, registers, writes
 from .history import ops_of
-from .record import Memory, memory_of, new_key
+from .record import Memory, memory_of, present_key
 from .suspects import held_back
 from .ties import handed_on
 
@@ -76,7 +76,7 @@ def apply(
 
     A part that has changed meanwhile is written as unseen, so that both versions stand.
     """
-    key = _present_key(tx, memory.key)
+    key = present_key(memory.key, lambda each: tx.get(MODULE, each))
     now = memory_of(tx.get(MODULE, key))
     moved = [a != b for a, b in zip(edit.shown, _digests(now), strict=True)]
     line = edit.introduction or (now or memory).introduction
@@ -94,13 +94,6 @@ def apply(
     if (written := tx.get(MODULE, key)) and written.contested():
         log.warn(f"'{key}' has changed meanwhile; `nxm conflicts` shows both versions")
     return key, refusal
-
-
-def _present_key(tx: Transaction, key: str) -> str:
-    trail = [key]
-    while (entity := tx.get(MODULE, trail[-1])) and (new := new_key(entity)) and new not in trail:
-        trail.append(new)
-    return trail[-1]
 
 
 def _erased_since(key: str, shown: Entity | None, past: Sequence[Op]) -> list[Op]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from gitstore.base.budget import check_page
 from gitstore.base.errors import NxsError
-from gitstore.base.text import abridged, normal
+from gitstore.base.text import abridged, normal, one_or_many
 from gitstore.git.dates import seconds_at
 from gitstore.git.repository import Repository
 from gitstore.log import Log
@@ -52,7 +52,7 @@ class Choice(NamedTuple):
         author: str | None,
         agent: bool,
     ) -> "Choice":
-        given = [ops] if isinstance(ops, str) else [*ops]
+        given = one_or_many(ops)
         if not given and since is None and author is None and not agent:
             raise NxsError(
                 "validation",

@@ -80,8 +80,7 @@ def described(log: Log, ops: Sequence[Op]) -> list[Change]:
         if "body" not in op.set or op.verb == "rename" or "body" in (op.erased or ()):
             return ""
         # The text that this writer saw, which is not always the one before it in the list.
-        seen = max(op.seen.get("body", {}).values(), default=(0, ""))
-        return _diff(texts.get((op.key, seen)), op.set["body"])
+        return _diff(texts.get((op.key, op.newest_seen("body"))), op.set["body"])
 
     return [
         Change(
@@ -177,7 +176,7 @@ def ops_of(log: Log, key: str) -> list[Op]:
 
 def _withheld_beside(log: Log, rename: Op, past: Sequence[Op]) -> list[Op]:
     """This clone's withdrawn texts that a teammate's rename has not seen, and so has not copied."""
-    seen = max(rename.seen.get("body", {}).values(), default=(0, ""))
+    seen = rename.newest_seen("body")
     reuses = (op.stamp for op in past if rename.stamp in op.seen.get("body", {}).values())
     end, held = min(reuses, default=(MAX_CLOCK, "")), Withheld.withdrawn(log.repo).ops()
     return [

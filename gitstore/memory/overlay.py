@@ -51,6 +51,5 @@ def _records(db: Db) -> dict[str, bytes]:
     records = {}
     for key in stored_keys(db, MODULE):
         if (entity := stored_entity(db, MODULE, key)) and memory_of(entity):
-            winners = {name: r.writes[0] for name, r in entity.registers.items() if r.writes}
-            records[key] = encode(single(key, entity.born, winners))
+            records[key] = encode(single(key, entity.born, entity.winners()))
     return records

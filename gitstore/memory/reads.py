@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gitstore.base.budget import check_page
 from gitstore.base.errors import NxsError
-from gitstore.base.text import normal
+from gitstore.base.text import normal, one_or_many
 from gitstore.log import Db, Log
 
 from . import GUARDS, ON_ERROR, STRICT, registers, view
@@ -169,7 +169,7 @@ class Reads:
         """The guards that would stop shell lines, the writing of files, or lines that are added."""
         from .guards.check import check
 
-        lines = [command] if isinstance(command, str) else [*command]
+        lines = one_or_many(command)
         return check(
             self._take(Scope.AGENT), self._checkout.cwd, lines, as_list(edit), staged, base
         )
@@ -283,7 +283,7 @@ def lookup(key: str) -> str:
 
 
 def each_once(keys: Iterable[str]) -> list[str]:
-    return [*dict.fromkeys(map(lookup, [keys] if isinstance(keys, str) else keys))]
+    return [*dict.fromkeys(map(lookup, one_or_many(keys)))]
 
 
 def recall_from(snapshot: Snapshot, key: str) -> Memory:

@@ -1,6 +1,6 @@
 """A memory as readers see it, where it is read, and in which order. All pure."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -139,6 +139,14 @@ def renamed(values: Mapping[str, Any], direction: str) -> str | None:
 def new_key(entity: Entity) -> str | None:
     """Where the memory has gone, if its tombstone is that of a rename."""
     return renamed(entity.values(), "to") if _came_with_tombstone(entity, RENAMED) else None
+
+
+def present_key(key: str, entity_of: Callable[[str], Entity | None]) -> str:
+    """Where all the renames of a key have led."""
+    trail = [key]
+    while (entity := entity_of(trail[-1])) and (new := new_key(entity)) and new not in trail:
+        trail.append(new)
+    return trail[-1]
 
 
 def superseded_by(values: Mapping[str, Any]) -> str | None:

@@ -12,7 +12,7 @@ from . import GUARDS, MODULE, RULES, view
 from .lines import PERSONAL
 from .reads import recall_from
 from .record import memory_of, sound_values
-from .registers import DEFAULTS, REGISTERS
+from .registers import DEFAULTS, REGISTERS, or_default
 from .snapshot import Snapshot
 
 _SHOWN = 2000
@@ -51,7 +51,7 @@ def _changes_a_rule(op: Op, entity: Entity | None) -> bool:
     if entity is None or not is_rule(entity):
         return False
     values = DEFAULTS | sound_values(entity)[0]
-    written = {name: DEFAULTS.get(name) if new is None else new for name, new in op.set.items()}
+    written = {name: or_default(name, new) for name, new in op.set.items()}
     said = (name for name in written if name in REGISTERS and name != "ordinal")
     return any(not same(written[name], values.get(name)) for name in said)
 

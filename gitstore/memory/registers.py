@@ -18,6 +18,7 @@ from gitstore.base.text import (
     check_text,
     checked_registers,
     normal,
+    one_or_many,
 )
 
 from . import COMMAND, EDIT, ON_ERROR, STRICT, TEXT, WORK
@@ -69,9 +70,7 @@ def check_scope(scope: str) -> str:
 
 def check_refs(refs: str | Iterable[str]) -> list[str]:
     """The canonical set, so that two writers who name the same items agree."""
-    given = [refs] if isinstance(refs, str) else refs
-    if isinstance(given, dict) or not isinstance(given, Iterable):
-        raise NxsError("validation", "refs is not a list", remedy="give a list of item ids")
+    given = _one_or_many(refs, "refs is not a list", "item ids")
     parts = (part for ref in given for part in (ref.split(",") if isinstance(ref, str) else [ref]))
     trimmed = (part.strip() if isinstance(part, str) else part for part in parts)
     names = sorted({check_name(part, "the reference") for part in trimmed if part != ""})
@@ -104,9 +103,7 @@ def check_applies(globs: str | Iterable[str]) -> list[str]:
     """The canonical set of patterns for paths from the work tree's root."""
     from gitstore.base.globs import alternatives, split_list
 
-    given = [globs] if isinstance(globs, str) else globs
-    if isinstance(given, dict) or not isinstance(given, Iterable):
-        raise NxsError("validation", "applies is not a list", remedy="give a list of patterns")
+    given = _one_or_many(globs, "applies is not a list", "patterns")
     texts = (normal(text, "the pattern") for text in given)
     patterns = sorted({_glob(part) for text in texts for part in split_list(text) if part.strip()})
     choices = (choice for pattern in patterns for choice in alternatives(pattern))
@@ -154,11 +151,15 @@ def check_strict(strict: bool) -> bool:
     return strict
 
 
+def _one_or_many(given: str | Iterable[str], problem: str, wanted: str) -> list[str]:
+    if isinstance(given, dict) or not isinstance(given, Iterable):
+        raise NxsError("validation", problem, remedy=f"give a list of {wanted}")
+    return one_or_many(given)
+
+
 def _lines(given: str | Iterable[str], what: str) -> list[str]:
     """A canonical set of single lines, each as it is given. An empty text stands for none."""
-    texts = [given] if isinstance(given, str) else given
-    if isinstance(texts, dict) or not isinstance(texts, Iterable):
-        raise NxsError("validation", f"{what} is not in a list", remedy="give a list of texts")
+    texts = _one_or_many(given, f"{what} is not in a list", "texts")
     lines = sorted({normal(text, what).strip("\r\n") for text in texts if text != ""})
     if len(lines) > MOST_GUARDS:
         cause = f"{what} is given {len(lines)} times and the limit is {MOST_GUARDS}"
@@ -290,3 +291,8 @@ FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
 FILING = [name for name in REGISTERS if name not in TEXTS]
 """The registers that say where a memory belongs, as opposed to what it says."""
 checked = partial(checked_registers, CHECKS)
+
+
+def or_default(name: str, value: Any) -> Any:
+    """What a register reads as that holds `value`."""
+    return DEFAULTS.get(name) if value is None else value

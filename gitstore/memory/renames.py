@@ -112,7 +112,7 @@ def _following(log: Log, old: Entity) -> Iterator[Op]:
             key=key,
             set={name: write.value for name, write in writes.items()},
             seen=seen,
-            credit=op.credit or (op.author, op.time),
+            credit=op.credited,
             erased={n: size for n, size in (op.erased or {}).items() if n in writes} or None,
         )
     if missed and not is_reused:

@@ -12,7 +12,7 @@ from gitstore.log.transaction import Transaction
 from . import MODULE, writes
 from .feed import handle_of
 from .record import renamed
-from .registers import DEFAULTS, TEXTS
+from .registers import TEXTS, or_default
 
 # These write a value again without anyone having chosen it anew.
 _CARRYING = ("undo", "rename")
@@ -122,8 +122,7 @@ def _plan(ops: Sequence[Op], chosen: Collection[Stamp]) -> _Plan:
 
 
 def _value(name: str, op: Op | None) -> object:
-    value = op.set[name] if op else None
-    return DEFAULTS.get(name) if value is None else value
+    return or_default(name, op.set[name] if op else None)
 
 
 def _alike(name: str, one: Op | None, other: Op | None) -> bool:
@@ -170,7 +169,7 @@ def _write(log: Log, tx: Transaction, plans: Mapping[str, Mapping[str, Op | None
         ops = {name: true[op.stamp] if op else None for name, op in sources.items()}
         values = {name: op.set.get(name) if op else None for name, op in ops.items()}
         text = ops["body"] if values.get("body") is not None else None
-        tx.put(MODULE, key, "undo", values, text and (text.credit or (text.author, text.time)))
+        tx.put(MODULE, key, "undo", values, text.credited if text else None)
         if placement := ops.get("ordinal"):
             turns[key] = placement.clock
     writes.keep_turns(tx, "undo", turns, {*plans, *writes.placed_beside(log, tx, turns)})

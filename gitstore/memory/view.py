@@ -15,8 +15,8 @@ from .record import (
     items_of,
     memory_of,
     missing,
-    new_key,
     position,
+    present_key,
     priority,
     sound_values,
 )
@@ -144,14 +144,10 @@ def leaders(db: Db) -> dict[int, str]:
 
 def miss(db: Db, key: str) -> NxsError:
     """The refusal for a key that has no memory. It follows renames to the present key."""
-    trail = [key]
-    while (gone := stored_entity(db, MODULE, trail[-1])) and (new := new_key(gone)):
-        if new in trail:
-            break
-        trail.append(new)
-    if len(trail) == 1:
+    now = present_key(key, lambda each: stored_entity(db, MODULE, each))
+    if now == key:
         return missing(key, _hint_for(db, key))
-    return NxsError("not_found", f"'{key}' has been renamed", remedy=f"it is '{trail[-1]}' now")
+    return NxsError("not_found", f"'{key}' has been renamed", remedy=f"it is '{now}' now")
 
 
 def placed(db: Db) -> list[tuple[str, int]]:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Self
 from gitstore import config
 from gitstore.base.errors import NxsError, Warn
 from gitstore.base.files import StrPath
+from gitstore.base.text import one_or_many
 from gitstore.git.repository import Repository
 from gitstore.log import Log
 from gitstore.memory.personal.stores import Stores
@@ -165,7 +166,7 @@ class Workspace:
         """
         from .erase.steps import Logs, Request, erase, is_only_personal
 
-        ops, ids = ([given] if isinstance(given, str) else [*given] for given in (ops, ids))
+        ops, ids = one_or_many(ops), one_or_many(ids)
         request = Request(key, ops, ids, everywhere, dry_run, force, timeout, progress)
         if key is not None and not personal and self.log.tip():
             personal = is_only_personal(self.snapshots.take(Scope.AGENT), key)

@@ -18,7 +18,7 @@ from gitstore.githooks.installer import Hooks
 from gitstore.log import Log, in_brief, problems
 from gitstore.log.erase import outstanding
 from gitstore.log.erase.api import find
-from gitstore.log.folders import DISPOSABLE, KEPT
+from gitstore.log.folders import DISPOSABLE, KEPT, OVERWRITTEN
 from gitstore.log.recovery import Finding, check_log, repair_log
 from gitstore.memory import MODULE, registers, writes
 from gitstore.memory.changes.reading import read
@@ -172,7 +172,7 @@ def _closed_paths(repo: Repository) -> Iterator[str]:
     """Where nxs writes, each folder before what it holds."""
     for folder, folders, files in os.walk(repo.common_dir):
         if folder == repo.common_dir:
-            ours = ("objects", "refs", "logs", DISPOSABLE, KEPT, "nxs-hooks", "nxs-overwritten")
+            ours = ("objects", "refs", "logs", DISPOSABLE, KEPT, OVERWRITTEN, "nxs-hooks")
             folders[:], files = [name for name in folders if name in ours], []
         for path in (os.path.join(folder, name) for name in (*folders, *files)):
             with contextlib.suppress(FileNotFoundError, PermissionError):  # Git is at work.

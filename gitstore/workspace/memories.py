@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from gitstore import config
 from gitstore.base.errors import NxsError
+from gitstore.base.text import one_or_many
 from gitstore.memory import registers
 from gitstore.memory.personal.stores import only_own
 from gitstore.memory.reads import Checkout, Reads, each_once, lookup
@@ -136,7 +137,7 @@ class Memories(Reads):
 
     def reorder(self, keys: Sequence[str]) -> builtins.list[Memory]:
         """Give the keys the positions 1, 2, … within their categories."""
-        keys = [lookup(key) for key in ([keys] if isinstance(keys, str) else keys)]
+        keys = [lookup(key) for key in one_or_many(keys)]
         return self._for(keys).reorder(keys)
 
     def forget(self, key: str, *more: str, force: bool = False) -> None:

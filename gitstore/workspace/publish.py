@@ -14,6 +14,7 @@ from gitstore.git.transfer import Progress
 from gitstore.log import Entity, Log, in_brief, stored_keys
 from gitstore.log.sync.api import sync
 from gitstore.log.sync.remote import Remote
+from gitstore.log.sync.trunk import FETCH_BRANCH
 from gitstore.memory import MODULE, view
 from gitstore.memory.changes import FOLDER, carried
 from gitstore.memory.document import FIRST_KEYS, INDEX_SCRIPT, NAME
@@ -106,8 +107,7 @@ def _fetch(remote: Remote) -> tuple[str, str, str | None]:
         )
     branches = [base, BRANCH] if f"\t{_REF}" in listed else [base]
     refspecs = (f"+refs/heads/{branch}:{tracking}/{branch}" for branch in branches)
-    flags = ("--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
-    _asked(remote, "fetch from", "fetch", *flags, "--refmap=", "--", remote.target, *refspecs)
+    _asked(remote, "fetch from", *FETCH_BRANCH, "--", remote.target, *refspecs)
     base_commit, *earlier = (repo.git("rev-parse", f"{tracking}/{name}").text for name in branches)
     return base, base_commit, next(iter(earlier), None)
 
@@ -158,7 +158,7 @@ def _first_keys(log: Log, trunk: Trunk) -> bytes | None:
 
 
 def _ops_of(entity: Entity) -> Iterator[str]:
-    return (register.writes[0].stamp[1] for register in entity.registers.values())
+    return (write.stamp[1] for write in entity.winners().values())
 
 
 def _differs(old: Entity | None, new: Entity, *, whole: bool) -> bool:

@@ -8,7 +8,12 @@ from gitstore.base.errors import NxsError
 from gitstore.git.commits import commits_between, is_cut
 from gitstore.log import sent
 from gitstore.log.cache.entities import stored_entity
-from gitstore.log.commit import CUT, generation_of, ops_in, read_commit_state, records_in
+from gitstore.log.commit import (
+    CUT,
+    generation_at,
+    ops_in,
+    records_in,
+)
 from gitstore.log.notes import Notes
 from gitstore.log.ops import ERASURE, Op, Target, ops_behind
 from gitstore.log.store import Store
@@ -69,8 +74,7 @@ def find(
 def recorded(log: Store) -> Erasures:
     """What has been erased everywhere."""
     trees = log.trees()
-    generation = generation_of(trees, read_commit_state(trees, log.tip()).state)
-    return Erasures.recorded(records_in(trees, generation))
+    return Erasures.recorded(records_in(trees, generation_at(trees, log.tip())))
 
 
 def erase_here(log: Store, erasures: Erasures, copies: Copies) -> list[str]:

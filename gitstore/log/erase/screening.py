@@ -91,9 +91,7 @@ def _fall_back(trees: Trees, tip: str, emptied: Sequence[Op], by: Identity) -> s
         has_text = any(kept.get(name) for name in FREE_TEXT if name not in SUMMARIES)
         if has_text and (first := next(iter(sources.values()), None)):
             values = {name: source.set[name] for name, source in sources.items()}
-            tx.put(
-                copy.module, copy.key, "undo", values, first.credit or (first.author, first.time)
-            )
+            tx.put(copy.module, copy.key, "undo", values, first.credited)
     if not tx.ops:
         return tip
     commit = tx.commit()

@@ -20,7 +20,6 @@ from gitstore.log.commit import (
     NotALog,
     add_log_commit,
     generation_at,
-    generation_of,
     ops_in,
     read_commit_state,
     records_in,
@@ -39,7 +38,7 @@ from gitstore.log.writer import retire_replica
 
 from . import salvage
 from .checks import damaged_refs, is_of_project, is_own, lost_commits, stale_locks
-from .salvage import Entities, Survey, readable
+from .salvage import Entities, Survey
 
 
 def repair_log(log: Store, *, lost_objects: bool) -> Iterator[str]:
@@ -165,8 +164,7 @@ def _rebuild(
 
     stored = salvage.stored_entities(trees, tree, folded)
     entities = dict(folded)
-    in_state = ((name[0], entity) for name, entity in stored.items())
-    for module, entity in in_state:
+    for (module, _), entity in stored.items():
         salvage.add(entities, module, entity)
     for module, entity in itertools.chain(cached, survey.entities_of_broken()):
         salvage.add(entities, module, erasures.entity_without(module, entity))
@@ -230,7 +228,7 @@ def _without_erased(
     outside = itertools.chain(cached, survey.entities_of_broken())
     records = [entity for module, entity in outside if module == ERASURE]
     for head in survey.heads:
-        records += records_in(trees, generation_of(trees, read_commit_state(trees, head).state))
+        records += records_in(trees, generation_at(trees, head))
     marked = []
     for op in itertools.chain(survey.ops(survey.commits), loose):
         records += [op.as_entity()] if op.module == ERASURE else []
@@ -239,7 +237,7 @@ def _without_erased(
         return None
 
     # The log as it stands comes first, so that the others give way to its commits.
-    tip = readable(repo, LOG)
+    tip = salvage.readable(repo, LOG)
     heads = sorted(survey.heads, key=lambda head: head != tip)
     everywhere = without(trees, Erasures.recorded(records), heads)
     # An op that is marked and not recorded was erased before it left, and so it is here too.

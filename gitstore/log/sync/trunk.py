@@ -9,7 +9,10 @@ from gitstore.log.store import Store
 
 from .remote import Remote
 
-_FLAGS = ("--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+FETCH_BRANCH = (
+    *("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"),
+    "--refmap=",
+)
 
 
 def follow(log: Store, remote: Remote) -> None:
@@ -26,16 +29,15 @@ def follow(log: Store, remote: Remote) -> None:
 
 def _track(remote: Remote, branch: str, commit: str) -> None:
     repo, folder = remote.repo, f"refs/remotes/{remote.of}"
-    ref, held = f"{folder}/{branch}", remote.repo.ref(f"{folder}/{branch}")
+    ref = f"{folder}/{branch}"
+    held = repo.ref(ref)
     if held != commit and not (held and _is_fetched_anyway(remote, branch)):
         if has_commit(repo, commit):
             repo.git("update-ref", ref, commit)
         else:
             depth = ["--depth=1"] if repo.cut_commits() and not held else []
             refspec = f"+refs/heads/{branch}:{ref}"
-            done = remote.run(
-                "fetch from", "fetch", *_FLAGS, *depth, "--refmap=", "--", remote.target, refspec
-            )
+            done = remote.run("fetch from", *FETCH_BRANCH, *depth, "--", remote.target, refspec)
             if done.code:
                 raise NxsError("sync", done.reason)
     if repo.target_of(f"{folder}/HEAD") != ref:

@@ -97,4 +97,4 @@ def _push(stack: list[Text], op: Op, body: str) -> None:
     if op.verb == "undo" and stack and stack[-1].body != body:
         stack.pop()
     if not stack or stack[-1].body != body:
-        stack.append(Text(op.id, body, None, *(op.credit or (op.author, op.time)), [], []))
+        stack.append(Text(op.id, body, None, *op.credited, [], []))

@@ -12,7 +12,7 @@ from gitstore.base.text import abridged
 from gitstore.base.textfile import read_capped
 from gitstore.git.remotes import is_on_default_branch
 from gitstore.log import Log
-from gitstore.log.folders import disposable
+from gitstore.log.folders import disposable, overwritten
 
 from . import NAME
 from .fallback_index import keep_first_keys
@@ -153,8 +153,7 @@ class Document:
         return repo.offline("cat-file", "-e", f"HEAD:{NAME}", check=False).code == 0
 
     def keep_copy(self, data: bytes, why: str) -> None:
-        name = f"{_digest(data)[:12]}.md"
-        copy = os.path.join(self._log.repo.common_dir, "nxs-overwritten", name)
+        copy = overwritten(self._log.repo, f"{_digest(data)[:12]}.md")
         write_atomic(copy, data, shared=True)
         self._log.warn(f"{NAME} {why} and is overwritten; a copy is kept at {copy}")
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from gitstore.base.budget import check_page
 from gitstore.base.errors import NxsError
+from gitstore.base.text import one_or_many
 from gitstore.log import Log
 from gitstore.log.ops import Op
 from gitstore.log.withheld import held_back
@@ -106,7 +107,7 @@ class Personal:
                 self.writer(store).forget(*own, force=force)
 
     def reorder(self, keys: Sequence[str]) -> builtins.list[Memory]:
-        groups = self._grouped([keys] if isinstance(keys, str) else keys).items()
+        groups = self._grouped(one_or_many(keys)).items()
         return [_own(memory) for store, own in groups for memory in self.writer(store).reorder(own)]
 
     def recall(self, key: str) -> Memory:

@@ -75,13 +75,3 @@ def ranked(db: Db, match: str, limit: int = -1) -> list[tuple[Indexed, float]]:
         (match, min(limit, 2**31)),
     )
     return [(Indexed(*row[:-1]), row[-1]) for row in rows]
-
-
-def keys_matching(db: Db, match: str) -> list[str]:
-    """Unranked. The most recently indexed come first."""
-    rows = db.execute(
-        "SELECT search_keys.key FROM search_text JOIN search_keys ON id = search_text.rowid "
-        "WHERE search_text MATCH ? ORDER BY search_text.rowid DESC",
-        (match,),
-    )
-    return [key for (key,) in rows]

@@ -9,7 +9,7 @@ from gitstore.log.cache.changes import Changes
 from gitstore.log.ops import Op
 from gitstore.memory.lines import PENDING
 from gitstore.memory.record import renamed
-from gitstore.memory.registers import DEFAULTS, UNSHOWN
+from gitstore.memory.registers import UNSHOWN, or_default
 
 from . import records
 from .branch import Trunk
@@ -33,8 +33,8 @@ def update(
             db.execute(statement)
     keys = changes.keys | {op.key for op in changes.own_ops}
     for op in changes.own_ops:
-        for name, register in op.as_entity().registers.items():
-            row = (op.key, _digest(name, register.writes[0]), *op.stamp)
+        for name, write in op.as_entity().winners().items():
+            row = (op.key, _digest(name, write), *op.stamp)
             db.execute("REPLACE INTO own_writes VALUES (?, ?, ?, ?)", row)
         _note_move(db, op)
     if changes.new_basis:
@@ -72,7 +72,7 @@ def approved_record(db: Db, key: str) -> Entity | None:
 
 def is_own(db: Db, op: Op) -> bool:
     """Whether this clone has written all that the op sets."""
-    return all(_holds(db, op.key, n, r.writes[0]) for n, r in op.as_entity().registers.items())
+    return all(_holds(db, op.key, name, write) for name, write in op.as_entity().winners().items())
 
 
 def _holds(db: Db, key: str, register: str, write: Write) -> bool:
@@ -117,21 +117,21 @@ def _replace_approved(db: Db, new: records.Records) -> set[str]:
 
 def _as_read(db: Db, key: str, approved: Entity | None, logged: Entity | None) -> Entity | None:
     """The approved record, under each own write that wins in the log and is newer than it."""
-    writes = {name: r.writes[0] for name, r in approved.registers.items()} if approved else {}
+    writes = approved.winners() if approved else {}
     rows = db.execute("SELECT digest, clock, op FROM own_writes WHERE key = ?", (key,))
     own = {digest: (clock, op) for digest, clock, op in rows}
     if logged is None or not own:
         return approved
     origin, moved = "", _moved(db, key)
-    winners = ((name, logged.winner(name)) for name in logged.registers)
-    mine = {name: r.writes[0] for name, r in moved.registers.items()} if moved else {}
-    mine |= {name: write for name, write in winners if write and _digest(name, write) in own}
+    mine = moved.winners() if moved else {}
+    mine |= {name: w for name, w in logged.winners().items() if _digest(name, w) in own}
     for name, write in mine.items():
-        held, default = writes.get(name), DEFAULTS.get(name)
-        was, now = (default if w is None or w.value is None else w.value for w in (held, write))
-        if now != was and (held is None or write.stamp > held.stamp):
+        held = writes.get(name)
+        was = or_default(name, held.value if held else None)
+        if or_default(name, write.value) != was and (held is None or write.stamp > held.stamp):
             writes[name] = write
-            origin = PENDING if name not in UNSHOWN else origin
+            if name not in UNSHOWN:
+                origin = PENDING
     # Not the log's `born`, which a peer could move.
     born = approved.born if approved else min(own.values())
     return records.single(key, born, writes)._replace(origin=origin)

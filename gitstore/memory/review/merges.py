@@ -37,9 +37,8 @@ def approved_by(repo: Repository, trunk: Trunk) -> Approved:
     elif not problems and records.document_of(held) != document:
         struck = _take_out_struck(repo, trunk, held, document)
     files, skipped = reading.read(repo, trunk.changes)
-    for op in sorted(
-        (op for f in files.values() for op, _ in f.derived()), key=lambda op: op.stamp
-    ):
+    derived = (op for file in files.values() for op, _ in file.derived())
+    for op in sorted(derived, key=lambda op: op.stamp):
         if entity := with_op(held.get(op.key), op):
             held[op.key] = entity
     return Approved(held, files, struck, problems + skipped)
@@ -47,10 +46,10 @@ def approved_by(repo: Repository, trunk: Trunk) -> Approved:
 
 def with_op(record: Entity | None, op: Op) -> Entity | None:
     """The later write wins in each register. A forgotten memory keeps none, and takes none."""
-    writes = {name: r.writes[0] for name, r in record.registers.items()} if record else {}
-    for name, register in op.as_entity().registers.items():
-        if name not in writes or register.writes[0].stamp > writes[name].stamp:
-            writes[name] = register.writes[0]
+    writes = record.winners() if record else {}
+    for name, write in op.as_entity().winners().items():
+        if name not in writes or write.stamp > writes[name].stamp:
+            writes[name] = write
     return records.as_approved(records.single(op.key, record.born if record else op.stamp, writes))
 
 
@@ -107,7 +106,7 @@ def _last_sound(repo: Repository, ref: str) -> Iterator[dict[str, Entity]]:
 
 def _newest_of(versions: Sequence[Records]) -> dict[str, Entity]:
     def age(entity: Entity) -> tuple[int, str]:
-        return max(register.writes[0].stamp for register in entity.registers.values())
+        return max(write.stamp for write in entity.winners().values())
 
     return {e.key: e for e in sorted((e for each in versions for e in each.values()), key=age)}
 

@@ -25,9 +25,12 @@ def proposed(
 
 def rides(entity: Entity, riding: Collection[str], record: Entity | None) -> list[str]:
     """The registers whose winning write waits for its own pull request."""
-    held = {name: r.writes[0].stamp for name, r in record.registers.items()} if record else {}
-    winners = ((name, r.writes[0].stamp) for name, r in entity.registers.items() if r.writes)
-    return [n for n, stamp in winners if stamp[1] in riding and stamp > held.get(n, (0, ""))]
+    held = record.winners() if record else {}
+    return [
+        name
+        for name, write in entity.winners().items()
+        if write.stamp[1] in riding and (name not in held or write.stamp > held[name].stamp)
+    ]
 
 
 def _without(entity: Entity, riding: Collection[str], record: Entity | None) -> Entity:

@@ -140,7 +140,7 @@ def parse(text: str, only: str | None = None) -> dict[str, Entity]:
 
 
 def _as_json(entity: Entity) -> dict[str, Any]:
-    writes = {name: register.writes[0] for name, register in sorted(entity.registers.items())}
+    writes = dict(sorted(entity.winners().items()))
     text = writes["body"]
     return {
         "registers": {name: write.value for name, write in writes.items() if name != "body"},

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from gitstore.base.diff import unified
-from gitstore.base.jsonform import json_line
+from gitstore.base.jsonform import text_or_json
 from gitstore.base.secrets import kind_in
 from gitstore.log import Db, Entity, decode, in_brief
 from gitstore.memory import WORK
@@ -67,8 +67,5 @@ def _lines(entity: Entity | None) -> list[str]:
     values.pop(WORK, None)
     if not isinstance(body, str):
         return []
-    filed = (
-        f"{name}: {value if isinstance(value, str) else json_line(value)}"
-        for name, value in sorted(values.items())
-    )
+    filed = (f"{name}: {text_or_json(value)}" for name, value in sorted(values.items()))
     return [*filed, "", *body.split("\n")]

@@ -7,7 +7,7 @@ from typing import Any
 from gitstore.base.files import remove, write_atomic
 from gitstore.base.textfile import path_within
 from gitstore.git.repository import Repository
-from gitstore.git.worktree import fields
+from gitstore.git.worktree import ANY_LINE_ENDS, fields
 from gitstore.log import Entity, Log, same, state
 from gitstore.log.commit import read_commit_state
 from gitstore.log.ops import Op
@@ -20,7 +20,7 @@ from gitstore.memory.changes.file import (
     render,
 )
 from gitstore.memory.record import sound_values
-from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED, SUPERSEDED, UNSHOWN
+from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED, SUPERSEDED, UNSHOWN, or_default
 from gitstore.memory.review.approved import approved_record
 from gitstore.memory.review.branch import Trunk
 from gitstore.memory.review.merges import with_op
@@ -98,9 +98,7 @@ class ChangeFiles:
         else:
             remove(path)
         if self._uncommitted.get(name, " ")[0] not in " ?":
-            self._repo.git(
-                "-c", "core.safecrlf=false", "update-index", "--add", "--remove", "--", inner
-            )
+            self._repo.git(*ANY_LINE_ENDS, "update-index", "--add", "--remove", "--", inner)
 
     def _unmerged(self, *, everything: bool) -> dict[str, ChangeFile]:
         names = reading.unmerged_names(self._repo, self._trunk.changes)
@@ -136,7 +134,7 @@ def _still_to_arrive(op: Op, logged: Entity | None, arrived: Entity | None) -> O
         if not write or write.stamp != op.stamp or (held and held.stamp >= op.stamp):
             return False
         return name in UNSHOWN or not same(
-            _or_default(name, write.value), _or_default(name, held and held.value)
+            or_default(name, write.value), or_default(name, held and held.value)
         )
 
     names = [name for name in op.set if name in (*CHECKS, *UNSHOWN) and is_due(name)]
@@ -161,7 +159,3 @@ def _shown(read: Entity | None, logged: Entity, sets: set[str]) -> dict[str, Any
     return {
         name: value for name, value in values.items() if value not in (None, DEFAULTS.get(name))
     }
-
-
-def _or_default(name: str, value: Any) -> Any:
-    return DEFAULTS.get(name) if value is None else value

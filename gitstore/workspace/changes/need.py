@@ -3,7 +3,7 @@
 from gitstore.git.remotes import UPSTREAM, default_remote, is_configured
 from gitstore.git.repository import Repository
 from gitstore.hosts.known import in_cloud
-from gitstore.log.refs import BRANCH, LOG, tracking_ref
+from gitstore.log.refs import fetched_log
 from gitstore.log.sync.refused import was_refused
 
 
@@ -14,13 +14,9 @@ def cannot_push(repo: Repository) -> bool:
 
 def teams_log(repo: Repository) -> str | None:
     """Where the team's remote had its log when it was last fetched."""
-    return _log_of(repo, UPSTREAM if _is_fork(repo) else default_remote(repo) or "")
+    return fetched_log(repo, UPSTREAM if _is_fork(repo) else default_remote(repo) or "")
 
 
 def _is_fork(repo: Repository) -> bool:
     has_both = is_configured(repo, UPSTREAM) and is_configured(repo, "origin")
-    return has_both and _log_of(repo, UPSTREAM) is not None
-
-
-def _log_of(repo: Repository, remote: str) -> str | None:
-    return repo.ref(tracking_ref(remote, BRANCH)) or repo.ref(tracking_ref(remote, LOG))
+    return has_both and fetched_log(repo, UPSTREAM) is not None

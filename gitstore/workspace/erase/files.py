@@ -10,9 +10,10 @@ from gitstore.base.textfile import decode
 from gitstore.base.userdirs import cache_folder
 from gitstore.git.plumbing import empty_reflog
 from gitstore.git.repository import Repository
+from gitstore.git.worktree import ANY_LINE_ENDS
 from gitstore.log import Log
 from gitstore.log.erase.copies import texts_of
-from gitstore.log.folders import disposable, kept
+from gitstore.log.folders import disposable, kept, overwritten
 from gitstore.log.ops import Op
 from gitstore.memory.document import NAME
 from gitstore.memory.document.file import Document
@@ -43,7 +44,7 @@ def clear(log: Log, lost: list[Op], asked: bool) -> list[str]:
     remove(disposable(repo, f"{NAME}.tmp"))
     for path in _files(cache_folder(repo.common_dir)):  # The page, and the personal index.
         remove(path)
-    for path in _files(repo.common_dir, "nxs-overwritten"):
+    for path in _files(overwritten(repo)):
         if texts.are_in(data := read_bytes(path) or b""):
             write_atomic(path, texts.struck_from(data), shared=True)
     for path in _files(kept(repo, "edits")):
@@ -59,7 +60,7 @@ def clear(log: Log, lost: list[Op], asked: bool) -> list[str]:
 def _clear_draft(log: Log, texts: Texts, path: str) -> None:
     """What else was typed in it is kept."""
     if texts.are_in(typed := _as_saved(path)):
-        copy = os.path.join(log.repo.common_dir, "nxs-overwritten", os.path.basename(path))
+        copy = overwritten(log.repo, os.path.basename(path))
         write_atomic(copy, texts.struck_from(typed.encode(errors="replace")), shared=True)
         remove(path)
         remove(f"{path}.base")
@@ -106,7 +107,7 @@ def _regenerate(log: Log, tree: Repository, texts: Texts, asked: bool) -> None:
             plain.write()
     for name in [] if busy else staged:
         if os.path.isfile(os.path.join(tree.root, name)):
-            tree.git("-c", "core.safecrlf=false", "update-index", "--", name)
+            tree.git(*ANY_LINE_ENDS, "update-index", "--", name)
 
 
 def _is_git_at_work(tree: Repository) -> bool:
@@ -115,8 +116,8 @@ def _is_git_at_work(tree: Repository) -> bool:
     return locked or tree.is_rebasing()
 
 
-def _files(*folder: str) -> list[str]:
-    pattern = os.path.join(glob.escape(os.path.join(*folder)), "**")
+def _files(folder: str) -> list[str]:
+    pattern = os.path.join(glob.escape(folder), "**")
     return [*filter(os.path.isfile, glob.glob(pattern, recursive=True, include_hidden=True))]
 
 

@@ -9,7 +9,7 @@ from gitstore.log.ops import Op
 from gitstore.memory import MODULE
 from gitstore.memory.feed import command_of, handle_of, summary_of
 from gitstore.memory.record import superseded_by
-from gitstore.memory.registers import DEFAULTS, REGISTERS
+from gitstore.memory.registers import REGISTERS, or_default
 from gitstore.memory.tidy.chore import register_name
 
 from . import marks
@@ -84,9 +84,9 @@ def _fields(
     """Against what its writer saw. A rename changes nothing but the key."""
     names = [name for name in REGISTERS if name in op.set and name not in (op.erased or ())]
     for name in names if op.verb != "rename" else ():
-        seen = written.get((op.key, max(op.seen.get(name, {}).values(), default=(0, ""))))
+        seen = written.get((op.key, op.newest_seen(name)))
         old, new = seen.set.get(name) if seen else None, op.set[name]
-        if not same(*(DEFAULTS.get(name) if value is None else value for value in (old, new))):
+        if not same(or_default(name, old), or_default(name, new)):
             runs = marks.merged(marks.as_text(old), marks.as_text(new))
             yield register_name(name), _cut(marks.around_changes(runs))
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from gitstore.base.diff import matching
-from gitstore.base.jsonform import json_line
+from gitstore.base.jsonform import text_or_json
 from gitstore.base.visible import visible
 
 _CONTEXT = 120
@@ -19,7 +19,7 @@ class Run(NamedTuple):
 
 def as_text(value: object) -> str:
     """A register's value."""
-    return "" if value is None else value if isinstance(value, str) else json_line(value)
+    return "" if value is None else text_or_json(value)
 
 
 def merged(old: str, new: str) -> list[Run]:
