@@ -1,8 +1,8 @@
-"""nxm history, restore, conflicts and resolve."""
+"""nxm history, restore, conflicts, resolve, log and undo."""
 
 import textwrap
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,6 +17,9 @@ from ..boundary import Command
 from ..output import complain, emit, wants_json
 from ..session import force, personal, store
 
+if TYPE_CHECKING:
+    from gitstore.memory.feed import Logged
+
 
 @click.command(cls=Command, examples=["nxm history paging"])
 @click.argument("key")
@@ -26,23 +29,24 @@ def history(key: str, personal: bool) -> None:
     changes = store(personal).history(key)
     blocks = []
     for change in changes:
-        head = f"{change.op}  {change.time}  {who(change.author, change.agent)}  {change.verb}"
-        head += f"  at {change.code[:10]}" if change.code else ""
+        head = f"{change.op}  {change.time}  {_who(change.author, change.agent)}  {change.verb}"
+        if change.code:
+            head += f"  at {change.code[:10]}"
         if change.key != changes[0].key:
             head += f"  as {change.key}"
         if change.overruled:
             head += "  (overruled)"
         if change.held_back:
             head += "  (held back)"
-        blocks.append(f"{visible_line(head)}\n{details(change)}")
+        blocks.append(f"{visible_line(head)}\n{_details(change)}")
     emit(changes, "\n\n".join(blocks))
 
 
-def who(author: str, agent: str | None) -> str:
+def _who(author: str, agent: str | None) -> str:
     return f"{author} ({agent})" if agent else author
 
 
-def details(change: Change) -> str:
+def _details(change: Change) -> str:
     lines = [f"{n}: {_shown(value)}" for n, value in change.values.items() if n != "body"]
     if change.erased:
         of = f" of {change.target}" if change.target else ""
@@ -125,16 +129,18 @@ def _choosing(command: Callable[..., None]) -> Callable[..., None]:
 def log(personal: bool, **options: Any) -> None:
     """Show the changes to all memories, newest first."""
     changes = store(personal).log(**options)
-    blocks = []
-    for each in () if wants_json() else changes:
-        head = f"{each.op}  {each.time}  {who(each.author, each.agent)}  {each.verb} {each.key}"
-        if each.patch:
-            blocks.append(f"{visible_line(head)}\n{details(each.patch)}".rstrip() + "\n")
-        else:
-            blocks.append(visible_line(f"{head}: {each.summary}" if each.summary else head))
+    blocks = () if wants_json() else map(_logged, changes)
     emit(changes, "\n".join(blocks).removesuffix("\n"))
     if not changes and not wants_json():
         complain("no change fits that")
+
+
+def _logged(change: "Logged") -> str:
+    by = _who(change.author, change.agent)
+    head = f"{change.op}  {change.time}  {by}  {change.verb} {change.key}"
+    if change.patch:
+        return f"{visible_line(head)}\n{_details(change.patch)}".rstrip() + "\n"
+    return visible_line(f"{head}: {change.summary}" if change.summary else head)
 
 
 @click.command(cls=Command, examples=["nxm undo --agent --since 1h --dry-run", "nxm undo 3fa1c2d4"])

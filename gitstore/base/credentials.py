@@ -68,7 +68,9 @@ def clues_in(text: str) -> set[str]:
 
 def credentials_in(text: str) -> Iterator[Credential]:
     present = clues_in(text.lower())
-    for kind, clues, pattern, is_real in _FORMS if present else ():
+    if not present:
+        return
+    for kind, clues, pattern, is_real in _FORMS:
         if not present.isdisjoint(clues):
             for found in re.finditer(pattern, text):
                 if is_real(found):

@@ -161,7 +161,8 @@ def remedy(repo: Repository, holders: Sequence[Holder]) -> str:
         return f"take it out with\n  {write}{commit} {shlex.join(paths)}"
     amend = f"{write}{commit} {shlex.join(generated)}".rstrip()
     if carried:
-        write += f"git add {shlex.join(generated)} && " if generated else ""
+        if generated:
+            write += f"git add {shlex.join(generated)} && "
         amend = f"{write}git rm -qf --ignore-unmatch {shlex.join(carried)} && {commit}"
     ours = repo.offline("rev-list", "--parents", "HEAD", "--not", f"{oldest}^@", check=False)
     parents = {commit: rest for commit, *rest in map(str.split, ours.text.splitlines())}
@@ -202,8 +203,9 @@ def _entries(path: str, content: str) -> Iterator[tuple[str, str]]:
         return
     if path == NAME:
         parsed = text.parse(content)
-        for key, introduction, body in parsed.entries if parsed else ():
-            yield from ((key, value) for value in (introduction, body) if value)
+        if parsed:
+            for key, introduction, body in parsed.entries:
+                yield from ((key, value) for value in (introduction, body) if value)
         return
     try:
         entities = records.parse(content)

@@ -107,7 +107,8 @@ def decide(
                 continue
         if suspects and tx:
             values, refusal = suspects.held_back(tx, key, reading.verb, values)
-            report.skipped += [Remark(candidate.source, key, refusal)] if refusal else []
+            if refusal:
+                report.skipped.append(Remark(candidate.source, key, refusal))
             if refusal and not values:
                 continue
         notes = list(candidate.notes)

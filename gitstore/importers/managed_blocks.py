@@ -85,7 +85,8 @@ def _named(prose: dict[int, str]) -> Iterator[tuple[int, int]]:
                 begun[name].append(number)
         elif _END.search(text):
             places = [marks[name] for name in names for marks in (begun, plain)]
-            places += [] if comment is None else [begun[()]]
+            if comment is not None:
+                places.append(begun[()])
             start = next((n for n in map(unclosed, places) if n is not None), None)
             if start is not None:
                 closed.add(start)

@@ -62,7 +62,9 @@ class Source(NamedTuple):
         reading = self.reading
         keys = reading.summarised & reading.candidates.keys()
         indexes = {os.path.join(reading.folder or "", name) for name in reading.indexes}
-        for key in keys if keys and _private(repo, indexes) else ():
+        if not (keys and _private(repo, indexes)):
+            return
+        for key in keys:
             candidate = reading.candidates[key]
             if candidate.values.pop("introduction", None):
                 reading.candidates[key] = candidate._replace(notes=(*candidate.notes, _NO_SUMMARY))

@@ -154,7 +154,8 @@ class Notes:
         self, tip: str | None, tree: str, parents: list[str], subject: str, generation: str | None
     ) -> None:
         objects = self._trees.objects
-        subject += f" of generation {generation}" if generation else ""
+        if generation:
+            subject += f" of generation {generation}"
         commit = add_commit(objects, tree, parents, subject, self._writer, int(time.time()))
         objects.publish(NOTES, tip, commit, subject)
 

@@ -214,7 +214,9 @@ class Writer:
         return recall_from(self._team, written.key) if self._team.under_review else written
 
     def _require_readable(self, keys: Sequence[str]) -> None:
-        for key in keys if self._team.under_review else ():
+        if not self._team.under_review:
+            return
+        for key in keys:
             recall_from(self._team, key)
 
     def _unseen(self, key: str, values: dict[str, Any]) -> dict[str, Any]:

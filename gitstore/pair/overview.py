@@ -62,8 +62,10 @@ def status(channel: Channel) -> tuple[dict[str, object], str]:
         "despite": despite,
     }
     about = f"{state.sidekick.kind}, generation {state.sidekick.generation}"
-    about += ", closed" if state.closed else ""
-    about += ", rotation due" if state.sidekick.rotation_required else ""
+    if state.closed:
+        about += ", closed"
+    if state.sidekick.rotation_required:
+        about += ", rotation due"
     lines = [
         f"# Pair {state.slug}",
         "",

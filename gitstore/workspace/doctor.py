@@ -51,7 +51,8 @@ def diagnose(log: Log, target: ReviewedDocument, personal: list[Log], repair: bo
             lost = any(finding.check in ("ref", "objects") for finding in damage)
             repaired += [f"found: {finding.detail}" for finding in damage]
             repaired += repair_log(log, lost_objects=lost)
-            repaired += _adopt_document(log, target) if lost else []
+            if lost:
+                repaired += _adopt_document(log, target)
             findings = list(check_log(log))
     readable = not any(finding.level == "damage" for finding in findings)
     findings += _setup(log.repo)
@@ -84,11 +85,9 @@ def diagnose(log: Log, target: ReviewedDocument, personal: list[Log], repair: bo
 def _unread(repo: Repository) -> list[str]:
     """The files of the default branch that cannot be read."""
     trunk = trunk_of(repo)
-    return (
-        approved_by(repo, trunk).problems
-        if trunk.is_reviewed
-        else read(repo, trunk.changes).problems
-    )
+    if trunk.is_reviewed:
+        return approved_by(repo, trunk).problems
+    return read(repo, trunk.changes).problems
 
 
 def _document(document: ReviewedDocument) -> Finding:
@@ -103,8 +102,9 @@ def _document(document: ReviewedDocument) -> Finding:
 def _adopt_document(log: Log, target: Document) -> Iterator[str]:
     """The last resort: a memory whose objects are all gone may still stand in the file."""
     parsed = parse((target.on_disk() or b"").decode(errors="replace"))
+    entries = parsed.entries if parsed and parsed.well_formed else []
     with log.write(allow_secret=True) as tx:  # These texts were in the log before.
-        for entry in parsed.entries if parsed and parsed.well_formed else []:
+        for entry in entries:
             if tx.get(MODULE, entry.key) is None:
                 try:
                     values = registers.checked(body=entry.body, introduction=entry.introduction)
@@ -137,7 +137,8 @@ def _setup(repo: Repository) -> Iterator[Finding]:
         yield Finding("refspecs", "ok", "no fetch can overwrite the log")
 
     idle = [h.name for h in status.hooks if not h.active]
-    idle += [] if status.merge_driver else ["the merge driver"]
+    if not status.merge_driver:
+        idle.append("the merge driver")
     if not status.installed:
         yield Finding("hooks", "ok", "not installed; see `nxs hooks install --help`")
     elif idle:

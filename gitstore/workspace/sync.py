@@ -112,7 +112,9 @@ def _overruled_lines(overruled: list[Overruled]) -> list[str]:
 
 def fetch_only(log: Log, timeout: float | None = None) -> None:
     """Join the default remote's log. Nothing is pushed, and the work tree is left alone."""
-    for name in homes(log.repo) if log.tip() is not None or log.expected() else ():
+    if log.tip() is None and not log.expected():
+        return
+    for name in homes(log.repo):
         # A forge leaves the log out of a fork, so a clone without one also asks the original.
         if name != UPSTREAM or log.tip() is None or Remote(log.repo, name).known():
             join_remote(log, Remote(log.repo, name, timeout))

@@ -135,7 +135,8 @@ def _has_sizes_of(erased: Op, op: Op) -> bool:
 
 def _gone(text: str, kept: str) -> _Gone:
     parts = [found.context for found in credentials_in(text) if "PRIVATE KEY" not in found.context]
-    parts += [text] if len(text) >= TELLING else []
+    if len(text) >= TELLING:
+        parts.append(text)
     lines = (line.strip() for line in text.split("\n"))
     return _Gone(
         text,

@@ -28,8 +28,10 @@ def everywhere(trees: Trees) -> Iterator[str]:
     """A line for each remote that still held an erased text when this clone last spoke to it."""
     repo = trees.objects.repo
     ours = generation_at(trees, repo.ref(LOG))
+    if not ours:
+        return
     logs = {each.label: each.oid for each in all_fetched(repo) if each.ref != NOTES}
-    for label, commit in logs.items() if ours else ():
+    for label, commit in logs.items():
         if refused := refusal(repo, label):
             yield refused
         elif is_configured(repo, label) and records_in(trees, ours, generation_at(trees, commit)):

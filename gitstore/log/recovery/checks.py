@@ -112,7 +112,8 @@ def damaged_refs(trees: Trees) -> list[str]:
             oid = repo.ref(name)
             # A partial clone's filter is no damage: the next sync completes such a ref.
             filtered = oid and name != NOTES and lacks_objects(repo, oid)
-            damaged += [name] if oid and not filtered and salvage.damage_under(trees, oid) else []
+            if oid and not filtered and salvage.damage_under(trees, oid):
+                damaged.append(name)
         except NxsError:
             damaged.append(name)
     return damaged
@@ -154,7 +155,8 @@ def lost_commits(
     lost = []
     for oid in strays:
         try:
-            lost += [oid] if any(is_lost(oid, op) for op in ops_in(trees, [oid])) else []
+            if any(is_lost(oid, op) for op in ops_in(trees, [oid])):
+                lost.append(oid)
         except MissingObject:
             continue  # Left behind by an earlier repair, which took what could be read.
     if set(lost) <= held:

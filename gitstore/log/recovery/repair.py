@@ -169,7 +169,8 @@ def _rebuild(
     for module, entity in itertools.chain(cached, survey.entities_of_broken()):
         salvage.add(entities, module, erasures.entity_without(module, entity))
     for name, entity in entities.items():
-        ops += ops_behind(name[0], entity) if folded.get(name) != entity else ()
+        if folded.get(name) != entity:
+            ops += ops_behind(name[0], entity)
 
     files = {
         state.path_of(*name): trees.file(encode(entity))
@@ -231,8 +232,10 @@ def _without_erased(
         records += records_in(trees, generation_at(trees, head))
     marked = []
     for op in itertools.chain(survey.ops(survey.commits), loose):
-        records += [op.as_entity()] if op.module == ERASURE else []
-        marked += [(Target.of(op), op.erased)] if op.erased else []
+        if op.module == ERASURE:
+            records.append(op.as_entity())
+        if op.erased:
+            marked.append((Target.of(op), op.erased))
     if not records and not marked:
         return None
 

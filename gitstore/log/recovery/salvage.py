@@ -94,8 +94,9 @@ def stray_commits(log: Store, reached: Iterable[str]) -> list[str]:
     for oid in sorted(set(found) - set(code.text.split()) - set(reached)):
         with contextlib.suppress(MissingObject):  # Unreadable: see `loose_ops`.
             root = trees.entries(read_commit(trees.objects, oid).tree)
-            if "meta.json" in root and root.keys() <= {"meta.json", "ops.json", "state"}:
-                strays += [oid] if b'"format":' in trees.content(root["meta.json"]) else []
+            is_shaped = "meta.json" in root and root.keys() <= {"meta.json", "ops.json", "state"}
+            if is_shaped and b'"format":' in trees.content(root["meta.json"]):
+                strays.append(oid)
     return strays
 
 
@@ -127,7 +128,8 @@ class Survey:
                 self.unreadable.add(oid)
                 flawed.append(oid)
                 continue
-            flawed += [] if self._is_sound(Entry(FOLDER, commit.tree)) else [oid]
+            if not self._is_sound(Entry(FOLDER, commit.tree)):
+                flawed.append(oid)
             for parent in commit.parents:
                 children.setdefault(parent, []).append(oid)
                 pending.append(parent)

@@ -137,7 +137,8 @@ def _committed(log: Log) -> list[str]:
     texts = []
     for name in _HEADS:
         with contextlib.suppress(NxsError):  # A broken branch is the user's to mend.
-            texts += [_text_at(log, commit)] if (commit := log.repo.ref(name)) else []
+            if commit := log.repo.ref(name):
+                texts.append(_text_at(log, commit))
     if os.path.exists(os.path.join(log.repo.git_dir, "SQUASH_MSG")):
         # `git merge --squash` leaves no such head, and what it brought is in the index.
         texts.append((log.repo.staged(NAME) or b"").decode(errors="replace"))

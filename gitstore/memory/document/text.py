@@ -111,7 +111,8 @@ def parse(text: str) -> Parsed | None:
         line = lines[key].popleft() if lines[key] else NO_INTRODUCTION
         entries.append(Passage(key, None if line == NO_INTRODUCTION else line, body))
     unmatched += [index_line(key, line).rstrip() for key in lines for line in lines[key]]
-    unmatched += [before.strip()] if before.strip() else []
+    if before.strip():
+        unmatched.append(before.strip())
     agree = [key for key, _ in index] == [entry.key for entry in entries]
     return Parsed(entries, unmatched, agree and not unmatched and int(start[1]) == len(index))
 

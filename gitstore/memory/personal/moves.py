@@ -91,9 +91,11 @@ def undo_together(
     plans = {store: undo(store.log, own, None) for store, own in ops.items() if halves}
     for pair in halves:
         stuck = [each for store, op in pair for each in plans[store].left if each.key == op.key]
-        for store, op in pair if stuck else ():
-            ops[store] = [each for each in ops[store] if each.key != op.key]
-        left[pair[0][0]] += stuck[:1]
+        if stuck:
+            for store, op in pair:
+                ops[store] = [each for each in ops[store] if each.key != op.key]
+            (chosen_in, _), _ = pair
+            left[chosen_in].append(stuck[0])
     # The inner transaction commits first, so a memory is back before it goes.
     returning = {store for pair in halves for store, op in pair if op.set["body"] is None}
     done = {}

@@ -101,7 +101,9 @@ def _whose(versions: Iterable[tuple[str, Version]]) -> str:
 
 
 def _stale(snapshot: Snapshot, held: Held) -> Iterator[Chore]:
-    for stale in examine(snapshot.log, held.extras["about"])[0] if held.extras["about"] else ():
+    if not held.extras["about"]:
+        return
+    for stale in examine(snapshot.log, held.extras["about"])[0]:
         memory = held.memories[stale.key]
         remedies = [
             _remedy("confirm", memory, "keeps the text, as true of the code today"),
@@ -121,7 +123,9 @@ def _gone(repo: Repository, held: Held) -> Iterator[Chore]:
 
     named = {key: paths_of(memory) for key, memory in held.memories.items()}
     lost = gone(repo, chain.from_iterable(named.values()))
-    for key, memory in held.memories.items() if lost else ():
+    if not lost:
+        return
+    for key, memory in held.memories.items():
         if paths := sorted(lost.intersection(named[key])):
             remedies = [
                 _remedy("edit", memory, "opens the text, to correct it"),

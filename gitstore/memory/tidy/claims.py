@@ -23,7 +23,9 @@ class Claim(NamedTuple):
 
 def claims_in(key: str, text: str, keys: Container[str]) -> Iterator[Claim]:
     lowered = text.lower()
-    for found in _CLAIM.finditer(text) if any(hint in lowered for hint in _HINTS) else ():
+    if not any(hint in lowered for hint in _HINTS):
+        return
+    for found in _CLAIM.finditer(text):
         if found["denied"]:
             continue
         for other in _named(found["rest"].split(), keys, anywhere=bool(found["plain"])):

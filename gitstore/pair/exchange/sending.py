@@ -187,7 +187,9 @@ def _check_neighbours(store: PairStore, unit: str) -> None:
         brief = store.document("briefs", unit)
         return bool(commits_asked(brief) or parse_scope(brief.section("scope")).allowed)
 
-    for other in neighbours.at_work(store, store.root) if writes(store, unit) else ():
+    if not writes(store, unit):
+        return
+    for other in neighbours.at_work(store, store.root):
         if (theirs := reports.open_unit(other)) and writes(other, theirs):
             raise Refusal(
                 Exit.STATE,

@@ -125,7 +125,8 @@ class _Watch:
                     reports.refuse(store, report)
                     invalid = report.problem.exit_code == Exit.CHANNEL
                     fields: Fields = {"report": str(report.path), "unready": report.problem.msg}
-                    fields |= report.evidence.fields() if report.evidence else {}
+                    if report.evidence:
+                        fields |= report.evidence.fields()
                     code = Exit.CHANNEL if invalid else Exit.NO_REPORT
                     return self._wake("report:unready", report.unit, code, fields)
         return None

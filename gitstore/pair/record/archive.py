@@ -68,7 +68,8 @@ def archive(
             f"{store.path / path} was erased from the log, and is held back; "
             f"take the erased text out of it, then pass `--cleaned {path}`"
         )
-    fields |= {"held back": sorted(erased)} if erased else {}
+    if erased:
+        fields["held back"] = sorted(erased)
     return Outcome({"archived": slug, "documents": len(documents), "written": len(due), **fields})
 
 
@@ -222,8 +223,10 @@ def _merged(place: Path, path: str, ours: str | None, theirs: str) -> str:
 
 def _take_as_history(store: PairStore, reports: list[str]) -> None:
     """A restored report is no news for the next wait, and stays accepted or refused."""
+    if not reports:
+        return
     refusals = {}
-    for event in store.events() if reports else ():
+    for event in store.events():
         if event.name in ("report", "refused"):
             refusals[event.unit] = event.detail if event.name == "refused" else ""
     with store.edit() as state:

@@ -39,7 +39,8 @@ def review(
             found |= _verify(store, unit, report.head, scripts, consent, seconds)
         else:
             found |= {"checks": results.summary([]), "verify": []}
-            found |= {"not run": list(chain(*scripts))} if scripts else {}
+            if scripts:
+                found["not run"] = list(chain(*scripts))
         objection = checks.objection(store, unit, report)
         code = Exit.LIMIT if objection and scripts else Exit.OK
     fields: Fields = {"review": str(_draft(store, unit, report, found)), **found}

@@ -65,10 +65,12 @@ class ChangeFiles:
         checksums = checksums_of(values)
         # What a reviewer has edited stays so, until the register is written again.
         rewritten = {name for op in written for name in op.set}
-        for name in set(file.amended) - rewritten if "body" in values else ():
-            if name in sets or all(name not in op.set for op in file.ops):
-                values.pop(name, None)
-                values |= {name: file.values[name]} if name in file.values else {}
+        if "body" in values:
+            for name in set(file.amended) - rewritten:
+                if name in sets or all(name not in op.set for op in file.ops):
+                    values.pop(name, None)
+                    if name in file.values:
+                        values[name] = file.values[name]
         seen: dict[str, tuple[int, str]] = {}
         for register in logged.registers.values():
             rivals = {write.replica for write in register.writes[1:]}
@@ -143,7 +145,8 @@ def _still_to_arrive(op: Op, logged: Entity | None, arrived: Entity | None) -> O
     elif "introduction" in op.set and "introduction" not in names and logged:
         # A text and its introduction win or lose together.
         line = logged.winner("introduction")
-        names += ["introduction"] if line and line.stamp == op.stamp else []
+        if line and line.stamp == op.stamp:
+            names.append("introduction")
     if logged and logged.value("body") is None:
         of_tombstone = ("body", RENAMED, SUPERSEDED) if op.set.get("body") is None else ()
         names = [name for name in names if name in of_tombstone]

@@ -105,7 +105,9 @@ def _regenerate(log: Log, tree: Repository, texts: Texts, asked: bool) -> None:
             plain = Document(log)
             plain.path = os.path.join(tree.root, NAME)
             plain.write()
-    for name in [] if busy else staged:
+    if busy:
+        return
+    for name in staged:
         if os.path.isfile(os.path.join(tree.root, name)):
             tree.git(*ANY_LINE_ENDS, "update-index", "--", name)
 

@@ -31,7 +31,8 @@ class ErasedOp:
     def __str__(self) -> str:
         head = f"{self.op}  {self.time}  {self.author}  {self.verb} {self.module} {self.key}"
         shown = f"{head} ({', '.join(self.registers)})"
-        shown += f" in {self.store}" if self.store else ""
+        if self.store:
+            shown += f" in {self.store}"
         return visible_line(f"{shown}: {self.excerpt}" if self.excerpt else shown)
 
 

@@ -82,8 +82,11 @@ def _fields(
     op: Op, written: Mapping[tuple[str, Stamp], Op]
 ) -> Iterator[tuple[str, list[marks.Run]]]:
     """Against what its writer saw. A rename changes nothing but the key."""
-    names = [name for name in REGISTERS if name in op.set and name not in (op.erased or ())]
-    for name in names if op.verb != "rename" else ():
+    if op.verb == "rename":
+        return
+    for name in REGISTERS:
+        if name not in op.set or name in (op.erased or ()):
+            continue
         seen = written.get((op.key, op.newest_seen(name)))
         old, new = seen.set.get(name) if seen else None, op.set[name]
         if not same(or_default(name, old), or_default(name, new)):
