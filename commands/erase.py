@@ -1,7 +1,6 @@
 """nxm erase and nxs erase."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -10,25 +9,19 @@ from gitstore.workspace.erase.report import Erased
 
 from .boundary import Command
 from .output import agrees, can_ask, complain, emit, wants_json
-from .session import personal, show_progress, timeout_option, workspace
+from .session import personal, show_progress, timeout_option, together, workspace
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def _shared_options(command: F) -> F:
-    for option in (
-        timeout_option,
-        click.option("--dry-run", is_flag=True, help="Only show what would go."),
-        click.option("--force", is_flag=True, help="From an agent host: also if it is a rule."),
-        click.option("--yes", is_flag=True, help="Do not ask first."),
-        click.option(
-            "--everywhere",
-            is_flag=True,
-            help="Also what has been pushed: replace the log on the remote and in every clone.",
-        ),
-    ):
-        command = option(command)
-    return command
+_shared_options = together(
+    click.option(
+        "--everywhere",
+        is_flag=True,
+        help="Also what has been pushed: replace the log on the remote and in every clone.",
+    ),
+    click.option("--yes", is_flag=True, help="Do not ask first."),
+    click.option("--force", is_flag=True, help="From an agent host: also if it is a rule."),
+    click.option("--dry-run", is_flag=True, help="Only show what would go."),
+    timeout_option,
+)
 
 
 @click.command(

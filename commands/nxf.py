@@ -1,6 +1,5 @@
-"""The nxf commands that read."""
+"""The nxf commands."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -12,7 +11,7 @@ from gitstore.board.item import STATUSES, Item
 
 from .boundary import Command, Group
 from .output import emit
-from .session import allow_secret, workspace
+from .session import allow_secret, together, workspace
 
 
 def _line(item: Item) -> str:
@@ -106,20 +105,14 @@ def blocked() -> None:
 _item = click.argument("item", metavar="ID")
 
 
-def _field_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = (
-        click.option("--title", help="One line."),
-        click.option("--description", metavar="TEXT", help="The details."),
-        click.option(
-            "--type", metavar="SLUG", help="task (the default), bug, feature, epic or any."
-        ),
-        click.option("--priority", metavar="P0..P4", help="P0 comes first. Default: P2."),
-        click.option("--parent", metavar="ID", help="The item that this is a part of."),
-        allow_secret,
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+_field_options = together(
+    click.option("--title", help="One line."),
+    click.option("--description", metavar="TEXT", help="The details."),
+    click.option("--type", metavar="SLUG", help="task (the default), bug, feature, epic or any."),
+    click.option("--priority", metavar="P0..P4", help="P0 comes first. Default: P2."),
+    click.option("--parent", metavar="ID", help="The item that this is a part of."),
+    allow_secret,
+)
 
 
 def _receipt(done: str, item: Item) -> None:
@@ -217,10 +210,8 @@ def import_(path: str | None, named: str | None, **options: Any) -> None:
     if len(sources) != 1:
         raise click.UsageError("give one export, as PATH or with --from")
     receipt = workspace().board.import_from(sources[0], **options)
-    done = (
-        f"{'would import' if receipt.dry_run else 'imported'} {counted(len(receipt.ids), 'item')}"
-    )
-    lines = [done]
+    verb = "would import" if receipt.dry_run else "imported"
+    lines = [f"{verb} {counted(len(receipt.ids), 'item')}"]
     for cause, ids in receipt.deferred.items():
         lines.append(f"  {len(ids)} deferred, as beads has them {cause}: {abridged(ids)}")
     lines += [f"  skipped {skip['id']}: {skip['reason']}" for skip in receipt.skipped]

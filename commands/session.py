@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from gitstore.workspace.memories import Memories
     from gitstore.workspace.personal import PersonalMemories
 
+F = TypeVar("F", bound=Callable[..., Any])
+
 allow_secret = click.option(
     "--allow-secret", is_flag=True, help="Store text that looks like a credential."
 )
@@ -25,6 +27,23 @@ force = click.option(
 )
 personal = click.option("--personal", is_flag=True, help="Your own memories, not the team's.")
 from_file = click.option("--file", "file", metavar="PATH", help="Read the text from a file.")
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(min=0),
+    metavar="SECONDS",
+    help="Give up on a transfer that stands still for so long. Default 30; 0 waits for ever.",
+)
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    """Several options as one decorator. The help lists them in this order."""
+
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 def workspace() -> Workspace:
@@ -72,14 +91,6 @@ def given_text(argument: str | None, file: str | None, limit: int) -> str:
     else:
         text = read_text(file, limit)
     return text.rstrip("\n")
-
-
-timeout_option = click.option(
-    "--timeout",
-    type=click.FloatRange(min=0),
-    metavar="SECONDS",
-    help="Give up on a transfer that stands still for so long. Default 30; 0 waits for ever.",
-)
 
 
 def show_progress(line: str) -> None:

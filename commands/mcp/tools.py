@@ -40,6 +40,8 @@ _SETTLING = (
     "are memory_update, and confirm is memory_classify with the same about."
 )
 _ARGUMENT_FOR = {"path": "paths"}
+# The library refuses a call without these itself, in the words that the command uses.
+_REFUSED_BY_LIBRARY = ("introduction", "title", "reason")
 _ALL = 2**31 - 1
 _TYPES = {"string": str, "integer": int, "boolean": bool}
 
@@ -76,7 +78,6 @@ def call(workspace: Workspace, name: str, arguments: Mapping[str, Any]) -> Answe
         given[field] = _typed(field, value, known[field]["type"])
     for field in tool.required.keys() - given:
         given[field] = None
-    # The library refuses these three itself, in the words that the command uses.
     absent = [f for f in tool.required if given[f] is None and f not in _REFUSED_BY_LIBRARY]
     if absent:
         raise NxsError(
@@ -103,9 +104,6 @@ def in_tool_terms(advice: str) -> str:
         return _ARGUMENT_FOR.get(found[2], found[2].replace("-", "_"))
 
     return re.sub(r"`([^`]*+)`|(?<![\w-])--([a-z][a-z-]*+)", reworded, advice)
-
-
-_REFUSED_BY_LIBRARY = ("introduction", "title", "reason")
 
 
 def _typed(field: str, value: Any, kind: str) -> Any:
@@ -167,10 +165,14 @@ def _search(
 
 def _show(workspace: Workspace, key: str) -> Answer:
     memory, _, stale, waits = workspace.memory.recall_with_remarks(key)
-    doubt = (
-        stale and f"This memory may be stale: {stale}. If it no longer holds, use memory_update."
-    )
-    return Answer(memory, [*filter(None, [doubt, waits and f"Note: {waits}."])])
+    remarks = []
+    if stale:
+        remarks.append(
+            f"This memory may be stale: {stale}. If it no longer holds, use memory_update."
+        )
+    if waits:
+        remarks.append(f"Note: {waits}.")
+    return Answer(memory, remarks)
 
 
 def _tidy(workspace: Workspace, limit: int = 20, offset: int = 0) -> Answer:

@@ -1,4 +1,4 @@
-"""nxm doc."""
+"""nxm doc and review."""
 
 import textwrap
 

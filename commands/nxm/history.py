@@ -1,7 +1,6 @@
 """nxm history, restore, conflicts, resolve, log and undo."""
 
 import textwrap
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,7 +14,7 @@ from gitstore.memory.record import forgotten_as_json
 
 from ..boundary import Command
 from ..output import complain, emit, wants_json
-from ..session import force, personal, store
+from ..session import force, personal, store, together
 
 if TYPE_CHECKING:
     from gitstore.memory.feed import Logged
@@ -111,15 +110,12 @@ def _indented(text: str) -> str:
     return textwrap.indent(text, "    ")
 
 
-def _choosing(command: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        personal,
-        click.option("--agent", is_flag=True, help="Only what was written through an agent host."),
-        click.option("--author", metavar="NAME", help="Only this author's; the whole name."),
-        click.option("--since", metavar="WHEN", help="Such as 90m, 1h, 2d, 1w or a date."),
-    ):
-        command = option(command)
-    return command
+_choosing = together(
+    click.option("--since", metavar="WHEN", help="Such as 90m, 1h, 2d, 1w or a date."),
+    click.option("--author", metavar="NAME", help="Only this author's; the whole name."),
+    click.option("--agent", is_flag=True, help="Only what was written through an agent host."),
+    personal,
+)
 
 
 @click.command(cls=Command, examples=["nxm log --limit 20", "nxm log --agent --since yesterday -p"])

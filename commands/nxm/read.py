@@ -1,4 +1,4 @@
-"""nxm recall, memories and index."""
+"""nxm recall, memories, index and search."""
 
 from typing import Any
 

@@ -92,7 +92,9 @@ def _receipt(report: ImportReport) -> str:
     count = counted(len(report.keys), "memory", "memories")
     lines = [f"{verb} {count} from {report.source} ({report.kind})"]
     own = {*report.personal}
-    lines += [f"  {key}{' [personal]' * (key in own)}" for key in report.keys[:_MOST_KEYS]]
+    lines += [
+        f"  {key} [personal]" if key in own else f"  {key}" for key in report.keys[:_MOST_KEYS]
+    ]
     if len(report.keys) > _MOST_KEYS:
         lines.append(f"  and {len(report.keys) - _MOST_KEYS} more, which --json lists")
     if report.unchanged:

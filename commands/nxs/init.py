@@ -3,7 +3,6 @@
 import os
 import shlex
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -15,26 +14,21 @@ from gitstore.workspace.init import InitReport
 from ..boundary import Command, run
 from ..output import agrees, can_ask, emit, wants_json
 from ..programs import program
-from ..session import show_progress, timeout_option, workspace
+from ..session import show_progress, timeout_option, together, workspace
 
-
-def init_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    options = (
-        click.option(
-            "--sync-ref", metavar="FORM", help="nxs, or branch for a host that takes only branches."
-        ),
-        click.option(
-            "--pull-requests/--no-pull-requests",
-            default=None,
-            help="Let writes leave the document alone. Default: if the history shows merged ones.",
-        ),
-        click.option("--review", is_flag=True, help="Agents read only what a merge has approved."),
-        click.option("--quiet", "-q", is_flag=True, help="Print only warnings and errors."),
-        timeout_option,
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+init_options = together(
+    click.option(
+        "--sync-ref", metavar="FORM", help="nxs, or branch for a host that takes only branches."
+    ),
+    click.option(
+        "--pull-requests/--no-pull-requests",
+        default=None,
+        help="Let writes leave the document alone. Default: if the history shows merged ones.",
+    ),
+    click.option("--review", is_flag=True, help="Agents read only what a merge has approved."),
+    click.option("--quiet", "-q", is_flag=True, help="Print only warnings and errors."),
+    timeout_option,
+)
 
 
 @click.command(

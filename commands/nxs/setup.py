@@ -45,9 +45,8 @@ def setup(host: str | None, check: bool, remove: bool, quiet: bool, **options: A
     wanted = {name: given for name in _OF_HOSTS if (given := options.pop(name)) is not None}
     if check and remove:
         raise click.UsageError("give --check or --remove, not both")
-    if (host or check or remove) and any(
-        v is not None and v is not False for v in options.values()
-    ):
+    has_init_options = any(given is not None and given is not False for given in options.values())
+    if has_init_options and (host or check or remove):
         raise click.UsageError("the options of `nxs init` go with a plain `nxs setup`")
     ws = workspace()
     if wanted.get("mcp") and not (check or remove or has_sdk()):
