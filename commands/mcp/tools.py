@@ -130,7 +130,8 @@ def _paged(
     listing: Callable[..., list[Any]], limit: int, offset: int = 0, **filters: Any
 ) -> Answer:
     """One more is asked for, to know whether there are any."""
-    found = listing(limit=min(limit + 1, _ALL) if limit > 0 else limit, offset=offset, **filters)
+    check_page(limit, offset)
+    found = listing(limit=min(limit + 1, _ALL) if limit else 0, offset=offset, **filters)
     more = f"There are more. To go on, repeat the call with offset {offset + limit}."
     return Answer(found[:limit], [more] if len(found) > limit else [])
 
@@ -150,7 +151,6 @@ def _remember(workspace: Workspace, personal: bool = False, **fields: Any) -> ob
 def _search(
     workspace: Workspace, query: str, limit: int, offset: int, **filters: Any
 ) -> list[Memory]:
-    check_page(limit, offset)
     end = min(offset + limit, _ALL)
     hits = workspace.memory.search(query, limit=_ALL if filters else end)
     found = [hit.memory for hit in hits]

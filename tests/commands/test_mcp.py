@@ -291,6 +291,13 @@ def test_the_next_items_can_be_paged(project):
     assert [item["id"] for item in json_form(page.result)] == ids[1:2]
 
 
+@pytest.mark.parametrize("tool", ["memory_list", "memory_tidy", "flow_next"])
+@pytest.mark.parametrize("page", [{"limit": -1}, {"offset": -1}])
+def test_a_negative_page_is_refused(project, tool, page):
+    with pytest.raises(NxsError, match="count entries"):
+        tools.call(project.ws, tool, page)
+
+
 def test_without_the_sdk_the_server_says_how_to_install_it(project):
     program = (
         "import sys; sys.modules['mcp'] = None; "
