@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gitstore.base.errors import NxsError
-from gitstore.log import Db, Entity, Log, Write, contested
+from gitstore.log import Db, Entity, Log, Register, Write, contested
 from gitstore.log.transaction import Transaction
 
 from . import MODULE, WORK
@@ -38,22 +38,19 @@ class Conflict:
 
 
 def open_conflicts(db: Db) -> list[Conflict]:
-    def dispute(name: str, winner: Write, rivals: tuple[Write, ...]) -> Dispute:
-        first, *rest = (Version(w.stamp[1], w.author, w.time, w.value) for w in (winner, *rivals))
-        return Dispute(name, first, rest)
+    return [_conflict(entity) for module, entity in contested(db) if module == MODULE]
 
-    return [
-        Conflict(
-            entity.key,
-            [
-                dispute(n, r.writes[0], r.rivals)
-                for n, r in sorted(entity.registers.items())
-                if r.rivals and (n != WORK or entity.contested() == [WORK])
-            ],
-        )
-        for module, entity in contested(db)
-        if module == MODULE
-    ]
+
+def _conflict(entity: Entity) -> Conflict:
+    """The work that comes with a text is shown only where nothing else is disputed."""
+    names = [name for name in entity.contested() if name != WORK] or [WORK]
+    return Conflict(entity.key, [_dispute(name, entity.registers[name]) for name in names])
+
+
+def _dispute(name: str, register: Register) -> Dispute:
+    writes = (register.writes[0], *register.rivals)
+    winner, *rivals = (Version(w.stamp[1], w.author, w.time, w.value) for w in writes)
+    return Dispute(name, winner, rivals)
 
 
 def resolve(log: Log, tx: Transaction, key: str, keep: str | None) -> Memory | None:

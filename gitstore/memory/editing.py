@@ -60,10 +60,8 @@ def drafted(log: Log, memory: Memory, editor: Callable[[str], object]) -> Iterat
 
 def forget_digests(draft: str, erased: Iterable[str]) -> None:
     """A guess at an erased text could be checked against the digest that is kept beside a draft."""
-    shown, gone = (
-        (read_bytes(f"{draft}.base") or b"").decode("latin-1").split(),
-        {*map(_digest, erased)},
-    )
+    shown = (read_bytes(f"{draft}.base") or b"").decode("latin-1").split()
+    gone = {*map(_digest, erased)}
     if gone.intersection(shown):
         rest = ("erased" if digest in gone else digest for digest in shown)
         write_atomic(f"{draft}.base", " ".join(rest).encode("latin-1"), shared=True)
@@ -78,13 +76,13 @@ def apply(
     """
     key = present_key(memory.key, lambda each: tx.get(MODULE, each))
     now = memory_of(tx.get(MODULE, key))
-    moved = [a != b for a, b in zip(edit.shown, _digests(now), strict=True)]
+    line_moved, text_moved = (a != b for a, b in zip(edit.shown, _digests(now), strict=True))
     line = edit.introduction or (now or memory).introduction
     values = {"introduction": line}
     if edit.body is not None or now is None:
         values["body"] = edit.body or memory.body
-    blind = (moved[0] and edit.introduction is not None) or (moved[1] and "body" in values)
-    if blind and moved[1] and edit.introduction is None:
+    blind = (line_moved and edit.introduction is not None) or (text_moved and "body" in values)
+    if blind and text_moved and edit.introduction is None:
         values["introduction"] = memory.introduction
     past = ops_of(log, key)
     draft = tx.draft(MODULE, key, "edit", values)

@@ -71,8 +71,8 @@ class Reads:
 
     def recall_with_remarks(self, key: str) -> Recalled:
         snapshot = self._take(Scope.AGENT)
-        memory, is_tied = _recalled(snapshot, lookup(key))
-        if not is_tied:
+        memory, tied = _recalled(snapshot, lookup(key))
+        if not tied:
             return Recalled(memory, memory)
         from .checkout.truth import truths
 
@@ -256,9 +256,10 @@ class Reads:
     def _examined(
         self, key: str | None, base: str | None
     ) -> tuple[builtins.list[Stale], builtins.list[Awaited]]:
-        # A pull request's own memories, and its confirmations, have not been approved yet.
-        scope = Scope.LOG if base is not None else Scope.TEAM if key is None else Scope.AGENT
-        snapshot = self._take(scope)
+        if base is not None:  # A pull request's memories and confirmations are not approved yet.
+            snapshot = self._take(Scope.LOG)
+        else:
+            snapshot = self._take(Scope.TEAM if key is None else Scope.AGENT)
         if key is None:
             recorded = _ties_in(snapshot)
         else:

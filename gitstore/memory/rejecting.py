@@ -42,4 +42,6 @@ def _back_to(approved: Entity | None, logged: Entity) -> dict[str, object]:
     names = records.changed_registers(approved, records.as_approved(logged))
     if names and not wanted:
         return {"body": None}
-    return {name: wanted.get(name) for name in (*names, *["introduction"] * ("body" in names))}
+    if "body" in names:
+        names.append("introduction")
+    return {name: wanted.get(name) for name in names}

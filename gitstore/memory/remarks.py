@@ -37,7 +37,7 @@ def on_superseding(outdated: Sequence[Entity], new: Entity) -> Iterator[str]:
                 f"the guards of '{old.key}' have gone with it: {abridged(lifted)}; "
                 f"{mend} can give them to its successor"
             )
-        elif was.get("category") == RULES != now.get("category"):
+        elif was.get("category") == RULES and now.get("category") != RULES:
             yield f"'{old.key}' was a rule and its successor is none; {mend} can file it as one"
 
 

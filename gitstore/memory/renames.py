@@ -4,7 +4,7 @@ The ops for that follow from the log alone, so that all clones which write them 
 """
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial, reduce
 
 from gitstore.log import (
@@ -59,7 +59,6 @@ def _following(log: Log, old: Entity) -> Iterator[Op]:
     def is_by_hand(write: Write | Op) -> bool:
         return write.stamp not in renames and not write.replica.endswith(mark)
 
-    later = partial(carried, link.stamp)
     doubtful = [
         (name, write)
         for name, register in sorted(old.registers.items())
@@ -67,7 +66,7 @@ def _following(log: Log, old: Entity) -> Iterator[Op]:
         if new
         and name != RENAMED
         and not (is_reused and name in TEXTS)
-        and not _is_there(new, name, write, link, mark, later)
+        and not _is_there(new, name, write, link, mark)
     ]
     if not doubtful:
         return
@@ -95,6 +94,7 @@ def _following(log: Log, old: Entity) -> Iterator[Op]:
     for name, write in doubtful:
         if write.stamp in by_stamp and write.stamp < end and not was_copied(name, write):
             missed.setdefault(write.stamp, {})[name] = write
+    later = partial(carried, link.stamp)
     for stamp, writes in sorted(missed.items()):
         seen = {}
         for name in writes:
@@ -120,14 +120,12 @@ def _following(log: Log, old: Entity) -> Iterator[Op]:
         yield from _closing(old, by_stamp[link.stamp], sorted(names), mark)
 
 
-def _is_there(
-    new: Entity, name: str, write: Write, link: Write, mark: str, later: Callable[[Stamp], Stamp]
-) -> bool:
+def _is_there(new: Entity, name: str, write: Write, link: Write, mark: str) -> bool:
     """Whether the entities alone show that the new key has got this write."""
     if name not in new.registers:
         return write.value is None
     register = new.registers[name]
-    if register.seen.get(write.replica + mark, (0, "")) >= later(write.stamp):
+    if register.seen.get(write.replica + mark, (0, "")) >= carried(link.stamp, write.stamp):
         return True
     if name == "body" or write.stamp > link.stamp:
         return False

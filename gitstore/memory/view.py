@@ -162,11 +162,8 @@ def _hint_for(db: Db, key: str) -> str:
     import difflib
     import shlex
 
-    if (
-        (gone := stored_entity(db, MODULE, key))
-        and gone.winner("body")
-        and gone.value("body") is None
-    ):
+    gone = stored_entity(db, MODULE, key)
+    if gone and gone.winner("body") and gone.value("body") is None:
         return f"it was forgotten; unless erased, `nxm restore {shlex.quote(key)}` brings it back"
     # Comparing is slow, so only with the keys that share an end with this one or contain it.
     rows = db.execute(

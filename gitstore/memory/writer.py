@@ -6,7 +6,7 @@ Each write gets the snapshot of what its user sees. `Workspace.memory` documents
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -87,11 +87,10 @@ class Writer:
             lifted = [*remarks.on_superseding(outdated, writes.active(tx, key))]
         with self.log.afterwards("it was not compared with the others", "see `nxm search`"):
             flag = "" if self.log is self._checkout.log else " --personal"
-            said = (
-                remarks.on_replacing(old, written, flag)
-                if old
-                else remarks.on_adding(self._seen, written)
-            )
+            if old:
+                said = remarks.on_replacing(old, written, flag)
+            else:
+                said = remarks.on_adding(self._seen, written)
             for remark in chain(lifted, said):
                 self.log.warn(remark)
         return self._as_read(written)
@@ -133,7 +132,7 @@ class Writer:
         screen("the key", new)
         refusals.refuse_unapproved_copy(self._team, old)
         refusals.refuse_hiding(self._seen, new)
-        with self.writing(True, force) as tx:  # The log has the text already.
+        with self._writing_known_texts(force) as tx:
             refusals.refuse_case_twin(self._seen, new, instead_of=old)
             writes.rename(self.log, tx, old, new)
             written = writes.current(tx, new)
@@ -165,26 +164,26 @@ class Writer:
 
         if dry_run:
             return undo(self.log, ops, None)
-        with self.writing(True, force) as tx:  # The log has the texts already.
+        with self._writing_known_texts(force) as tx:
             return undo(self.log, ops, tx)
 
     def reject(self, keys: Sequence[str]) -> list[str]:
         from .rejecting import reject
 
-        with self.writing(True, True) as tx:  # These texts have been approved.
+        with self._writing_known_texts(force=True) as tx:
             return reject(self._team, tx, keys)
 
     def restore(self, key: str, *, to: str | None = None, force: bool = False) -> Memory:
         from .history import restore
 
-        with self.writing(True, force) as tx:  # The log has the text already.
+        with self._writing_known_texts(force) as tx:
             refusals.refuse_case_twin(self._seen, key)
             return restore(self._seen, tx, key, to)
 
     def resolve(self, key: str, *, keep: str | None = None, force: bool = False) -> Memory | None:
         from .conflicts import resolve
 
-        with self.writing(True, force) as tx:  # The log has the text already.
+        with self._writing_known_texts(force) as tx:
             return resolve(self.log, tx, key, keep)
 
     def confirm(self, key: str) -> Memory:
@@ -208,6 +207,10 @@ class Writer:
     def refuse_changed_rules(self, tx: Transaction) -> None:
         if tx.agent and tx.ops:
             refusals.refuse_changed_rules(tx, self._team)
+
+    def _writing_known_texts(self, force: bool) -> AbstractContextManager[Transaction]:
+        """What the log has already, or review has approved, is not screened for secrets again."""
+        return self.writing(allow_secret=True, force=force)
 
     def _as_read(self, written: Memory) -> Memory:
         """Under review, the log's record may hold what others have not had approved."""

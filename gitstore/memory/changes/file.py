@@ -41,10 +41,8 @@ class ChangeFile(NamedTuple):
 
     @property
     def amended(self) -> list[str]:
-        now = checksums_of(self.values)
-        return sorted(
-            n for n in now.keys() | self.checksums.keys() if now.get(n) != self.checksums.get(n)
-        )
+        now, then = checksums_of(self.values), self.checksums
+        return sorted(name for name in now | then if now.get(name) != then.get(name))
 
     def derived(self) -> Iterator[tuple[Op, Op]]:
         """Each op that it stands for, with the write that this is or amends.
@@ -56,15 +54,16 @@ class ChangeFile(NamedTuple):
         for op in self.ops:
             yield self._setting(op, [name for name in op.set if name not in amended], op), op
         for op in self.ops:
-            names = [
-                n for n in amended if op is next((o for o in self.ops if n in o.set), self.ops[-1])
-            ]
-            if names:
+            if names := [name for name in amended if self._write_of(name) is op]:
                 digest = _digest([op.id, {name: self.values.get(name) for name in names}], 14)
                 amendment = op._replace(
-                    id=f"80{digest}", replica=f"{op.replica}+{digest}", verb=AMEND
+                    id=f"80{digest}", replica=f"{op.replica}+{digest}", verb=AMEND, agent=None
                 )
-                yield self._setting(amendment._replace(agent=None), names, op), op
+                yield self._setting(amendment, names, op), op
+
+    def _write_of(self, name: str) -> Op:
+        """A register that only a reviewer has set counts as the last write's."""
+        return next((op for op in self.ops if name in op.set), self.ops[-1])
 
     def _setting(self, op: Op, names: list[str], write: Op) -> Op:
         seen = {replica: stamp for replica, stamp in self.seen.items() if stamp < write.stamp}
@@ -83,9 +82,8 @@ def is_news(entity: Entity | None, op: Op, name: str) -> bool:
     if register is None:
         return True
     if op.verb == AMEND:  # It would only stand as a rival of a write that has replaced its own.
-        return op.replica not in register.seen and all(
-            w.stamp[0] <= op.clock for w in register.writes
-        )
+        is_replaced = any(write.stamp[0] > op.clock for write in register.writes)
+        return op.replica not in register.seen and not is_replaced
     return register.seen.get(op.replica, (0, "")) < op.stamp
 
 
@@ -122,7 +120,8 @@ def render(change: ChangeFile) -> bytes:
         written["ending"] = ending
     if kind_in(*map(str, change.values.values())):
         head["allow_secret"] = True
-    text = f"---\n{_yaml(head, False)}{_NOTE}{_yaml({'written': written}, None)}---\n"
+    ours = _yaml({"written": written}, flowing=None)
+    text = f"---\n{_yaml(head, flowing=False)}{_NOTE}{ours}---\n"
     return (text + (f"\n{body.rstrip()}\n" if body else "")).encode()
 
 
@@ -131,11 +130,10 @@ def parse(data: bytes) -> ChangeFile:
     try:
         text = data.decode("utf-8-sig").replace("\r\n", "\n")
         parts = re.fullmatch(r"(?s)\s*+---[ \t]*\n(.*?)\n---[ \t]*(?:\n\n?(.*))?", text)
-        if not parts or len(parts[1]) > _MOST_HEAD + 6 * MAX_BODY * ("\ntext:" in parts[1]):
+        if not parts or _is_too_long(parts[1]):
             raise ValueError("it does not start with a header between two lines of ---")
-        if any(
-            isinstance(event, yaml.AliasEvent) for event in yaml.parse(parts[1], yaml.BaseLoader)
-        ):
+        events = yaml.parse(parts[1], yaml.BaseLoader)
+        if any(isinstance(event, yaml.AliasEvent) for event in events):
             raise ValueError("its header has an alias")
         return _checked(yaml.load(parts[1], yaml.BaseLoader), (parts[2] or "").rstrip())
     except (yaml.YAMLError, ValueError, RecursionError) as error:
@@ -145,13 +143,21 @@ def parse(data: bytes) -> ChangeFile:
     raise NxsError("validation", cause, remedy="mend it, or write the memory again and delete it")
 
 
+def _is_too_long(head: str) -> bool:
+    """A text that stands in the header may have an escape for each character."""
+    room_for_text = 6 * MAX_BODY if "\ntext:" in head else 0
+    return len(head) > _MOST_HEAD + room_for_text
+
+
 def _checked(head: dict[str, Any], text: str) -> ChangeFile:
     key, written = check_key(head.pop("key")), head.pop("written")
     checksums = {name: str(checksum) for name, checksum in written["checksums"].items()}
     if checksums.pop("key") != _digest(key, 8):
         raise ValueError("its key has been changed, which only `nxm rename` can do")
     is_forgotten, may_be_secret = (head.pop(n, "") == "true" for n in ("forgotten", "allow_secret"))
-    given = {"body": head.pop("text", text + written.get("ending", "") * bool(text))}
+    if text:
+        text += written.get("ending", "")
+    given = {"body": head.pop("text", text)}
     if strangers := head.keys() - (CHECKS.keys() - {"body"}):
         raise ValueError(f"a memory has no field {min(strangers)!r}")
     given = {} if is_forgotten else given | {n: _typed(n, v) for n, v in head.items() if v != ""}
@@ -160,7 +166,9 @@ def _checked(head: dict[str, Any], text: str) -> ChangeFile:
     values |= {name: as_value(written[name]) for name in UNSHOWN if name in written}
     ops = sorted((_op(key, raw) for raw in written["ops"]), key=lambda op: op.stamp)
     seen = {replica: _stamp(stamp) for replica, stamp in written["seen"].items()}
-    change = ChangeFile(key, values, [*ops[:-1], ops[-1]], seen, checksums)
+    if not ops:
+        raise LookupError
+    change = ChangeFile(key, values, ops, seen, checksums)
     screened = change.amended if may_be_secret else values
     screen("it", None if may_be_secret else key, *(values.get(name) for name in screened))
     return change
@@ -189,7 +197,7 @@ def _op(key: str, raw: dict[str, Any]) -> Op:
     canonical([texts, optional])  # An escape may stand for half a character.
     return Op(
         **texts,
-        clock=_stamp(f"{raw['clock']} ")[0],
+        clock=_clock(raw["clock"]),
         code=None,
         module=MODULE,
         key=key,
@@ -202,12 +210,16 @@ def _op(key: str, raw: dict[str, Any]) -> Op:
 
 def _stamp(text: str) -> Stamp:
     clock, op = text.split(" ")
-    if not 0 <= int(clock) < _LATEST_CLOCK:
+    return _clock(clock), op
+
+
+def _clock(text: str) -> int:
+    if not 0 <= int(text) < _LATEST_CLOCK:
         raise ValueError("a clock in it is out of range")
-    return int(clock), op
+    return int(text)
 
 
-def _yaml(fields: dict[str, Any], flowing: bool | None) -> str:
+def _yaml(fields: dict[str, Any], *, flowing: bool | None) -> str:
     options: dict[str, Any] = {"sort_keys": False, "width": 10**9, "default_flow_style": flowing}
     text: str = yaml.safe_dump(fields, allow_unicode=True, **options)
     return text if visible(text) == text else yaml.safe_dump(fields, **options)

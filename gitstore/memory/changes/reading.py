@@ -1,5 +1,6 @@
 """Reading change files: those on the default branch, and those of a work tree."""
 
+import io
 import os
 import stat
 from collections.abc import Iterable, Iterator
@@ -25,8 +26,12 @@ class Files(NamedTuple):
         if name.startswith("."):
             return False
         if not stat.S_ISREG(mode) or not name.endswith(".md"):
-            return self._skip(name, "it is no Markdown file")
-        return size <= MAX_FILE or self._skip(name, f"it is over {MAX_FILE} bytes long")
+            self._skip(name, "it is no Markdown file")
+            return False
+        if size > MAX_FILE:
+            self._skip(name, f"it is over {MAX_FILE} bytes long")
+            return False
+        return True
 
     def add(self, name: str, data: bytes) -> None:
         try:
@@ -34,9 +39,8 @@ class Files(NamedTuple):
         except NxsError as error:
             self._skip(name, error.msg)
 
-    def _skip(self, name: str, why: str) -> bool:
+    def _skip(self, name: str, why: str) -> None:
         self.problems.append(visible_line(f"skipped {FOLDER}/{name}: {why[:300]}"))
-        return False
 
 
 def names_in(repo: Repository, tree: str | None) -> list[str]:
@@ -74,10 +78,11 @@ def read_in_work_tree(repo: Repository, names: Iterable[str]) -> Files:
 
 
 def contents(repo: Repository, blobs: list[str]) -> Iterator[bytes]:
+    """A blob that is missing reads as empty."""
+    if not blobs:
+        return
     asked = "".join(f"{blob}\n" for blob in blobs).encode()
-    printed, at = repo.git("cat-file", "--batch", stdin=asked).out if blobs else b"", 0
+    printed = io.BytesIO(repo.git("cat-file", "--batch", stdin=asked).out)
     for _ in blobs:
-        start = printed.index(b"\n", at) + 1
-        size = printed[at:start].split()[-1]
-        at = start + int(size) + 1 if size.isdigit() else start
-        yield printed[start : max(start, at - 1)]
+        size = printed.readline().split()[-1]
+        yield printed.read(int(size) + 1)[:-1] if size.isdigit() else b""

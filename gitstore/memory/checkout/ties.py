@@ -84,7 +84,8 @@ class _Tie:
             versions = self._history.versions(self._names, window)
             for age, version in enumerate(versions):
                 if self._recorded in version.after | version.before:
-                    return self._stale(versions[: age + (self._recorded not in version.after)])
+                    has_replaced_it = self._recorded not in version.after
+                    return self._stale(versions[: age + 1 if has_replaced_it else age])
             if len(window.commits) >= RECENT and window.reaches(self._dated):
                 break
         return self._uncommitted_here(versions, window.reaches(self._dated))

@@ -19,7 +19,7 @@ from gitstore.memory.lines import INDEX_PATTERN, listed_line
 
 from . import FIRST_KEYS, FIRST_LINE, INDEX_SCRIPT, NAME
 
-_ITS_HEAD = f"# Generated. Without nxs, a session starts with these lines of {NAME}.\n"
+_FIRST_KEYS_HEAD = f"# Generated. Without nxs, a session starts with these lines of {NAME}.\n"
 _HEAD = f"# Project memory\n\nThe full text of each line is under its key in {NAME}.\n\n"
 _FRAME = 400
 
@@ -53,7 +53,7 @@ def first_keys(db: Db, budget: int) -> bytes | None:
         return None
     rules = Budget(budget - _FRAME).fill(view.rule_lines(db), lambda rule: listed_line(*rule[:2]))
     keys = "".join(f"{key}\n" for key in sorted(key for key, _, _ in rules))
-    return (_ITS_HEAD + keys).encode() if keys else None
+    return (_FIRST_KEYS_HEAD + keys).encode() if keys else None
 
 
 def keep_first_keys(log: Log) -> None:

@@ -213,9 +213,8 @@ def _diff(found: str, wanted: str) -> str:
 
     a, b = found.split("\n"), wanted.split("\n")
     # Only the first differences are shown, so the rest is not compared.
-    start = max(
-        0, next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), len(a)) - 1
-    )
+    first = next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), len(a))
+    start = max(0, first - 1)
     window = slice(min(start, len(b) - 1), start + 2000)
     lines = unified(a[window], b[window], context=0)
     changed = (line[:200] for line in lines if not line.startswith("@@"))

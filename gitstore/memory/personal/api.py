@@ -80,7 +80,7 @@ class Personal:
         self, keys: Iterable[str], *, scope: str | None = None, **filing: Any
     ) -> builtins.list[Memory]:
         keys, force = each_once(keys), filing.get("force", False)
-        self._grouped(keys)
+        self._grouped(keys)  # An unknown key must not make a store.
         home = None if scope is None else self._home(registers.check_scope(scope))
         done: builtins.list[Memory] = []
         with self._locked(home):
@@ -262,8 +262,9 @@ class Personal:
         with moves.locked(logs):
             parts = moves.undo_together({team: ops}, [*map(self.writer, logs)], dry_run, force)
         done = parts.pop(team)
-        for each in (each for part in parts.values() for each in part.undone if not dry_run):
-            self._project.warn(f"'{each.key}' is one of your personal memories again")
+        if not dry_run:
+            for each in (each for part in parts.values() for each in part.undone):
+                self._project.warn(f"'{each.key}' is one of your personal memories again")
         return done
 
     def _move(self, source: Log, home: Log, key: str, force: bool, scope: str | None) -> Memory:

@@ -88,7 +88,8 @@ class Owners:
         project = _identify(self._log, anew=True)
         if own := self._owned_by(project, self._owners()):
             return own[0]
-        _set_owner(path := self._free_path(project), Owner.of(project))
+        path = self._free_path(project)
+        _set_owner(path, Owner.of(project))
         return path
 
     def all_stores(self) -> list[str]:
@@ -119,12 +120,15 @@ class Owners:
         with contextlib.suppress(OSError), log.locked():  # A read-only folder is read as it is.
             first = _owner_of(path)
             if first is None:
-                _set_owner(path, owner := owner._replace(clock=clock_of(log)))
+                owner = owner._replace(clock=clock_of(log))
+                _set_owner(path, owner)
             elif first.is_project(project) or first.is_beside(project):
                 owner = first
             else:
-                start_from(self._open(copy := self._free_path(project)), log, first.clock)
-                _set_owner(path := copy, owner)
+                copy = self._free_path(project)
+                start_from(self._open(copy), log, first.clock)
+                path = copy
+                _set_owner(path, owner)
         return path, owner
 
     def _owners(self) -> dict[str, Owner]:
@@ -200,7 +204,7 @@ def _first_commits(log: Log, noted: list[str]) -> tuple[list[str], list[str]]:
     from gitstore.git.commits import roots
 
     repo, tip = log.repo, log.tip()
-    # Commit 162605d has noted them here. On a read-only disk the file has not been carried over.
+    # An earlier release keeps them in this file, which a read-only disk leaves where it was.
     files = (read_bytes(folder(repo, "project")) or b"" for folder in (kept, disposable))
     earlier = b" ".join(files).decode("latin-1")
     code = [] if repo.cut_commits() else sorted(roots(repo, ["--first-parent", "HEAD"]))
@@ -225,7 +229,8 @@ def _place(repo: Repository, code: list[str]) -> str:
 def _plain(url: str) -> str:
     """The same for a repository over ssh and over https."""
     url = re.sub(r"^(\w+://)?([^/@]*@)?", "", url)
-    return re.sub(r"/?(\.git)?/?$", "", re.sub(r"^([^/:]{2,}):(\d+/)?/?", r"\1/", url))
+    url = re.sub(r"^([^/:]{2,}):(\d+/)?/?", r"\1/", url)
+    return re.sub(r"/?(\.git)?/?$", "", url)
 
 
 def _owner_file(store: str) -> str:

@@ -11,7 +11,7 @@ from gitstore.memory.lines import PENDING, PERSONAL
 from gitstore.memory.prime import check_budget
 from gitstore.memory.snapshot import Snapshot
 
-from .matching import BUDGET, matches, trimmed, within
+from .matching import BUDGET, Shown, matches, trimmed, within
 from .work import MAX_TASK, Work, of_text
 
 
@@ -78,19 +78,22 @@ def context_for(snapshot: Snapshot, work: Work, budget: int | None) -> Context:
         shown = trimmed(shown, budget - len(_left_out(len(found))))
     omitted = len(found) - len(shown)
     text = "".join(each.line() for each in shown) + (_left_out(omitted) if omitted else "")
-    memories = [
-        Relevant(
-            *each.match.entry[:3],
-            each.match.why,
-            bool(each.stale),
-            each.stale,
-            each.match.entry.origin == PENDING,
-            each.match.entry.origin == PERSONAL,
-            each.waits,
-        )
-        for each in shown
-    ]
-    return Context(text, memories, omitted)
+    return Context(text, [*map(_relevant, shown)], omitted)
+
+
+def _relevant(shown: Shown) -> Relevant:
+    entry = shown.match.entry
+    return Relevant(
+        key=entry.key,
+        introduction=entry.introduction,
+        category=entry.category,
+        why=shown.match.why,
+        stale=bool(shown.stale),
+        stale_reason=shown.stale,
+        pending=entry.origin == PENDING,
+        personal=entry.origin == PERSONAL,
+        waits_for=shown.waits,
+    )
 
 
 def _left_out(count: int) -> str:
