@@ -30,10 +30,9 @@ def session_start(
     log, has_log = snapshot.log, snapshot.log.tip() is not None
     if has_log and not log.facts.last_tip():  # A first read fills the cache and a view in one pass.
         snapshot.read(view.VIEW, lambda db: None)
+    has_sections = has_log and not memory_only
     around = Surroundings(
-        sections=sections(log, under_review=snapshot.under_review)
-        if has_log and not memory_only
-        else [],
+        sections=sections(log, under_review=snapshot.under_review) if has_sections else [],
         waiting=snapshot.count_waiting(),
         tool_guide=tool_guide,
         handbook=partial(handbook_in, log.repo.root),

@@ -56,10 +56,8 @@ def sync_and_publish(log: Log, keys: Collection[str], progress: Progress | None)
     sync(log, remote, as_branch=as_branch)
     base, base_commit, earlier = _fetch(remote)
     trunk = trunk_at(repo, f"refs/remotes/{remote.target}/{base}")
-    approved, tip = (
-        approved_by(repo, trunk if trunk.is_reviewed else trunk._replace(records=None)),
-        log.tip(),
-    )
+    approved = approved_by(repo, trunk if trunk.is_reviewed else trunk._replace(records=None))
+    tip = log.tip()
     for line in in_brief(approved.problems):
         log.warn(line)
     take_in(log, trunk)
@@ -85,9 +83,8 @@ def sync_and_publish(log: Log, keys: Collection[str], progress: Progress | None)
         log.warn(line)
     changed = [change.key for change in changes]
     if earlier:
-        if all(
-            blob_at(repo, earlier, p) == trees.objects.oid_of("blob", files[p]) for p in files
-        ) and _merges_cleanly(log, earlier, base_commit, FOLDER):
+        is_same = all(blob_at(repo, earlier, path) == written[path].oid for path in written)
+        if is_same and _merges_cleanly(log, earlier, base_commit, FOLDER):
             return Published(BRANCH, False, base, earlier, changed)
         _refuse_others_work(remote, earlier, base_commit)
     trees.objects.flush()
@@ -140,11 +137,9 @@ def _proposal(
         if _differs(old.get(key), entity, whole=reviewed)
     ]
     files = {NAME: records.document_of(new).encode()}
+    is_pending = bool(changes or approved.files or approved.struck or approved.problems)
     if reviewed and (
-        changes
-        or any(approved[1:])
-        or not has_records
-        or records.document_of(old).encode() != files[NAME]
+        is_pending or not has_records or records.document_of(old).encode() != files[NAME]
     ):
         files[RECORDS] = records.dump(new)
     return files, changes
@@ -170,22 +165,19 @@ def _differs(old: Entity | None, new: Entity, *, whole: bool) -> bool:
 
 def _would_change(log: Log, earlier: str, base: str) -> bool:
     """Whether the earlier proposal is unmerged, and differs from the default branch."""
-    differs = any(
-        blob_at(log.repo, earlier, p) != blob_at(log.repo, base, p) for p in (NAME, RECORDS)
-    )
-    return differs and _merges_cleanly(log, earlier, base)
+    return not _agree(log, earlier, base) and _merges_cleanly(log, earlier, base)
 
 
 def _merges_cleanly(log: Log, earlier: str, base: str, *more: str) -> bool:
     """Whether the default branch has left our files alone since the earlier proposal was made."""
     parents = read_commit(log.trees().objects, earlier).parents
-    return any(
-        all(
-            blob_at(log.repo, parent, p) == blob_at(log.repo, base, p)
-            for p in (NAME, RECORDS, *more)
-        )
-        for parent in parents
-    )
+    return any(_agree(log, parent, base, *more) for parent in parents)
+
+
+def _agree(log: Log, one: str, other: str, *more: str) -> bool:
+    """Whether two commits have the same document, records and `more` paths."""
+    paths = (NAME, RECORDS, *more)
+    return all(blob_at(log.repo, one, path) == blob_at(log.repo, other, path) for path in paths)
 
 
 def _refuse_others_work(remote: Remote, earlier: str, base: str) -> None:
@@ -233,11 +225,8 @@ def _push(remote: Remote, commit: str, earlier: str | None) -> str | None:
     done = remote.run(
         "push to",
         *("-c", f"remote.{remote.target}.mirror=false", "push", "--progress", "--no-verify"),
-        *(
-            "--no-follow-tags",
-            "--recurse-submodules=no",
-            f"--force-with-lease={_REF}:{earlier or ''}",
-        ),
+        *("--no-follow-tags", "--recurse-submodules=no"),
+        f"--force-with-lease={_REF}:{earlier or ''}",
         *("--", remote.target, f"{commit}:{_REF}"),
     )
     if done.code:

@@ -1,7 +1,7 @@
 """Deriving ops from the change files on the default branch. Every clone derives the same."""
 
 from gitstore.base.text import counted
-from gitstore.log import Log, in_brief
+from gitstore.log import Log, Write, in_brief
 from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 from gitstore.memory import MODULE
@@ -39,13 +39,18 @@ def take_in(log: Log, trunk: Trunk) -> None:
     log.facts.set(fact)
 
 
+def _is_amendment(write: Write) -> bool:
+    """No op that a command makes has an id from 8 on."""
+    return write.stamp[1] > "8"
+
+
 def _after_amendments(tx: Transaction, op: Op) -> Op:
     """A file that is edited again on the default branch supersedes its earlier edits."""
     entity = tx.get(MODULE, op.key)
     standing = (
         w for n in op.set if entity and n in entity.registers for w in entity.registers[n].writes
     )
-    earlier = {w.replica: w.stamp for w in standing if w.stamp[0] == op.clock and w.stamp[1] > "8"}
+    earlier = {w.replica: w.stamp for w in standing if w.stamp[0] == op.clock and _is_amendment(w)}
     if not earlier:
         return op
     turn = min(int(max(earlier.values())[1][:2], 16) + 1, 0xFF)

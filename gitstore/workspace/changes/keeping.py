@@ -8,7 +8,7 @@ from gitstore.base.files import remove, write_atomic
 from gitstore.base.textfile import path_within
 from gitstore.git.repository import Repository
 from gitstore.git.worktree import ANY_LINE_ENDS, fields
-from gitstore.log import Entity, Log, same, state
+from gitstore.log import Entity, Log, Stamp, same, state
 from gitstore.log.commit import read_commit_state
 from gitstore.log.ops import Op
 from gitstore.memory import MODULE
@@ -71,12 +71,7 @@ class ChangeFiles:
                     values.pop(name, None)
                     if name in file.values:
                         values[name] = file.values[name]
-        seen: dict[str, tuple[int, str]] = {}
-        for register in logged.registers.values():
-            rivals = {write.replica for write in register.writes[1:]}
-            for replica in register.seen.keys() - rivals:
-                seen[replica] = max(register.seen[replica], seen.get(replica, (0, "")))
-        return ChangeFile(file.key, values, ops, seen if written else file.seen, checksums)
+        return ChangeFile(file.key, values, ops, _seen(logged) if written else file.seen, checksums)
 
     def _arrived(self, key: str) -> Entity | None:
         """The memory as the others have it without this file."""
@@ -151,6 +146,16 @@ def _still_to_arrive(op: Op, logged: Entity | None, arrived: Entity | None) -> O
         of_tombstone = ("body", RENAMED, SUPERSEDED) if op.set.get("body") is None else ()
         names = [name for name in names if name in of_tombstone]
     return op._replace(set=dict.fromkeys(names))
+
+
+def _seen(logged: Entity) -> dict[str, Stamp]:
+    """The newest write of each replica. One that still stands as a rival does not count."""
+    seen: dict[str, Stamp] = {}
+    for register in logged.registers.values():
+        rivals = {write.replica for write in register.writes[1:]}
+        for replica in register.seen.keys() - rivals:
+            seen[replica] = max(register.seen[replica], seen.get(replica, (0, "")))
+    return seen
 
 
 def _shown(read: Entity | None, logged: Entity, sets: set[str]) -> dict[str, Any]:

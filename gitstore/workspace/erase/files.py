@@ -99,9 +99,8 @@ def _regenerate(log: Log, tree: Repository, texts: Texts, asked: bool) -> None:
             document.write()
     elif on_disk:
         follows = asked or config.load(tree, log.warn).document_follows_writes
-        if (follows and not busy) or tree.offline(
-            "diff", "--name-only", "HEAD", "--", NAME, check=False
-        ).out:
+        edits = ("diff", "--name-only", "HEAD", "--", NAME)
+        if (follows and not busy) or tree.offline(*edits, check=False).out:
             plain = Document(log)
             plain.path = os.path.join(tree.root, NAME)
             plain.write()

@@ -23,8 +23,8 @@ from gitstore.workspace.publish import BRANCH as PROPOSAL
 
 from .texts import Texts
 
-# A command line is finite. The oldest commits are in the most branches.
 _FILES = (NAME, RECORDS, FOLDER)
+# A command line is finite. The oldest commits are in the most branches.
 _MOST_ASKED = 100
 
 
@@ -78,11 +78,11 @@ class Remains:
             for (module, key), ops in by_entity.items()
         ]
         for path in sorted({path for each in self.commits for path in each.paths}, reverse=True):
-            if ids := [each.commit[:10] for each in self.commits if path in each.paths]:
-                lines.append(
-                    f"{path} holds the text in {counted(len(ids), 'code commit')}, which nxs "
-                    f"does not rewrite: {abridged(ids, 10)}"
-                )
+            ids = [each.commit[:10] for each in self.commits if path in each.paths]
+            lines.append(
+                f"{path} holds the text in {counted(len(ids), 'code commit')}, which nxs "
+                f"does not rewrite: {abridged(ids, 10)}"
+            )
         if self.branches:
             lines.append(f"these branches have it in their history: {abridged(self.branches, 10)}")
         if any(RECORDS in each.paths for each in self.commits):
@@ -125,10 +125,10 @@ def holds(texts: Texts, name: str, data: bytes | None) -> bool:
 
 
 def _same_text(log: Log, texts: Texts, erasures: Erasures) -> list[SameText]:
-    others = (
-        (op for op in all_ops(log) if texts.are_in_op(erasures.op_without(op))) if texts else ()
-    )
-    return [*{SameText(op.module, op.key, op.id): None for op in others}]
+    if not texts:
+        return []
+    others = (op for op in all_ops(log) if texts.are_in_op(erasures.op_without(op)))
+    return [*dict.fromkeys(SameText(op.module, op.key, op.id) for op in others)]
 
 
 def _code_commits(log: Log, texts: Texts, revisions: tuple[str, ...]) -> list[CodeCommit]:

@@ -85,9 +85,10 @@ def _cards(
 
     def card(memory: Memory) -> Card:
         own = {name: held[memory.key] for name, held in extras.items() if memory.key in held}
+        read = "start" if memory.key in shown else "outside"
         return Card(
             memory,
-            "items" if items_of(memory) else "start" if memory.key in shown else "outside",
+            "items" if items_of(memory) else read,
             [f"{name} {path}" for name in ("about", "applies") for path in own.get(name, ())],
             [*guard_lines(own)],
             [concern.name for concern in found if memory.key in concern.keys],
