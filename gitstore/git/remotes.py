@@ -19,8 +19,10 @@ _MERGED = (
 def default_remote(repo: Repository) -> str | None:
     """`origin`, else the only remote, else the one that the current branch follows."""
     names = remote_names(repo)
-    if "origin" in names or len(names) < 2:
-        return "origin" if "origin" in names else next(iter(names), None)
+    if "origin" in names:
+        return "origin"
+    if len(names) < 2:
+        return next(iter(names), None)
     followed = repo.setting(f"branch.{current_branch(repo)}.remote")
     return followed if followed in names else None
 

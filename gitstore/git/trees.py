@@ -141,7 +141,9 @@ class Trees:
                 merged[name] = Entry(FOLDER, inner or a.oid)
             else:
                 merged[name] = resolve(prefix + name, a, b)
-        return ours if merged == mine else theirs if merged == other else self.store(merged)
+        if merged == mine:
+            return ours
+        return theirs if merged == other else self.store(merged)
 
     def _remembered(self, tree: str | None) -> dict[str, Entry]:
         if tree is None:

@@ -71,12 +71,10 @@ class Withdrawn:
 
         A text that a remote's commit holds as well has left, and is not counted.
         """
+        if not self._texts:
+            return []
         repo, revisions = self._log.repo, [*tips, "--not", "--remotes", *pushed]
-        written = (
-            versions_written(repo, revisions, (*FILES, FOLDER), self._log.warn)
-            if self._texts
-            else []
-        )
+        written = versions_written(repo, revisions, (*FILES, FOLDER), self._log.warn)
         found = [(each, self._at(each.blob, each.path)) for each in written]
         if not any(texts for _, texts in found):
             return []
@@ -154,7 +152,8 @@ def finding(holders: Sequence[Holder]) -> str:
 def remedy(repo: Repository, holders: Sequence[Holder]) -> str:
     """The command is on a line of its own. It changes no other file in any commit."""
     oldest, paths = holders[-1].commit, _paths(holders)
-    generated, carried = ([p for p in paths if (p in FILES) == wanted] for wanted in (True, False))
+    generated = [path for path in paths if path in FILES]
+    carried = [path for path in paths if path not in FILES]
     write = "nxm doc --write && " if generated else ""
     commit = "git commit -q --amend --allow-empty --no-edit"
     if [each.commit for each in holders] == [repo.ref("HEAD")]:

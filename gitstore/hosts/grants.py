@@ -40,8 +40,13 @@ def refuse_beyond_codexs(repo: Repository, file: str | None, secret: bool, lifts
 
     if not os.path.exists(os.path.join(repo.root, CODEX_RULE)):
         return
-    risk = "--allow-secret" if secret else "--force on a memory with a guard" if lifts else ""
-    if file not in (None, "-") and (path := os.path.abspath(file or "")):
+    risk = ""
+    if secret:
+        risk = "--allow-secret"
+    elif lifts:
+        risk = "--force on a memory with a guard"
+    if file is not None and file != "-":
+        path = os.path.abspath(file)
         place = place_of(repo, os.path.realpath(path))
         if not place or ".git" in place.path.lower().split("/") or ignored(place.repo, [path]):
             risk = "a file that is outside the project or ignored"
@@ -59,9 +64,8 @@ def _risks(run: Run, runs: Sequence[Run]) -> Iterator[str]:
     options = texts[: texts.index("--")] if "--" in texts[2:-1] and texts[-2] == "--" else texts
     yield from (f"has {flag}" for flag in ASKING if flag in (t.partition("=")[0] for t in options))
     typed = sum(_is_typed(other.command) for other in runs if other.command.scope != command.scope)
-    is_made = sum(text.count(UNKNOWN) for text in texts) > typed or any(
-        w.pattern for w in run.words
-    )
+    substitutions = sum(text.count(UNKNOWN) for text in texts)
+    is_made = substitutions > typed or any(word.pattern for word in run.words)
     if is_made or command.reads or (command.fed_by and not _is_typed(command.fed_by)):
         yield "stores a text that the line does not show"
 

@@ -24,6 +24,7 @@ Progress = Callable[[int, int], None]
 _OVERWRITE = "--overwrite takes the source's"
 _ERASED = "it seems to be a text that was erased here"
 _HELD_BACK = "if it is another, --overwrite keeps it for `nxm restore`"
+_IN_CONFLICTS = "`nxm conflicts` shows until it is settled"
 
 
 @dataclass
@@ -90,19 +91,10 @@ def decide(
         if key in same:
             continue
         stored = differing.get(key, DEFAULTS)
-        values = {name: v for name, v in candidate.values.items() if v != stored.get(name)}
-        if key in past and _only_reformatted(reading, candidate, past[key]):
-            kept = f"a formatter has rewritten it, so the stored text stays; {_OVERWRITE}"
-            report.skipped.append(Remark(candidate.source, key, kept))
-            continue
+        values = _differing(candidate, stored)
         if log and key in past:
-            if reason := _objection(reading, candidate, stored, past[key], log.writer.name):
-                remedy = _HELD_BACK if reason == _ERASED else _OVERWRITE
-                report.skipped.append(Remark(candidate.source, key, f"{reason}; {remedy}"))
-                continue
-            values = _undoing_nothing(reading, values, past[key])
-            if not values:
-                reason = f"it was filed differently here since; {_OVERWRITE}"
+            values, reason = _beside_past(reading, candidate, stored, past[key], log.writer.name)
+            if reason:
                 report.skipped.append(Remark(candidate.source, key, reason))
                 continue
         if suspects and tx:
@@ -119,11 +111,7 @@ def decide(
             # Whoever edits a document sees only the texts that were committed in it.
             blind = published is not None and (key, stored.get("body")) not in published
             candidate = candidate._replace(blind=blind)
-            shown_by = (
-                "`nxm conflicts` shows until it is settled"
-                if blind
-                else "`nxm history` still shows"
-            )
+            shown_by = _IN_CONFLICTS if blind else "`nxm history` still shows"
             notes.append(f"it replaces what the store had, which {shown_by}")
             if "introduction" not in candidate.values and introduction:
                 # These two list every introduction, so a missing one is a statement.
@@ -152,9 +140,10 @@ def write(
     taken = set()
     for done, candidate in enumerate(unplaced + placed, 1):
         if position := candidate.values.get("ordinal"):
-            tx.clock += position in taken
+            if position in taken:
+                tx.clock += 1
             taken.add(position)
-        _, key, values, credit, *_ = candidate
+        key, values, credit = candidate.key, candidate.values, candidate.credit
         writes.remember(tx, key, values, verb=verb, credit=credit, blind=candidate.blind)
         if progress and (done % 500 == 0 or done == len(news)):
             progress(done, len(news))
@@ -163,6 +152,23 @@ def write(
 
 def _values(stored: Entity | None) -> dict[str, Any]:
     return DEFAULTS | sound_values(stored)[0] if stored else {}
+
+
+def _differing(candidate: Candidate, stored: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in candidate.values.items() if value != stored.get(name)}
+
+
+def _beside_past(
+    reading: Reading, candidate: Candidate, stored: dict[str, Any], ops: Sequence[Op], actor: str
+) -> tuple[dict[str, Any], str | None]:
+    """The values that may be written over a key's past, or why none may."""
+    if _only_reformatted(reading, candidate, ops):
+        return {}, f"a formatter has rewritten it, so the stored text stays; {_OVERWRITE}"
+    if reason := _objection(reading, candidate, stored, ops, actor):
+        return {}, f"{reason}; {_HELD_BACK if reason == _ERASED else _OVERWRITE}"
+    if values := _undoing_nothing(reading, _differing(candidate, stored), ops):
+        return values, None
+    return {}, f"it was filed differently here since; {_OVERWRITE}"
 
 
 def _only_reformatted(reading: Reading, candidate: Candidate, ops: Sequence[Op]) -> bool:

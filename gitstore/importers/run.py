@@ -111,9 +111,8 @@ def _take_in(personal: Personal, found: Source, options: Options) -> None:
     report, before = found.report, len(found.report.keys)
     wide = found.take(lambda candidate: candidate.values.get("scope") == "global")
     for reading, scope in ((found.reading, "project"), (wide, "global")):
-        if store := personal.store_for(
-            scope, make=bool(reading.candidates) and not options.dry_run
-        ):
+        is_written = bool(reading.candidates) and not options.dry_run
+        if store := personal.store_for(scope, make=is_written):
             _import_into(personal.writer(store), reading, report, options)
         else:
             adopt.decide(None, reading, report, options.overwrite)
@@ -139,7 +138,8 @@ def _import_into(writer: Writer, reading: Reading, report: ImportReport, options
     if options.dry_run:
         adopt.decide(writer.log, reading, report, options.overwrite)
         return
-    with writer.writing(True, options.force) as tx:  # Each candidate has been screened for secrets.
+    # Each candidate has been screened for secrets.
+    with writer.writing(allow_secret=True, force=options.force) as tx:
         news = adopt.decide(writer.log, reading, report, options.overwrite, tx)
         reading.candidates.clear()
         adopt.write(tx, news, report.kind, reading.verb, options.progress)

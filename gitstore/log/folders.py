@@ -13,7 +13,7 @@ from gitstore.git.repository import Repository
 
 DISPOSABLE, KEPT, OVERWRITTEN = "nxs", "nxs-kept", "nxs-overwritten"
 
-# Where commit 162605d has kept these, they lay in the disposable folder.
+# A clone that an earlier release has used has these in the disposable folder.
 _LISTS = ("own-commits", "replaced-commits", "untold", "project")
 _CARRIED = ("edits", "damaged", "erasing.json", *_LISTS)
 

@@ -107,12 +107,14 @@ def size_of(value: object) -> int:
 
 def ops_behind(module: str, entity: Entity) -> Iterator[Op]:
     """Ops that fold to `entity`, for a state that has outlived its history."""
-    by_stamp = {entity.born: Op(*entity.born[::-1], "", "", "", None, module, "", "", {}, {})}
+    clock, first = entity.born
+    blank = Op(first, clock, "", "", "", None, module, entity.key, "recover", {}, {})
+    by_stamp = {entity.born: blank}
     for name, register in entity.registers.items():
         standing = {write.replica for write in register.writes}
         seen = {r: stamp for r, stamp in register.seen.items() if r not in standing}
         for write in register.writes:
-            op = by_stamp.get(write.stamp, by_stamp[entity.born]._replace(set={}, seen={}))
+            op = by_stamp.get(write.stamp, blank)
             by_stamp[write.stamp] = op._replace(
                 id=write.stamp[1],
                 clock=write.stamp[0],
@@ -122,7 +124,7 @@ def ops_behind(module: str, entity: Entity) -> Iterator[Op]:
                 set={**op.set, name: write.value},
                 seen={**op.seen, name: seen},
             )
-    return (op._replace(key=entity.key, verb="recover") for op in by_stamp.values())
+    return iter(by_stamp.values())
 
 
 def encode_op(op: Op) -> bytes:

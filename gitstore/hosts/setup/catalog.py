@@ -102,7 +102,7 @@ _WHAT = {
 _SECONDS = 10
 # Git itself may fail. This ending means the same to sh and PowerShell, and cmd passes it to `true`.
 _EXIT = " ; exit 0"
-# The tools for which the file hook of commit 162605d ran. Such a hook is still ours to update.
+# An earlier release's file hook names these tools. Such a hook is still ours to update.
 _EARLIER_MATCHERS = (
     "Read|Edit|MultiEdit|Write|NotebookEdit|Bash",
     "view|edit|create|bash|apply_patch",

@@ -97,10 +97,8 @@ def _changed(one: Lookup, entries: list[PlanEntry], books: dict[str, Handbook]) 
             name, found = f"the memory '{entry.origin}'", digest_of(old) if old else None
             intact = old is not None and old.body == entry.body
         else:
-            name, found = (
-                entry.source,
-                books[entry.source].digest if entry.source in books else None,
-            )
+            name = entry.source
+            found = books[name].digest if name in books else None
             intact = entry.body in bodies.get(entry.source, ())
         if found != entry.digest:
             problems.append(f"{name} has changed since the plan was made")

@@ -185,14 +185,12 @@ def checked_entry(raw: object) -> PlanEntry:
             raise NxsError("validation", f'"{name}" is not as the plan gave it')
     if entry.source != STORE and not is_handbook(entry.source):
         raise NxsError("validation", f"{entry.source!r} is no file that migration reads")
-    line = entry.introduction
+    has_line = entry.introduction not in (None, "")
     return entry._replace(
         key=registers.check_key(entry.key),
         category=registers.check_category(entry.category or UNSORTED),
         scope=registers.check_scope(entry.scope),
-        introduction=None
-        if line in (None, "")
-        else registers.check_introduction(raw["introduction"]),
+        introduction=registers.check_introduction(raw["introduction"]) if has_line else None,
         body=registers.check_body(entry.body),
         applies=tuple(registers.check_applies(entry.applies or ())),
         **entry.guards,

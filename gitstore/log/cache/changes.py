@@ -45,13 +45,14 @@ class Changes(NamedTuple):
 
     def erased(self) -> list[ErasedBy]:
         """All that has ever been erased everywhere."""
-        return [
-            ErasedBy(target.key, target.op, name, write.author if write else "someone")
-            for record in records_in(self.trees, generation_of(self.trees, self.tree))
-            if (target := Target.named_by(record.key)).module == self.module
-            for name in record.registers
-            for write in [record.winner(name)]
-        ]
+        found = []
+        for record in records_in(self.trees, generation_of(self.trees, self.tree)):
+            module, key, op = Target.named_by(record.key)
+            if module == self.module:
+                for name in record.registers:
+                    write = record.winner(name)
+                    found.append(ErasedBy(key, op, name, write.author if write else "someone"))
+        return found
 
     def put(self, db: Db, key: str, entity: Entity | None) -> None:
         """What is now to be read under a key."""

@@ -11,6 +11,7 @@ from .database import CacheDamage, Db
 
 _LONGEST = 1000
 _ROWS_AT_ONCE = 10
+_SHOWN = 5
 
 
 def cached_entity(data: bytes, origin: str = "") -> Entity:
@@ -96,9 +97,6 @@ def note_problem(db: Db, path: str, source: str, problem: str, warn: Warn) -> No
 
 def problems(db: Db) -> list[str]:
     return [text for (text,) in db.execute("SELECT DISTINCT problem FROM problems ORDER BY 1")]
-
-
-_SHOWN = 5
 
 
 def in_brief(problems: Sequence[str]) -> list[str]:

@@ -72,9 +72,9 @@ def _is_ours_already(log: Store, fetched: Fetched) -> bool:
     tip = log.repo.ref(LOG)
     if fetched.ref != NOTES:
         return fetched.oid == tip
-    return fetched.oid == log.repo.ref(NOTES) and not generation_at(
-        log.objects.trees_to_read(), tip
-    )
+    if fetched.oid != log.repo.ref(NOTES):
+        return False
+    return not generation_at(log.objects.trees_to_read(), tip)
 
 
 def _join(log: Store, fetched: Fetched) -> None:

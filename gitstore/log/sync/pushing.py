@@ -117,9 +117,9 @@ def _is_still_ours(log: Store, tip: str) -> bool:
 def _push(
     log: Store, remote: Remote, tips: Mapping[str, str], older: Mapping[str, str]
 ) -> dict[str, RefOutcome]:
-    outcomes = (
-        remote.push(tips, {name: older[name] for name in tips if name in older}) if tips else {}
-    )
+    if not tips:
+        return {}
+    outcomes = remote.push(tips, {name: older[name] for name in tips if name in older})
     for name, outcome in outcomes.items():
         if outcome.kind == "done":
             log.facts.mark_joined(tips[name])

@@ -14,6 +14,9 @@ from gitstore.log.refs import BRANCH, LOG, NOTES, all_fetched
 from gitstore.log.store import Store
 from gitstore.log.withheld import Withheld
 
+# Only an op that clears a value, or an undo, withdraws one. This spares decoding a large import.
+_WITHDRAWS = re.compile(rb'(?<!"code"):null|"verb":"undo"')
+
 
 def rebuild_unpushed(
     log: Store, tip: str, label: str, theirs: Mapping[str, str], *, anew: bool, sign: bool
@@ -76,10 +79,6 @@ def _pushed(log: Store, label: str, theirs: Mapping[str, str], tip: str) -> list
             if is_ancestor(log.repo, oid, tip) and generation_at(trees, oid) == ours
         ),
     ]
-
-
-# Only an op that clears a value, or an undo, withdraws one. This spares decoding a large import.
-_WITHDRAWS = re.compile(rb'(?<!"code"):null|"verb":"undo"')
 
 
 def withhold_withdrawn(log: Store) -> str | None:
