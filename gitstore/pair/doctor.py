@@ -103,10 +103,10 @@ def _multiplexer() -> str:
 def _agents() -> str:
     if not (kinds := [kind for kind in AGENTS if shutil.which(kind)]):
         raise Refusal(Exit.USAGE, "none is on PATH", remedy=f"install one of {', '.join(AGENTS)}")
-    note = (
-        "; as the sidekick, codex needs `spawn --allow-git` to commit" if "codex" in kinds else ""
-    )
-    return ", ".join(kinds) + note
+    found = ", ".join(kinds)
+    if "codex" in kinds:
+        found += "; as the sidekick, codex needs `spawn --allow-git` to commit"
+    return found
 
 
 def _scratch() -> str:

@@ -45,16 +45,22 @@ class Absent(Enum):
 
 
 @dataclass(frozen=True)
-class Alert:
-    """A field that is there only when it holds. It is printed as advice, and is true in JSON."""
+class Worded:
+    """A value that is printed as `words`, and goes into JSON as it is."""
 
-    advice: str
+    words: str
+    value: object
 
     def __str__(self) -> str:
-        return self.advice
+        return self.words
 
-    def as_json(self) -> bool:
-        return True
+    def as_json(self) -> object:
+        return self.value
+
+
+def alert(advice: str) -> Worded:
+    """For a field that is there only when it holds."""
+    return Worded(advice, True)
 
 
 class Figures:

@@ -45,6 +45,10 @@ class Channel:
 
     @property
     def mux(self) -> Mux:
+        return self.require_mux()
+
+    def require_mux(self) -> Mux:
+        """Refuses outside the multiplexer in which the pair was set up."""
         if self.found is None:
             raise Refusal(Exit.USAGE, OUTSIDE, "unsupported")
         if (registered := self.store.state.mux) != self.found.name:

@@ -58,9 +58,8 @@ def commands(store: PairStore, request: Spawn, master: str) -> tuple[AgentComman
         spare = fresh(spare)
 
     def amended(known: AgentCommand, kind: str | None, args: Sequence[str]) -> AgentCommand:
-        if not (kind or known.kind) or not (
-            kind or args or request.permission or request.allow_git
-        ):
+        is_amended = kind or args or request.permission or request.allow_git
+        if not (is_amended and (kind or known.kind)):
             return known
         return _command(
             store,

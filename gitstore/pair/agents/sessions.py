@@ -2,10 +2,9 @@
 
 import os
 import shlex
-from dataclasses import dataclass
 
 from gitstore.pair import clock
-from gitstore.pair.outcome import Absent, Exit, Fields, Outcome, Refusal
+from gitstore.pair.outcome import Absent, Exit, Fields, Outcome, Refusal, Worded
 from gitstore.pair.record import neighbours, reports, verdicts, worktree
 from gitstore.pair.rules.agents import split_resuming
 from gitstore.pair.rules.names import READY
@@ -184,17 +183,6 @@ def _record_failover(channel: Channel, kind: str, reason: str) -> None:
         channel.store.record("master", "failover", state.dispatch.brief, detail)
 
 
-@dataclass(frozen=True)
-class _Arguments:
-    words: list[str]
-
-    def __str__(self) -> str:
-        return shlex.join(self.words)
-
-    def as_json(self) -> list[str]:
-        return self.words
-
-
 def _started(channel: Channel) -> Outcome:
     sidekick = channel.store.state.sidekick
     mode = sidekick.permission_mode
@@ -211,7 +199,7 @@ def _started(channel: Channel) -> Outcome:
     if lacks := launching.lacks(channel.store, sidekick):
         fields["cannot"] = lacks
     if once := split_resuming(channel.agent, sidekick.native_args)[1]:
-        fields["first start only"] = _Arguments(once)
+        fields["first start only"] = Worded(shlex.join(once), once)
     if sidekick.failovers:
         fields["failover"] = sidekick.failovers[-1]
     return Outcome(fields)

@@ -10,7 +10,7 @@ from gitstore.base.text import abridged
 from gitstore.pair import clock, sandbox
 from gitstore.pair.agents import launching, lifecycle, sessions
 from gitstore.pair.agents.channel import Channel, Look, message, uninterrupted
-from gitstore.pair.outcome import Absent, Exit, Fields, Outcome, Refusal
+from gitstore.pair.outcome import Absent, Exit, Fields, Outcome, Refusal, Worded
 from gitstore.pair.record import (
     checks,
     evidence,
@@ -30,17 +30,6 @@ from gitstore.pair.rules.scope import parse_scope
 from gitstore.pair.state import Dispatch, Sent
 
 from .waiting import wait
-
-
-@dataclass(frozen=True)
-class _Generation:
-    number: int
-
-    def __str__(self) -> str:
-        return f"generation {self.number}"
-
-    def as_json(self) -> int:
-        return self.number
 
 
 def discuss(channel: Channel, reference: str, seconds: float) -> Outcome:
@@ -85,7 +74,7 @@ def dispatch(
 
 def stop(channel: Channel, seconds: float) -> Outcome:
     store = channel.store
-    _ = channel.mux
+    channel.require_mux()
     with channel.sending:
         look = channel.look()
         channel.check_reachable(look)
@@ -101,7 +90,7 @@ def stop(channel: Channel, seconds: float) -> Outcome:
 def queue(channel: Channel, reference: str, *, replace: bool = False) -> Outcome:
     store = channel.store
     unit = _checked_brief(store, reference)
-    _ = channel.mux
+    channel.require_mux()
     look = channel.look()
     channel.check_reachable(look)
     with store.edit() as state:
@@ -207,10 +196,8 @@ def _check_no_other_unit(store: PairStore, brief: str, look: Look) -> None:
     if look.status == "working":
         why, way = "the sidekick is working", "`wait` for it and `queue` this brief"
     elif units.load(store, unit).open_objections:
-        why, way = (
-            "it is paused at an objection",
-            f"answer it with `new-steer {number} --supersedes`",
-        )
+        why = "it is paused at an objection"
+        way = f"answer it with `new-steer {number} --supersedes`"
     elif store.file("reports", unit).exists():
         why = "it has no done report that holds up"
         way = f"`dispatch {number}` again, or judge it with `review {number} --verdict`"
@@ -224,12 +211,13 @@ def _check_no_other_unit(store: PairStore, brief: str, look: Look) -> None:
 def _make_room(channel: Channel, brief: str = "") -> tuple[Fields, Look]:
     """An idle sidekick, in a fresh conversation if one is due, and the work tree for `brief`."""
     store = channel.store
-    _ = channel.mux
+    channel.require_mux()
     fields = verdicts.adopt_all(store)  # First, so that a fresh sidekick is primed with the facts.
     answered = reports.answered(store)
     if answered and store.state.sidekick.rotation_required:
         sessions.rotate(channel)
-        fields["rotated"] = _Generation(store.state.sidekick.generation)
+        generation = store.state.sidekick.generation
+        fields["rotated"] = Worded(f"generation {generation}", generation)
     # After its answer, an agent needs a moment to end its turn.
     look = channel.await_rest(clock.END_OF_TURN if answered else 0)
     channel.check_reachable(look)

@@ -10,7 +10,7 @@ from gitstore.base import files
 from gitstore.base.errors import NxsError
 from gitstore.base.locking import FileLock
 from gitstore.pair.agents.channel import Channel, Look, message
-from gitstore.pair.outcome import Absent, Alert, Exit, Fields, Outcome, Refusal
+from gitstore.pair.outcome import Absent, Exit, Fields, Outcome, Refusal, alert
 from gitstore.pair.record import evidence, plans, reports, units, worktree
 from gitstore.pair.record.reports import Report
 from gitstore.pair.record.store import PairStore, stamp
@@ -28,7 +28,7 @@ def wait(
 
     With `skip_steps`, a step ends the wait only when work lies outside the Scope.
     """
-    _ = channel.mux
+    channel.require_mux()
     with take_over(channel.store) as still_mine:
         watch = _Watch(channel, only, skip_steps)
         interval = Interval(channel)
@@ -36,7 +36,7 @@ def wait(
             if not still_mine():
                 fields: Fields = {
                     "state": watch.look.status,
-                    "superseded": Alert("a newer wait took over"),
+                    "superseded": alert("a newer wait took over"),
                 }
                 return Outcome(fields, Exit.NO_REPORT)
             if outcome := watch.poll():

@@ -95,9 +95,9 @@ def _verify(
             f"written its commands, and none was run: {' ; '.join(map(one_line, commands))}",
             remedy="show them to the human, and pass --yes if they agree",
         )
-    if (name := verdicts.scratch_id(unit)) in store.state.scratches and (
-        kept := scratch.remove(store, name).fields.get("changes kept in")
-    ):
+    name = verdicts.scratch_id(unit)
+    removed = scratch.remove(store, name).fields if name in store.state.scratches else {}
+    if kept := removed.get("changes kept in"):
         store.warn(f"what was changed in the last scratch is kept in {kept}")
     tree = str(scratch.create(store, name, head).fields["scratch"])
     if not scripts:
@@ -128,5 +128,5 @@ def _draft(store: PairStore, unit: str, report: Report, found: Fields) -> Path:
         if report.kind == "plan":
             return path
         lines = field_lines({k: v for k, v in found.items() if k not in ("report", "scratch")})
-        results = fenced("\n".join(lines))
-        return store.write(path, with_section(store.text(path), "Results", results))
+        block = fenced("\n".join(lines))
+        return store.write(path, with_section(store.text(path), "Results", block))

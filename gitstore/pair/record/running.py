@@ -60,10 +60,14 @@ class ShellCommand:
     def lines(self) -> list[str]:
         output, code = (shlex.quote(str(self.file(ending))) for ending in ("out", "code"))
         return [
+            f"export {TRACE}={shlex.quote(str(self.file('trace')))}",
             "nxs_failed=",
             f"eval {shlex.quote(self.text)} > {output} 2>&1",
             f'nxs_failed=${{nxs_failed:-$?}}; echo "$nxs_failed" > {code}',
         ]
+
+    def trace(self) -> bytes:
+        return files.read_bytes(self.file("trace")) or b""
 
     def result(self, shell_code: int | None) -> Result:
         """`shell_code` is how its shell ended, and None if the time was up first."""
@@ -75,14 +79,10 @@ class ShellCommand:
         return Result(self.text, code, "timed out" if code is None else "", _tail(self.file("out")))
 
 
-def _strict(lines: Sequence[str]) -> list[str]:
-    return [_STRICT, *lines]
-
-
 def _apart(lines: Sequence[str], folder: Path, ending: Path) -> list[str]:
     """In a shell of their own, which starts in `folder` and leaves its exit code in `ending`."""
     start = f"cd {shlex.quote(str(folder))} || exit"
-    return ["(", start, *_strict(lines), ")", f"echo $? > {shlex.quote(str(ending))}"]
+    return ["(", start, _STRICT, *lines, ")", f"echo $? > {shlex.quote(str(ending))}"]
 
 
 def _exit_code(path: Path) -> int | None:
@@ -152,20 +152,18 @@ def run(setup: str, scripts: Sequence[Script], scratch: Path, root: Path, second
     differed = {tree for tree in isolation.trees if worktree.differs(tree, head)}
     with tempfile.TemporaryDirectory(prefix=".run-", dir=scratch.parent) as temporary:
         folder = Path(temporary)
-        first, probe = (
-            ShellCommand(setup or ":", folder / "setup"),
-            ShellCommand(_PROBE, folder / "probe"),
-        )
+        first = ShellCommand(setup or ":", folder / "setup")
+        probe = ShellCommand(_PROBE, folder / "probe")
         groups = {
             folder / f"{n}.end": [
                 ShellCommand(text, folder / f"{n}-{k}") for k, text in enumerate(each)
             ]
             for n, each in enumerate(scripts)
         }
-        lines = _strict([*_traced(first), '[ "$nxs_failed" = 0 ] || exit'])
-        lines += ["set +e; trap - ERR", *(_traced(probe) if groups else [])]
+        lines = [_STRICT, *first.lines(), '[ "$nxs_failed" = 0 ] || exit']
+        lines += ["set +e; trap - ERR", *(probe.lines() if groups else [])]
         for ending, commands in groups.items():
-            lines += _apart([*chain(*map(_traced, commands))], scratch, ending)
+            lines += _apart([*chain(*map(ShellCommand.lines, commands))], scratch, ending)
         (folder / "script").write_bytes(os.fsencode("\n".join(lines) + "\n"))
         code = _run_script(folder / "script", scratch, isolation.traced(folder / "python"), seconds)
 
@@ -177,7 +175,7 @@ def run(setup: str, scripts: Sequence[Script], scratch: Path, root: Path, second
         def ways_out(command: ShellCommand) -> list[Reach]:
             if not any(map(differs, isolation.trees)):
                 return []
-            found = isolation.of_command(command.text, _trace(command))
+            found = isolation.of_command(command.text, command.trace())
             return [reach for reach in found if differs(reach.tree)]
 
         prepared = first.result(code)
@@ -186,7 +184,7 @@ def run(setup: str, scripts: Sequence[Script], scratch: Path, root: Path, second
             return Ran(prepared, [Result(text, why=why) for text in chain(*scripts)])
         shared = [Reach(tree, f"in the set-up, {how}") for tree, how in ways_out(first)]
         if groups and any(map(differs, isolation.trees)):
-            found = isolation.of_scratch("\n".join(chain([setup], *scripts)), _trace(probe))
+            found = isolation.of_scratch("\n".join(chain([setup], *scripts)), probe.trace())
             shared += [reach for reach in found if differs(reach.tree)]
         results = []
         for ending, commands in groups.items():
@@ -197,11 +195,3 @@ def run(setup: str, scripts: Sequence[Script], scratch: Path, root: Path, second
                 result = command.result(_exit_code(ending) if ending.exists() else code)
                 results.append(replace(result, reach=reaches[0].how if reaches else ""))
         return Ran(prepared if setup else None, results)
-
-
-def _traced(command: ShellCommand) -> list[str]:
-    return [f"export {TRACE}={shlex.quote(str(command.file('trace')))}", *command.lines()]
-
-
-def _trace(command: ShellCommand) -> bytes:
-    return files.read_bytes(command.file("trace")) or b""

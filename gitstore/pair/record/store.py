@@ -194,9 +194,9 @@ class PairStore:
         """Add whole lines, also after a last line that a crash or an editor left open."""
         with self.lock:
             before = self.text(relative)
-            self.write(
-                relative, before + ("\n" if before[-1:] not in ("", "\n") else "") + text + "\n"
-            )
+            if before and not before.endswith("\n"):
+                before += "\n"
+            self.write(relative, f"{before}{text}\n")
 
     def table(self, relative: str, *columns: str) -> list[list[str]]:
         """The rows of a TSV file whose cells match the patterns `columns`."""

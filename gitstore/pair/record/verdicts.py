@@ -151,10 +151,12 @@ def _admit(store: PairStore, unit: str, review: Paper) -> str:
 def _against_accepting(
     store: PairStore, unit: str, report: Report, *, current: bool
 ) -> Refusal | None:
-    objection = None if report.problem else checks.objection(store, unit, report)
+    objection: Refusal | None
     if report.problem:
         cause = f"its report is refused ({report.problem.cause})"
         objection = Refusal(Exit.LIMIT, cause, remedy=f"wait for one that holds up, {DESPITE}")
+    else:
+        objection = checks.objection(store, unit, report)
     if objection is None and not current:
         objection = Refusal(
             Exit.STATE,

@@ -166,9 +166,8 @@ def _amended(root: Path, before: list[_Commit], after: list[_Commit]) -> dict[st
     }
     found = {}
     for new in after:
-        old = by_subject.get((new.authored, new.subject)) or reworded.get(
-            (new.authored, *new.parents)
-        )
+        old = by_subject.get((new.authored, new.subject))
+        old = old or reworded.get((new.authored, *new.parents))
         if old and old.parents == new.parents:
             listed = run_git(root, "diff-tree", "-r", "-z", "--name-only", old.id, new.id)
             found[new.id] = list(filter(None, os.fsdecode(listed.out).split("\0")))

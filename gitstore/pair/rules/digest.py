@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gitstore.pair.outcome import Alert, Fields, Figures
+from gitstore.pair.outcome import Fields, Figures, alert
 
 from .evidence import Evidence
 from .gates import FRESH_STEERS
@@ -25,7 +25,7 @@ def digest(
     fields: Fields = {"check-in": CheckIn(int(elapsed // 60), timebox)}
     if not unseen and not signs_of_life:
         words = "no progress, tree change or running command all interval; read the pane"
-        fields["STALE"] = Alert(words)
+        fields["STALE"] = alert(words)
     fields["progress"] = unseen[-MOST_PROGRESS:]
     if len(unseen) > MOST_PROGRESS:
         fields["progress omitted"] = len(unseen) - MOST_PROGRESS

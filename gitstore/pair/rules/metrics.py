@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
-from gitstore.pair.outcome import Absent, Fields, Figures
+from gitstore.pair.outcome import Absent, Fields, Figures, Worded
 
 from .record import PairEvent
 
@@ -68,7 +68,7 @@ def metrics(
     """`decisions` are the rows of decisions.tsv. `reviews` has a `verdict` for each such file."""
     ordered = sorted(events, key=lambda event: event.epoch)
     if not ordered:
-        return {"wall": _Minutes(0)}
+        return {"wall": _minutes(0)}
     spans = turns(ordered, max(now, ordered[-1].epoch))
     wall = max([ordered[-1].epoch, *(turn.end for turn in spans)]) - ordered[0].epoch
     briefs: dict[str, list[Stint]] = {}
@@ -76,7 +76,7 @@ def metrics(
         if turn.kind == "brief":
             briefs.setdefault(turn.unit, []).append(turn)
     lines: Fields = {
-        "wall": _Minutes(wall),
+        "wall": _minutes(wall),
         "sidekick": _sidekick(spans, [_length(parts) for parts in briefs.values()], wall),
         "queue": _queue(ordered, spans),
         "master": _master(ordered, reviews),
@@ -88,30 +88,12 @@ def metrics(
     return {name: line for name, line in lines.items() if line}
 
 
-@dataclass(frozen=True)
-class _Minutes:
-    seconds: int
-
-    def __str__(self) -> str:
-        return f"{self.seconds // 60}m"
-
-    def as_json(self) -> int:
-        return self.seconds // 60
+def _minutes(seconds: int) -> Worded:
+    return Worded(f"{seconds // 60}m", seconds // 60)
 
 
-@dataclass(frozen=True)
-class _Failovers:
-    reasons: list[str]
-
-    def __str__(self) -> str:
-        return f"{len(self.reasons)} ({'; '.join(self.reasons)})"
-
-    def as_json(self) -> list[str]:
-        return self.reasons
-
-
-def _median(seconds: Sequence[int]) -> _Minutes | Absent:
-    return _Minutes(median_low(seconds)) if seconds else Absent.DASH
+def _median(seconds: Sequence[int]) -> Worded | Absent:
+    return _minutes(median_low(seconds)) if seconds else Absent.DASH
 
 
 def _length(spans: Iterable[Stint]) -> int:
@@ -126,14 +108,14 @@ def _sidekick(spans: Sequence[Stint], briefs: Sequence[int], wall: int) -> Figur
         "busy {busy_minutes} ({busy_percent}%), idle {idle_minutes} in {gaps} gaps; "
         "{briefs} briefs, median {median_minutes}; "
         "{plan_responses} plan responses in {plan_minutes}",
-        busy_minutes=_Minutes(busy),
+        busy_minutes=_minutes(busy),
         busy_percent=busy * 100 // wall if wall else 0,
-        idle_minutes=_Minutes(sum(gaps)),
+        idle_minutes=_minutes(sum(gaps)),
         gaps=len(gaps),
         briefs=len(briefs),
         median_minutes=_median(briefs),
         plan_responses=len(plans),
-        plan_minutes=_Minutes(_length(plans)),
+        plan_minutes=_minutes(_length(plans)),
     )
 
 
@@ -172,9 +154,9 @@ def _master(events: Sequence[PairEvent], reviews: Sequence[PairEvent]) -> Figure
     )
 
 
-def _failovers(events: Sequence[PairEvent]) -> _Failovers | None:
+def _failovers(events: Sequence[PairEvent]) -> Worded | None:
     details = [event.detail for event in events if event.name == "failover"]
-    return _Failovers(details) if details else None
+    return Worded(f"{len(details)} ({'; '.join(details)})", details) if details else None
 
 
 def _steps(events: Sequence[PairEvent]) -> Figures | None:
@@ -216,4 +198,4 @@ def _verdicts(decisions: Iterable[Sequence[str]], reviews: Sequence[PairEvent]) 
 def _brief(unit: str, parts: Sequence[Stint]) -> Figures:
     ending = {"object": "paused"}.get(parts[-1].ending, parts[-1].ending)
     words = "{unit} {minutes}" if ending == "done" else "{unit} {minutes} ({ending})"
-    return Figures(words, unit=unit, minutes=_Minutes(_length(parts)), ending=ending)
+    return Figures(words, unit=unit, minutes=_minutes(_length(parts)), ending=ending)
