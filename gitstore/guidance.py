@@ -4,8 +4,8 @@ import os
 from typing import NamedTuple
 
 from gitstore import config
+from gitstore.hosts.known import HOSTS
 from gitstore.hosts.setup import api as setup
-from gitstore.hosts.setup.catalog import HOSTS
 from gitstore.log.sync.unsynced import unsynced_ops
 from gitstore.memory.document import NAME
 from gitstore.workspace.api import Workspace

@@ -8,9 +8,9 @@ import click
 
 from gitstore import Workspace, project
 from gitstore.guidance import imports
+from gitstore.hosts.known import HOSTS
 from gitstore.hosts.setup import api as hosts
 from gitstore.hosts.setup.api import SetupReport
-from gitstore.hosts.setup.catalog import HOSTS
 from gitstore.workspace.prime import handbook_in
 
 from ..boundary import Command
@@ -82,7 +82,7 @@ def _one_host(ws: Workspace, host: str, check: bool, remove: bool, wanted: dict[
         report = project.install(ws, host, **wanted)
         closing = [*_granted(report)]
         if report.changed:
-            closing.append(f"Next: commit these files; {HOSTS[host].advice}")
+            closing.append(f"Next: commit these files; {HOSTS[host].first_start}")
         if ws.log.tip() is None:
             warn(ws.log.absent().msg)
     emit(report, "\n".join([*_steps([report]), *closing]))
@@ -105,7 +105,7 @@ def _said(done: project.ProjectSetup, handbook: str | None) -> Iterator[str]:
         yield "git commit, pull and push carry the memory in this clone"
     notes = [*(f"{text}." for text in done.init.advice), *_of_hooks(done)]
     notes += listed("Found, and ready to bring in", imports(done.init))
-    steps = [f"  {HOSTS[report.host].advice}" for report in done.hosts if report.changed]
+    steps = [f"  {HOSTS[report.host].first_start}" for report in done.hosts if report.changed]
     if steps and handbook and not done.init.memories:
         steps.append(f"  to make guards of {handbook}, ask the agent to follow `nxm guide adopt`")
     if done.to_commit:

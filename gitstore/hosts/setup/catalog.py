@@ -27,14 +27,6 @@ class Kit(NamedTuple):
     grant: tuple[Piece, ...]
     """Permissions that are safe only together with the guard hook."""
 
-    @property
-    def advice(self) -> str:
-        return self.host.first_start
-
-    @property
-    def signs(self) -> tuple[str, ...]:
-        return self.host.signs
-
 
 INSTRUCTIONS = Block(
     "AGENTS.md",
