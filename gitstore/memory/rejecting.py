@@ -10,6 +10,7 @@ from gitstore.log.transaction import Transaction
 
 from . import MODULE
 from .record import renamed
+from .registers import DEFAULTS
 from .review import records
 from .review.approved import approved_record
 from .snapshot import Snapshot
@@ -44,4 +45,8 @@ def _back_to(approved: Entity | None, logged: Entity) -> dict[str, object]:
         return {"body": None}
     if "body" in names:
         names.append("introduction")
+        if logged.value("body") is None:
+            # The tombstone hides the other registers, such as a rename's link, until it goes.
+            held = logged.values().items()
+            names += (name for name, value in held if value not in (None, DEFAULTS.get(name)))
     return {name: wanted.get(name) for name in names}

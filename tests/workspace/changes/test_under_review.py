@@ -210,6 +210,20 @@ def test_reject_puts_the_approved_version_back(reviewing):
     assert alice.refusal("nxm", "review", "--reject", "rule")["kind"] == "not_found"
 
 
+def test_rejecting_a_forget_also_rejects_the_changes_before_it(reviewing):
+    alice, bob = reviewing
+    bob.ws.memory.classify("fact", forbid_command="make")
+    bob.ws.memory.forget("fact")
+    sync_all(bob, alice)
+    alice.run("nxm", "review", "--reject", "fact")
+    sync_all(alice, bob)
+    assert (bob.bodies(), bob.ws.memory.review(), bob.ws.memory.guards("fact")) == (
+        APPROVED,
+        [],
+        {},
+    )
+
+
 def test_an_entry_struck_from_the_proposals_document_is_not_approved(team, reviewing):
     alice, bob = reviewing
     alice.remember("new")
