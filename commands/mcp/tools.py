@@ -130,8 +130,7 @@ def _paged(
     listing: Callable[..., list[Any]], limit: int, offset: int = 0, **filters: Any
 ) -> Answer:
     """One more is asked for, to know whether there are any."""
-    check_page(limit, offset)
-    found = listing(limit=min(limit + 1, _ALL) if limit else 0, offset=offset, **filters)
+    found = listing(limit=min(limit + 1, _ALL) if limit > 0 else limit, offset=offset, **filters)
     more = f"There are more. To go on, repeat the call with offset {offset + limit}."
     return Answer(found[:limit], [more] if len(found) > limit else [])
 
@@ -151,6 +150,7 @@ def _remember(workspace: Workspace, personal: bool = False, **fields: Any) -> ob
 def _search(
     workspace: Workspace, query: str, limit: int, offset: int, **filters: Any
 ) -> list[Memory]:
+    check_page(limit, offset)
     end = min(offset + limit, _ALL)
     hits = workspace.memory.search(query, limit=_ALL if filters else end)
     found = [hit.memory for hit in hits]
@@ -176,6 +176,7 @@ def _show(workspace: Workspace, key: str) -> Answer:
 
 
 def _tidy(workspace: Workspace, limit: int = 20, offset: int = 0) -> Answer:
+    check_page(limit, offset)
     found, remarks = _paged(
         lambda limit, offset: workspace.memory.tidy()[offset : offset + limit], limit, offset
     )

@@ -294,7 +294,7 @@ def test_the_next_items_can_be_paged(project):
 @pytest.mark.parametrize("tool", ["memory_list", "memory_tidy", "flow_next"])
 @pytest.mark.parametrize("page", [{"limit": -1}, {"offset": -1}])
 def test_a_negative_page_is_refused(project, tool, page):
-    with pytest.raises(NxsError, match="count entries"):
+    with pytest.raises(NxsError, match="or more"):
         tools.call(project.ws, tool, page)
 
 
