@@ -39,8 +39,8 @@ def _work_tree(repo: Repository, path: str) -> Repository:
 
 def _respelled(root: str, path: str) -> str:
     """On macOS, a host may spell the root in another case or Unicode form than git does."""
-    names, depth = path.split(os.sep), root.count(os.sep) + 1
-    start, rest = os.sep.join(names[:depth]), os.sep.join(names[depth:])
+    *names, rest = [*path.split(os.sep, root.count(os.sep) + 1), ""][: root.count(os.sep) + 2]
+    start = os.sep.join(names)
     if start == root or _folded(start) != _folded(root):
         return path
     is_other = os.path.exists(start) and not os.path.samefile(start, root)
