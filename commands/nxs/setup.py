@@ -8,9 +8,9 @@ import click
 
 from gitstore import Workspace, project
 from gitstore.guidance import imports
+from gitstore.hosts.known import HOSTS
 from gitstore.hosts.setup import api as hosts
 from gitstore.hosts.setup.api import SetupReport
-from gitstore.hosts.setup.catalog import HOSTS
 from gitstore.workspace.prime import handbook_in
 
 from ..boundary import Command
@@ -45,9 +45,8 @@ def setup(host: str | None, check: bool, remove: bool, quiet: bool, **options: A
     wanted = {name: given for name in _OF_HOSTS if (given := options.pop(name)) is not None}
     if check and remove:
         raise click.UsageError("give --check or --remove, not both")
-    if (host or check or remove) and any(
-        v is not None and v is not False for v in options.values()
-    ):
+    has_init_options = any(given is not None and given is not False for given in options.values())
+    if has_init_options and (host or check or remove):
         raise click.UsageError("the options of `nxs init` go with a plain `nxs setup`")
     ws = workspace()
     if wanted.get("mcp") and not (check or remove or has_sdk()):
@@ -83,7 +82,7 @@ def _one_host(ws: Workspace, host: str, check: bool, remove: bool, wanted: dict[
         report = project.install(ws, host, **wanted)
         closing = [*_granted(report)]
         if report.changed:
-            closing.append(f"Next: commit these files; {HOSTS[host].advice}")
+            closing.append(f"Next: commit these files; {HOSTS[host].first_start}")
         if ws.log.tip() is None:
             warn(ws.log.absent().msg)
     emit(report, "\n".join([*_steps([report]), *closing]))
@@ -106,7 +105,7 @@ def _said(done: project.ProjectSetup, handbook: str | None) -> Iterator[str]:
         yield "git commit, pull and push carry the memory in this clone"
     notes = [*(f"{text}." for text in done.init.advice), *_of_hooks(done)]
     notes += listed("Found, and ready to bring in", imports(done.init))
-    steps = [f"  {HOSTS[report.host].advice}" for report in done.hosts if report.changed]
+    steps = [f"  {HOSTS[report.host].first_start}" for report in done.hosts if report.changed]
     if steps and handbook and not done.init.memories:
         steps.append(f"  to make guards of {handbook}, ask the agent to follow `nxm guide adopt`")
     if done.to_commit:

@@ -71,12 +71,10 @@ class Withdrawn:
 
         A text that a remote's commit holds as well has left, and is not counted.
         """
+        if not self._texts:
+            return []
         repo, revisions = self._log.repo, [*tips, "--not", "--remotes", *pushed]
-        written = (
-            versions_written(repo, revisions, (*FILES, FOLDER), self._log.warn)
-            if self._texts
-            else []
-        )
+        written = versions_written(repo, revisions, (*FILES, FOLDER), self._log.warn)
         found = [(each, self._at(each.blob, each.path)) for each in written]
         if not any(texts for _, texts in found):
             return []
@@ -154,14 +152,16 @@ def finding(holders: Sequence[Holder]) -> str:
 def remedy(repo: Repository, holders: Sequence[Holder]) -> str:
     """The command is on a line of its own. It changes no other file in any commit."""
     oldest, paths = holders[-1].commit, _paths(holders)
-    generated, carried = ([p for p in paths if (p in FILES) == wanted] for wanted in (True, False))
+    generated = [path for path in paths if path in FILES]
+    carried = [path for path in paths if path not in FILES]
     write = "nxm doc --write && " if generated else ""
     commit = "git commit -q --amend --allow-empty --no-edit"
     if [each.commit for each in holders] == [repo.ref("HEAD")]:
         return f"take it out with\n  {write}{commit} {shlex.join(paths)}"
     amend = f"{write}{commit} {shlex.join(generated)}".rstrip()
     if carried:
-        write += f"git add {shlex.join(generated)} && " if generated else ""
+        if generated:
+            write += f"git add {shlex.join(generated)} && "
         amend = f"{write}git rm -qf --ignore-unmatch {shlex.join(carried)} && {commit}"
     ours = repo.offline("rev-list", "--parents", "HEAD", "--not", f"{oldest}^@", check=False)
     parents = {commit: rest for commit, *rest in map(str.split, ours.text.splitlines())}
@@ -202,8 +202,9 @@ def _entries(path: str, content: str) -> Iterator[tuple[str, str]]:
         return
     if path == NAME:
         parsed = text.parse(content)
-        for key, introduction, body in parsed.entries if parsed else ():
-            yield from ((key, value) for value in (introduction, body) if value)
+        if parsed:
+            for key, introduction, body in parsed.entries:
+                yield from ((key, value) for value in (introduction, body) if value)
         return
     try:
         entities = records.parse(content)

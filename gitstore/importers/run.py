@@ -62,7 +62,9 @@ class Source(NamedTuple):
         reading = self.reading
         keys = reading.summarised & reading.candidates.keys()
         indexes = {os.path.join(reading.folder or "", name) for name in reading.indexes}
-        for key in keys if keys and _private(repo, indexes) else ():
+        if not (keys and _private(repo, indexes)):
+            return
+        for key in keys:
             candidate = reading.candidates[key]
             if candidate.values.pop("introduction", None):
                 reading.candidates[key] = candidate._replace(notes=(*candidate.notes, _NO_SUMMARY))
@@ -109,9 +111,8 @@ def _take_in(personal: Personal, found: Source, options: Options) -> None:
     report, before = found.report, len(found.report.keys)
     wide = found.take(lambda candidate: candidate.values.get("scope") == "global")
     for reading, scope in ((found.reading, "project"), (wide, "global")):
-        if store := personal.store_for(
-            scope, make=bool(reading.candidates) and not options.dry_run
-        ):
+        is_written = bool(reading.candidates) and not options.dry_run
+        if store := personal.store_for(scope, make=is_written):
             _import_into(personal.writer(store), reading, report, options)
         else:
             adopt.decide(None, reading, report, options.overwrite)
@@ -137,7 +138,8 @@ def _import_into(writer: Writer, reading: Reading, report: ImportReport, options
     if options.dry_run:
         adopt.decide(writer.log, reading, report, options.overwrite)
         return
-    with writer.writing(True, options.force) as tx:  # Each candidate has been screened for secrets.
+    # Each candidate has been screened for secrets.
+    with writer.writing(allow_secret=True, force=options.force) as tx:
         news = adopt.decide(writer.log, reading, report, options.overwrite, tx)
         reading.candidates.clear()
         adopt.write(tx, news, report.kind, reading.verb, options.progress)

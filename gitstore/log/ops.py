@@ -44,6 +44,15 @@ class Op(NamedTuple):
     def stamp(self) -> Stamp:
         return self.clock, self.id
 
+    @property
+    def credited(self) -> tuple[str, str]:
+        """The author and time of its values."""
+        return self.credit or (self.author, self.time)
+
+    def newest_seen(self, register: str) -> Stamp:
+        """The write that won in a register when this one was made."""
+        return max(self.seen.get(register, {}).values(), default=(0, ""))
+
     def may_have_held(self, register: str, text: str | None) -> bool:
         """Whether a text in some file may be the one that was erased from this op."""
         return bool(text and self.erased and self.erased.get(register) == size_of(text))
@@ -51,7 +60,7 @@ class Op(NamedTuple):
     def as_entity(self) -> Entity:
         """The small state that, joined in, applies this op."""
         stamp = self.stamp
-        author, time = self.credit or (self.author, self.time)
+        author, time = self.credited
         registers = {
             name: Register(
                 (Write(stamp, self.replica, author, time, value),),
@@ -98,12 +107,14 @@ def size_of(value: object) -> int:
 
 def ops_behind(module: str, entity: Entity) -> Iterator[Op]:
     """Ops that fold to `entity`, for a state that has outlived its history."""
-    by_stamp = {entity.born: Op(*entity.born[::-1], "", "", "", None, module, "", "", {}, {})}
+    clock, first = entity.born
+    blank = Op(first, clock, "", "", "", None, module, entity.key, "recover", {}, {})
+    by_stamp = {entity.born: blank}
     for name, register in entity.registers.items():
         standing = {write.replica for write in register.writes}
         seen = {r: stamp for r, stamp in register.seen.items() if r not in standing}
         for write in register.writes:
-            op = by_stamp.get(write.stamp, by_stamp[entity.born]._replace(set={}, seen={}))
+            op = by_stamp.get(write.stamp, blank)
             by_stamp[write.stamp] = op._replace(
                 id=write.stamp[1],
                 clock=write.stamp[0],
@@ -113,7 +124,7 @@ def ops_behind(module: str, entity: Entity) -> Iterator[Op]:
                 set={**op.set, name: write.value},
                 seen={**op.seen, name: seen},
             )
-    return (op._replace(key=entity.key, verb="recover") for op in by_stamp.values())
+    return iter(by_stamp.values())
 
 
 def encode_op(op: Op) -> bytes:

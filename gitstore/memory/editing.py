@@ -18,7 +18,7 @@ from gitstore.log.transaction import Transaction
 
 from . import MODULE, registers, writes
 from .history import ops_of
-from .record import Memory, memory_of, new_key
+from .record import Memory, memory_of, present_key
 from .suspects import held_back
 from .ties import handed_on
 
@@ -60,10 +60,8 @@ def drafted(log: Log, memory: Memory, editor: Callable[[str], object]) -> Iterat
 
 def forget_digests(draft: str, erased: Iterable[str]) -> None:
     """A guess at an erased text could be checked against the digest that is kept beside a draft."""
-    shown, gone = (
-        (read_bytes(f"{draft}.base") or b"").decode("latin-1").split(),
-        {*map(_digest, erased)},
-    )
+    shown = (read_bytes(f"{draft}.base") or b"").decode("latin-1").split()
+    gone = {*map(_digest, erased)}
     if gone.intersection(shown):
         rest = ("erased" if digest in gone else digest for digest in shown)
         write_atomic(f"{draft}.base", " ".join(rest).encode("latin-1"), shared=True)
@@ -76,15 +74,15 @@ def apply(
 
     A part that has changed meanwhile is written as unseen, so that both versions stand.
     """
-    key = _present_key(tx, memory.key)
+    key = present_key(memory.key, lambda each: tx.get(MODULE, each))
     now = memory_of(tx.get(MODULE, key))
-    moved = [a != b for a, b in zip(edit.shown, _digests(now), strict=True)]
+    line_moved, text_moved = (a != b for a, b in zip(edit.shown, _digests(now), strict=True))
     line = edit.introduction or (now or memory).introduction
     values = {"introduction": line}
     if edit.body is not None or now is None:
         values["body"] = edit.body or memory.body
-    blind = (moved[0] and edit.introduction is not None) or (moved[1] and "body" in values)
-    if blind and moved[1] and edit.introduction is None:
+    blind = (line_moved and edit.introduction is not None) or (text_moved and "body" in values)
+    if blind and text_moved and edit.introduction is None:
         values["introduction"] = memory.introduction
     past = ops_of(log, key)
     draft = tx.draft(MODULE, key, "edit", values)
@@ -94,13 +92,6 @@ def apply(
     if (written := tx.get(MODULE, key)) and written.contested():
         log.warn(f"'{key}' has changed meanwhile; `nxm conflicts` shows both versions")
     return key, refusal
-
-
-def _present_key(tx: Transaction, key: str) -> str:
-    trail = [key]
-    while (entity := tx.get(MODULE, trail[-1])) and (new := new_key(entity)) and new not in trail:
-        trail.append(new)
-    return trail[-1]
 
 
 def _erased_since(key: str, shown: Entity | None, past: Sequence[Op]) -> list[Op]:

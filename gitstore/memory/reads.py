@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gitstore.base.budget import check_page
 from gitstore.base.errors import NxsError
-from gitstore.base.text import normal
+from gitstore.base.text import normal, one_or_many
 from gitstore.log import Db, Log
 
 from . import GUARDS, ON_ERROR, STRICT, registers, view
@@ -71,8 +71,8 @@ class Reads:
 
     def recall_with_remarks(self, key: str) -> Recalled:
         snapshot = self._take(Scope.AGENT)
-        memory, is_tied = _recalled(snapshot, lookup(key))
-        if not is_tied:
+        memory, tied = _recalled(snapshot, lookup(key))
+        if not tied:
             return Recalled(memory, memory)
         from .checkout.truth import truths
 
@@ -169,7 +169,7 @@ class Reads:
         """The guards that would stop shell lines, the writing of files, or lines that are added."""
         from .guards.check import check
 
-        lines = [command] if isinstance(command, str) else [*command]
+        lines = one_or_many(command)
         return check(
             self._take(Scope.AGENT), self._checkout.cwd, lines, as_list(edit), staged, base
         )
@@ -256,9 +256,10 @@ class Reads:
     def _examined(
         self, key: str | None, base: str | None
     ) -> tuple[builtins.list[Stale], builtins.list[Awaited]]:
-        # A pull request's own memories, and its confirmations, have not been approved yet.
-        scope = Scope.LOG if base is not None else Scope.TEAM if key is None else Scope.AGENT
-        snapshot = self._take(scope)
+        if base is not None:  # A pull request's memories and confirmations are not approved yet.
+            snapshot = self._take(Scope.LOG)
+        else:
+            snapshot = self._take(Scope.TEAM if key is None else Scope.AGENT)
         if key is None:
             recorded = _ties_in(snapshot)
         else:
@@ -283,7 +284,7 @@ def lookup(key: str) -> str:
 
 
 def each_once(keys: Iterable[str]) -> list[str]:
-    return [*dict.fromkeys(map(lookup, [keys] if isinstance(keys, str) else keys))]
+    return [*dict.fromkeys(map(lookup, one_or_many(keys)))]
 
 
 def recall_from(snapshot: Snapshot, key: str) -> Memory:

@@ -27,14 +27,6 @@ class Kit(NamedTuple):
     grant: tuple[Piece, ...]
     """Permissions that are safe only together with the guard hook."""
 
-    @property
-    def advice(self) -> str:
-        return self.host.first_start
-
-    @property
-    def signs(self) -> tuple[str, ...]:
-        return self.host.signs
-
 
 INSTRUCTIONS = Block(
     "AGENTS.md",
@@ -102,7 +94,7 @@ _WHAT = {
 _SECONDS = 10
 # Git itself may fail. This ending means the same to sh and PowerShell, and cmd passes it to `true`.
 _EXIT = " ; exit 0"
-# The tools for which the file hook of commit 162605d ran. Such a hook is still ours to update.
+# An earlier release's file hook names these tools. Such a hook is still ours to update.
 _EARLIER_MATCHERS = (
     "Read|Edit|MultiEdit|Write|NotebookEdit|Bash",
     "view|edit|create|bash|apply_patch",

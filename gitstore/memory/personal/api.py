@@ -8,6 +8,7 @@ from typing import Any
 
 from gitstore.base.budget import check_page
 from gitstore.base.errors import NxsError
+from gitstore.base.text import one_or_many
 from gitstore.log import Log
 from gitstore.log.ops import Op
 from gitstore.log.withheld import held_back
@@ -79,7 +80,7 @@ class Personal:
         self, keys: Iterable[str], *, scope: str | None = None, **filing: Any
     ) -> builtins.list[Memory]:
         keys, force = each_once(keys), filing.get("force", False)
-        self._grouped(keys)
+        self._grouped(keys)  # An unknown key must not make a store.
         home = None if scope is None else self._home(registers.check_scope(scope))
         done: builtins.list[Memory] = []
         with self._locked(home):
@@ -106,7 +107,7 @@ class Personal:
                 self.writer(store).forget(*own, force=force)
 
     def reorder(self, keys: Sequence[str]) -> builtins.list[Memory]:
-        groups = self._grouped([keys] if isinstance(keys, str) else keys).items()
+        groups = self._grouped(one_or_many(keys)).items()
         return [_own(memory) for store, own in groups for memory in self.writer(store).reorder(own)]
 
     def recall(self, key: str) -> Memory:
@@ -261,8 +262,9 @@ class Personal:
         with moves.locked(logs):
             parts = moves.undo_together({team: ops}, [*map(self.writer, logs)], dry_run, force)
         done = parts.pop(team)
-        for each in (each for part in parts.values() for each in part.undone if not dry_run):
-            self._project.warn(f"'{each.key}' is one of your personal memories again")
+        if not dry_run:
+            for each in (each for part in parts.values() for each in part.undone):
+                self._project.warn(f"'{each.key}' is one of your personal memories again")
         return done
 
     def _move(self, source: Log, home: Log, key: str, force: bool, scope: str | None) -> Memory:

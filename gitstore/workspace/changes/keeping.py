@@ -7,8 +7,8 @@ from typing import Any
 from gitstore.base.files import remove, write_atomic
 from gitstore.base.textfile import path_within
 from gitstore.git.repository import Repository
-from gitstore.git.worktree import fields
-from gitstore.log import Entity, Log, same, state
+from gitstore.git.worktree import ANY_LINE_ENDS, fields
+from gitstore.log import Entity, Log, Stamp, same, state
 from gitstore.log.commit import read_commit_state
 from gitstore.log.ops import Op
 from gitstore.memory import MODULE
@@ -20,7 +20,7 @@ from gitstore.memory.changes.file import (
     render,
 )
 from gitstore.memory.record import sound_values
-from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED, SUPERSEDED, UNSHOWN
+from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED, SUPERSEDED, UNSHOWN, or_default
 from gitstore.memory.review.approved import approved_record
 from gitstore.memory.review.branch import Trunk
 from gitstore.memory.review.merges import with_op
@@ -65,16 +65,13 @@ class ChangeFiles:
         checksums = checksums_of(values)
         # What a reviewer has edited stays so, until the register is written again.
         rewritten = {name for op in written for name in op.set}
-        for name in set(file.amended) - rewritten if "body" in values else ():
-            if name in sets or all(name not in op.set for op in file.ops):
-                values.pop(name, None)
-                values |= {name: file.values[name]} if name in file.values else {}
-        seen: dict[str, tuple[int, str]] = {}
-        for register in logged.registers.values():
-            rivals = {write.replica for write in register.writes[1:]}
-            for replica in register.seen.keys() - rivals:
-                seen[replica] = max(register.seen[replica], seen.get(replica, (0, "")))
-        return ChangeFile(file.key, values, ops, seen if written else file.seen, checksums)
+        if "body" in values:
+            for name in set(file.amended) - rewritten:
+                if name in sets or all(name not in op.set for op in file.ops):
+                    values.pop(name, None)
+                    if name in file.values:
+                        values[name] = file.values[name]
+        return ChangeFile(file.key, values, ops, _seen(logged) if written else file.seen, checksums)
 
     def _arrived(self, key: str) -> Entity | None:
         """The memory as the others have it without this file."""
@@ -98,9 +95,7 @@ class ChangeFiles:
         else:
             remove(path)
         if self._uncommitted.get(name, " ")[0] not in " ?":
-            self._repo.git(
-                "-c", "core.safecrlf=false", "update-index", "--add", "--remove", "--", inner
-            )
+            self._repo.git(*ANY_LINE_ENDS, "update-index", "--add", "--remove", "--", inner)
 
     def _unmerged(self, *, everything: bool) -> dict[str, ChangeFile]:
         names = reading.unmerged_names(self._repo, self._trunk.changes)
@@ -136,7 +131,7 @@ def _still_to_arrive(op: Op, logged: Entity | None, arrived: Entity | None) -> O
         if not write or write.stamp != op.stamp or (held and held.stamp >= op.stamp):
             return False
         return name in UNSHOWN or not same(
-            _or_default(name, write.value), _or_default(name, held and held.value)
+            or_default(name, write.value), or_default(name, held and held.value)
         )
 
     names = [name for name in op.set if name in (*CHECKS, *UNSHOWN) and is_due(name)]
@@ -145,11 +140,22 @@ def _still_to_arrive(op: Op, logged: Entity | None, arrived: Entity | None) -> O
     elif "introduction" in op.set and "introduction" not in names and logged:
         # A text and its introduction win or lose together.
         line = logged.winner("introduction")
-        names += ["introduction"] if line and line.stamp == op.stamp else []
+        if line and line.stamp == op.stamp:
+            names.append("introduction")
     if logged and logged.value("body") is None:
         of_tombstone = ("body", RENAMED, SUPERSEDED) if op.set.get("body") is None else ()
         names = [name for name in names if name in of_tombstone]
     return op._replace(set=dict.fromkeys(names))
+
+
+def _seen(logged: Entity) -> dict[str, Stamp]:
+    """The newest write of each replica. One that still stands as a rival does not count."""
+    seen: dict[str, Stamp] = {}
+    for register in logged.registers.values():
+        rivals = {write.replica for write in register.writes[1:]}
+        for replica in register.seen.keys() - rivals:
+            seen[replica] = max(register.seen[replica], seen.get(replica, (0, "")))
+    return seen
 
 
 def _shown(read: Entity | None, logged: Entity, sets: set[str]) -> dict[str, Any]:
@@ -161,7 +167,3 @@ def _shown(read: Entity | None, logged: Entity, sets: set[str]) -> dict[str, Any
     return {
         name: value for name, value in values.items() if value not in (None, DEFAULTS.get(name))
     }
-
-
-def _or_default(name: str, value: Any) -> Any:
-    return DEFAULTS.get(name) if value is None else value
