@@ -25,6 +25,11 @@ def _only(sign: str) -> str:
     return {"[": "[[]", "{": "?", "}": "?", "!": "?"}.get(sign, sign)
 
 
+def from_root(root: str, pattern: str) -> str:
+    """A pattern that starts with the project's own path means the project's root by that."""
+    return pattern.removeprefix(root) if pattern.startswith(f"{root}/") else pattern
+
+
 def split_list(text: str) -> list[str]:
     """The patterns between commas. A comma between braces belongs to its pattern."""
     found, depth, start = [], 0, 0

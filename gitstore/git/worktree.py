@@ -1,8 +1,11 @@
 """What git says of a path in the work tree: its content, and whether it is ignored."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+
+from gitstore.base.files import read_bytes
 
 from .repository import OFFLINE, Repository
 from .run import Finished, run_git
@@ -221,3 +224,17 @@ def _listed(paths: Iterable[str]) -> bytes:
 
 def _named(done: Finished) -> set[str]:
     return {*map(os.fsdecode, done.out.split(b"\0"))}
+
+
+def work_trees(repo: Repository) -> list[Repository]:
+    """This one, and the others that share its store."""
+    listed = repo.offline("worktree", "list", "--porcelain", check=False).text
+    trees = {repo.root: repo}
+    for root in map(os.path.realpath, re.findall(r"(?m)^worktree (.*)$", listed)):
+        marker = os.path.join(root, ".git")
+        if root not in trees and os.path.exists(marker):
+            link = os.fsdecode(read_bytes(marker) or b"").removeprefix("gitdir: ").rstrip("\r\n")
+            git_dir = os.path.realpath(os.path.join(root, link or marker))
+            trees[root] = Repository(root, git_dir, repo.common_dir)
+            trees[root].env["GIT_INDEX_FILE"] = os.path.join(git_dir, "index")
+    return [*trees.values()]

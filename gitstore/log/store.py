@@ -47,6 +47,9 @@ class Policy(Protocol):
     def after_refusal(self) -> None:
         """The default remote does not take the log from this clone."""
 
+    def reads_default_branch(self) -> bool:
+        """Whether reads follow it, so that to fetch the memory means to fetch that too."""
+
     def settle_changes(self) -> None:
         """Takes the lock, and may write what the default branch has brought."""
 

@@ -12,6 +12,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from gitstore.base.errors import NxsError
+from gitstore.base.globs import from_root
 from gitstore.base.secrets import screen
 from gitstore.base.text import abridged
 from gitstore.git.editor import run_editor
@@ -19,7 +20,7 @@ from gitstore.log import Log
 from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction, changes
 
-from . import MODULE, refusals, registers, remarks, view, writes
+from . import EDIT, MODULE, refusals, registers, remarks, view, writes
 from .reads import Checkout, as_list, recall_from
 from .record import Memory, memory_of
 from .snapshot import Snapshot
@@ -188,9 +189,12 @@ class Writer:
 
     def confirm(self, key: str) -> Memory:
         from .checkout.staleness import confirm
+        from .checkout.truth import truths
 
-        with self.writing(force=True) as tx:
-            return confirm(self._checkout.log, tx, key)
+        truth = truths(self._seen, [key], self._checkout.log.repo, hasty=False).get(key)
+        told = truth.text if truth and not truth.waits else None
+        with self._writing_known_texts(force=True) as tx:
+            return confirm(self._checkout.log, tx, key, told)
 
     @contextmanager
     def writing(self, allow_secret: bool = False, force: bool = False) -> Iterator[Transaction]:
@@ -223,8 +227,22 @@ class Writer:
             recall_from(self._team, key)
 
     def _unseen(self, key: str, values: dict[str, Any]) -> dict[str, Any]:
-        """Under review, what this clone does not read yet, even if a peer has written the same."""
-        return changes(self._team.entity(key), values) if self._team.under_review else {}
+        """Under review, what is written although the log may have it.
+
+        That is what this clone does not read yet, even if a peer has written the same; and what
+        rides with a branch, which may never be merged.
+        """
+        if not self._team.under_review:
+            return {}
+        from .changes.carried import carried
+        from .review.approved import approved_record
+        from .review.proposal import rides
+
+        entity, riding = self._team.entity(key), []
+        if entity and entity.origin:
+            record = self._team.query(lambda db: approved_record(db, key))
+            riding = rides(entity, self.log.query(carried), record)
+        return changes(entity, values) | {name: values[name] for name in riding if name in values}
 
     def _beside(self, key: str, values: dict[str, Any]) -> dict[str, Any]:
         entity = self._team.entity(key, missing_ok=True)
@@ -235,7 +253,9 @@ class Writer:
         return beside_the_code(self._team, self._checkout.log.repo, entity, values.get("about"))
 
     def _checked(self, about: Any = None, **given: Any) -> dict[str, Any]:
-        values = registers.checked(**given)
+        values, root = registers.checked(**given), self._checkout.log.repo.root
+        for name in values.keys() & {"applies", EDIT}:  # An agent is used to absolute paths.
+            values[name] = sorted({from_root(root, glob) for glob in values[name]})
         for ref in values.get("refs", ()):
             if len(ref) == 4 and ref.isalnum():
                 self.log.warn(f"'{ref}' looks like the end of an item's id; --refs takes whole ids")

@@ -224,6 +224,8 @@ class _Reader:
         elif how == "<":
             command.reads.append(word)
         elif not (how.endswith("&") and word.text.strip("0123456789-") == ""):
+            if self._powershell:  # It takes a backslash for a separator on every system.
+                word = word._replace(text=word.text.replace("\\", "/"))
             command.writes.append((word, ">>" in how))
 
     def _end_command(self) -> None:

@@ -27,6 +27,7 @@ class _Wrapper(NamedTuple):
 
 
 _PACKAGE_RUNNER = _Wrapper("-p --package --filter -F -C --from --with --python", is_runner=True)
+_FETCHING_RUNNER = _PACKAGE_RUNNER._replace(is_runner=False)
 _WRAPPERS = {
     "sudo": _Wrapper("-u -g -h -p -C -D -R -T -U --user --group"),
     "doas": _Wrapper("-u -C"),
@@ -39,12 +40,10 @@ _WRAPPERS = {
     "xargs": _Wrapper("-I -n -P -L -d -E -a -s"),
     "time": _Wrapper("-f -o"),
     **dict.fromkeys(("command", "exec", "nohup", "setsid", "caffeinate", "cross-env"), _Wrapper()),
-    **dict.fromkeys(("npx", "bunx", "pnpx", "uvx", "corepack"), _PACKAGE_RUNNER),
-    **dict.fromkeys(
-        ("npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), _PACKAGE_RUNNER
-    ),
-    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "pipx run"), _PACKAGE_RUNNER),
-    **dict.fromkeys(("bundle exec", "bun x", "python -m", "py -m"), _PACKAGE_RUNNER),
+    **dict.fromkeys(("npx", "bunx", "pnpx", "uvx", "corepack", "bun x"), _FETCHING_RUNNER),
+    **dict.fromkeys(("npm exec", "pnpm dlx", "yarn dlx", "pipx run"), _FETCHING_RUNNER),
+    **dict.fromkeys(("pnpm exec", "yarn exec", "bundle exec"), _PACKAGE_RUNNER),
+    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "python -m", "py -m"), _PACKAGE_RUNNER),
     "uv run": _Wrapper(
         "-p --python --with --extra --group --project --directory --package --env-file",
         is_runner=True,

@@ -7,6 +7,7 @@ must start quickly, so the write side is behind doors.
 from __future__ import annotations
 
 import builtins
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -254,6 +255,11 @@ class Memories(Reads):
             from .changes.api import after_write
 
             after_write(self._log, ops, is_only_way=is_only_way)
+        has_others = os.path.isdir(os.path.join(self._log.repo.common_dir, "worktrees"))
+        if has_others and any(op.verb == "undo" or op.set.get("body", "") is None for op in ops):
+            from .changes.api import after_withdrawal
+
+            after_withdrawal(self._log)
 
     def _for(self, keys: Sequence[str], superseded: Sequence[str] = ()) -> Writer | Personal:
         """The store that a write to these keys is for. No one commit could hold a mixture."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from gitstore.log import Log
 from gitstore.log.ops import Op
 from gitstore.memory import renames
+from gitstore.memory.review.branch import trunk_of
 
 
 class ModulePolicy(NamedTuple):
@@ -27,6 +28,9 @@ class ModulePolicy(NamedTuple):
         from .changes.api import after_refusal
 
         after_refusal(self.log)
+
+    def reads_default_branch(self) -> bool:
+        return trunk_of(self.log.repo).is_reviewed
 
     def settle_changes(self) -> None:
         from .changes.api import settle

@@ -1,7 +1,7 @@
 """`nxm doc --publish`: the document as a branch for a pull request, made without a checkout."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from gitstore import config
@@ -61,7 +61,7 @@ def sync_and_publish(log: Log, keys: Collection[str], progress: Progress | None)
     for line in in_brief(approved.problems):
         log.warn(line)
     take_in(log, trunk)
-    carried.record(log, (op for entity in approved.struck for op in _ops_of(entity)))
+    carried.record(log, approved.struck_ops(), carried.STRUCK)
     if log.tip() != tip:  # A file goes only once the remote's log has its write.
         sync(log, remote, as_branch=as_branch)
     files, changes = _proposal(log, trunk, approved, keys)
@@ -150,10 +150,6 @@ def _first_keys(log: Log, trunk: Trunk) -> bytes | None:
         return None
     budget = config.load(log.repo, log.warn).prime_budget
     return log.read(view.VIEW, lambda db: first_keys(db, budget))
-
-
-def _ops_of(entity: Entity) -> Iterator[str]:
-    return (write.stamp[1] for write in entity.winners().values())
 
 
 def _differs(old: Entity | None, new: Entity, *, whole: bool) -> bool:

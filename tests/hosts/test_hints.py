@@ -18,6 +18,11 @@ REFUSED = "psql: error: connection to server on port {} failed: Connection refus
         "That’s wrong. Prices are net of tax.",
         "I already told you not to edit the schema",
         "stop using the old client",
+        "no, don't touch the vendor folder",
+        "don't edit the migrations by hand",
+        "No, don't run npm install here",
+        "Do not commit the lock file",
+        "nein, nicht npm benutzen",
         "Merk dir: Migrationen werden erzeugt",
         "das ist falsch, die Preise sind netto",
         "bitte nie direkt auf main pushen",
@@ -32,6 +37,8 @@ def test_a_correction_or_a_request_to_remember_teaches(prompt):
     [
         "no",
         "never mind",
+        "don't worry about the linter",
+        "don't deploy the staging build yet",
         "that's wrong, try it again",
         "do we always use uv?",
         "remember when we broke the build?",
@@ -59,7 +66,9 @@ def test_a_correction_gets_two_lines_and_is_not_stored(ready, sender):
 def test_a_memory_that_says_it_already_comes_in_place_of_the_hint(ready):
     ready.remember("runner", "Start every script with uv run.", category="rules")
     ready.remember("story", "The pnpm cache moved. " + " ".join(f"w{n}x" for n in range(40)))
+    ready.remember("alembic", "Never downgrade. Migrations go through `poetry shell`.")
     agent = Agent(ready, "claude")
+    assert FOR_A_RULE in agent("prompt", prompt="we always use poetry shell", session_id="other")
     assert "**runner**" in agent("start")
     told = agent("prompt", prompt="no, we always use uv run here")
     assert ("Start every script with uv run." in told, FOR_A_RULE in told) == (True, False)

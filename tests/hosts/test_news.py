@@ -36,6 +36,10 @@ def test_a_correction_a_withdrawal_and_a_rename_are_said_once(agent, repo):
     assert ("It is 6543." in told, "**skip** has been withdrawn" in told) == (True, True)
     assert "**tabs** is now called indent" in told
     assert news(agent) == agent("read", "db.py") == ""
+    repo.ws.memory.rename("port", "db")
+    news(agent)
+    repo.ws.memory.forget("db")
+    assert "**db** has been withdrawn" in news(agent)
     assert not any(
         b"tabs" in file.read_bytes() for file in (repo / ".git/nxs/conversations").iterdir()
     )

@@ -28,6 +28,11 @@ def test_each_host_has_a_command_and_an_edit_refused_and_nothing_else(guarded, s
     assert agent.stopped() == agent.stopped("edit") == agent.stopped("read", "gen/a.py") == ""
 
 
+def test_powershell_writes_through_backslashes(guarded):
+    call = {"tool_name": "PowerShell", "tool_input": {"command": r"echo x > .\gen\a.ts"}}
+    assert "Run the generator." in str(Agent(guarded, "claude").reply("tool", "shell", **call))
+
+
 def test_a_call_goes_through_when_it_is_repeated_at_once_unless_strict(guarded):
     agent, push = Agent(guarded, "claude"), {"command": "git push --force"}
     assert agent.stopped(**push)

@@ -36,6 +36,7 @@ nxm resolve a
 nxm stale
 nxm confirm a
 nxm index
+nxm tidy
 nxm check --command ls
 nxm prime
 nxm doc --check

@@ -41,6 +41,14 @@ def _saying(db: Db, terms: list[str]) -> str | None:
     for column in ("introduction", "body"):
         for entry, _ in scoring.ranked(db, f"{column} : ({match})", 5):
             text = stored_text(db, MODULE, entry.key, column) or ""
-            if len(lessons.gist(text)) <= _OTHERS_PER_WORD * (len(terms) + 1):
+            if _is_mainly_about(text, terms):
                 return entry.key
     return None
+
+
+def _is_mainly_about(text: str, terms: list[str]) -> bool:
+    """A text is short, and says it first. The index has matched the words' endings."""
+    if len(lessons.gist(text)) > _OTHERS_PER_WORD * (len(terms) + 1):
+        return False
+    first = {term[:4] for term in lessons.gist(text.partition(". ")[0])}
+    return 2 * sum(term[:4] in first for term in terms) > len(terms)

@@ -72,6 +72,11 @@ _CORRECTING: Patterns = {
         r"^(?:no|nope|wrong|actually|nein|doch)\b"
         r".*\b(?:not|instead|use|must|should|sondern|statt|muss)\b"
     ),
+    "don do": (
+        r"^(?:(?:no|please),? )*(?:don't|do not) (?!worry|bother|know|think|care|stop|ask|wait)"
+        r"(?!.*\b(?:yet|now|this time|anything|that|it)\W*$)"
+    ),
+    "nicht kein keine": r"^nein,? (?:bitte )?(?:nicht|keine?) ",
     "use": r"\b(?:don't|do not) use\b|\buse \S+(?: \S+)?,? (?:not|instead of|rather than)\b",
 }
 _PUNCTUATION = str.maketrans(dict.fromkeys(",.:;!?'\"()–—-", " "))

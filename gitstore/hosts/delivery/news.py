@@ -60,17 +60,21 @@ def _changed(
 ) -> Iterator[Change]:
     for key in told:
         if (now := present.get(key)) is None:
-            yield Change(key, None, _end_of(snapshot, key))
+            yield from _end_of(snapshot, key)
         elif version_of(now) != seen.lines[checksum(key)]:
             yield Change(key, now, "corrected" if now.is_newest else "as it holds in this checkout")
 
 
-def _end_of(snapshot: Snapshot, key: str) -> str:
+def _end_of(snapshot: Snapshot, key: str) -> Iterator[Change]:
+    """A successor's line is told too, so that its later changes are news."""
     from gitstore.memory.successors import lead_from
 
-    if lead := lead_from(snapshot, key):
-        return f"**{key}** is now {'superseded by' if lead.superseded else 'called'} {lead.key}."
-    return f"**{key}** has been withdrawn, and what it said no longer holds."
+    if (lead := lead_from(snapshot, key)) is None:
+        yield Change(key, None, f"**{key}** has been withdrawn, and what it said no longer holds.")
+        return
+    how = "superseded by" if lead.superseded else "called"
+    yield Change(key, None, f"**{key}** is now {how} {lead.key}.")
+    yield from (Change(lead.key, now) for now in under_keys(snapshot, [lead.key], snapshot.repo))
 
 
 def _is_own(snapshot: Snapshot, event: Event, seen: Conversation, change: Change) -> bool:

@@ -16,22 +16,24 @@ FETCH_BRANCH = (
 
 
 def follow(log: Store, remote: Remote) -> None:
-    """Ask for its name, follow a rename, and fetch it where the user's own fetches do not."""
+    """Ask for its name, follow a rename, and fetch it for reads, or where nothing else does."""
     if not remote.named or remote.of not in homes(log.repo):
         return
     try:
         listed = remote.run("look at", "ls-remote", "--symref", "--", remote.target, "HEAD").text
         if found := re.search(r"(?m)^ref: refs/heads/(\S+)\tHEAD\n(\w+)\tHEAD$", listed):
-            _track(remote, *found.groups())
+            _track(log, remote, *found.groups())
     except NxsError as error:
         log.warn(f"the default branch of {remote.name} was not fetched: {error.cause}")
 
 
-def _track(remote: Remote, branch: str, commit: str) -> None:
+def _track(log: Store, remote: Remote, branch: str, commit: str) -> None:
     repo, folder = remote.repo, f"refs/remotes/{remote.of}"
     ref = f"{folder}/{branch}"
     held = repo.ref(ref)
-    if held != commit and not (held and _is_fetched_anyway(remote, branch)):
+    if held != commit and (
+        not held or log.policy.reads_default_branch() or not _is_fetched_anyway(remote, branch)
+    ):
         if has_commit(repo, commit):
             repo.git("update-ref", ref, commit)
         else:

@@ -16,6 +16,9 @@ from . import FOLDER
 
 MODULE = "carried"
 """It has an entity for each such op, under the op's id."""
+COMMITTED = "committed"
+STRUCK = "struck"
+"""A reviewer has taken the write out of a proposal's document."""
 
 
 def carried(db: Db) -> set[str]:
@@ -36,12 +39,17 @@ def record_committed(log: Log, trunk: str | None) -> None:
     for data in contents(log.repo, blobs):
         with contextlib.suppress(NxsError):  # It is named if it is ever merged.
             ops += (op.id for op in parse(data).ops)
-    record(log, ops)
+    record(log, ops, COMMITTED)
 
 
-def record(log: Log, ops: Iterable[str]) -> None:
-    if new := sorted(set(ops) - log.query(carried)):
+def record(log: Log, ops: Iterable[str], fate: str) -> None:
+    if new := [op for op in sorted(set(ops)) if not has_met(log, op, fate)]:
         with log.write(own=False) as tx:
             for op in new:
-                tx.put(MODULE, op, "carry", {"committed": True})
-            tx.subject = "note writes that ride with a branch"
+                tx.put(MODULE, op, "carry", {fate: True})
+            tx.subject = "note writes that a proposal leaves out"
+
+
+def has_met(log: Log, op: str, fate: str) -> bool:
+    entity = log.entity(MODULE, op)
+    return bool(entity and entity.value(fate))

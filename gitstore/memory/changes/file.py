@@ -54,14 +54,17 @@ class ChangeFile(NamedTuple):
         for op in self.ops:
             yield self._setting(op, [name for name in op.set if name not in amended], op), op
         for op in self.ops:
-            if names := [name for name in amended if self._write_of(name) is op]:
-                digest = _digest([op.id, {name: self.values.get(name) for name in names}], 14)
-                amendment = op._replace(
-                    id=f"80{digest}", replica=f"{op.replica}+{digest}", verb=AMEND, agent=None
-                )
-                yield self._setting(amendment, names, op), op
+            if names := [name for name in amended if self.write_of(name) is op]:
+                yield self.amendment(op, names), op
 
-    def _write_of(self, name: str) -> Op:
+    def amendment(self, write: Op, names: list[str], *occasion: str) -> Op:
+        """One with an `occasion` differs from an earlier one to the same values."""
+        digest = _digest([write.id, {name: self.values.get(name) for name in names}, *occasion], 14)
+        replica = f"{write.replica}+{digest}"
+        op = write._replace(id=f"80{digest}", replica=replica, verb=AMEND, agent=None)
+        return self._setting(op, names, write)
+
+    def write_of(self, name: str) -> Op:
         """A register that only a reviewer has set counts as the last write's."""
         return next((op for op in self.ops if name in op.set), self.ops[-1])
 

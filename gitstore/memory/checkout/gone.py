@@ -15,9 +15,13 @@ def gone(repo: Repository, paths: Iterable[str]) -> set[str]:
     absent = sorted(p for p in inner if not os.path.lexists(os.path.join(repo.root, p)))
     if not absent:
         return set()
-    from gitstore.git.worktree import ids_at
+    from gitstore.git.worktree import fields, ids_at
 
     from .history import CodeHistory
 
     with CodeHistory(repo, hasty=True) as history:
-        return {*ids_at(repo, "HEAD", absent), *history.removed(absent)}
+        lost = {*ids_at(repo, "HEAD", absent), *history.removed(absent)}
+    # A bare name may mean a file in any folder.
+    bare = [f":(glob)*/**/{path}" for path in lost if "/" not in path]
+    elsewhere = fields(repo, "ls-files", "-z", "--", *bare) if bare else []
+    return lost - {path.rpartition("/")[2] for path in elsewhere}

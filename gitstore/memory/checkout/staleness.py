@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from gitstore.base.errors import NxsError
 from gitstore.base.text import normal
@@ -19,6 +20,9 @@ from gitstore.memory.record import Memory, sound_values
 
 from .renamed import present_names
 from .ties import Verdict, code_of
+
+if TYPE_CHECKING:
+    from .texts import Text
 
 Ties = Mapping[str, Mapping[str, str]]
 """For each key, its paths with the ids of their recorded content."""
@@ -116,8 +120,11 @@ def touched_since(repo: Repository, base: str, recorded: Ties) -> Ties:
     }
 
 
-def confirm(log: Log, tx: Transaction, key: str) -> Memory:
+def confirm(log: Log, tx: Transaction, key: str, told: "Text | None") -> Memory:
+    """`told` is the text that holds here in place of the newest. It is the one to be kept."""
     recorded = sound_values(writes.active(tx, key))[0].get("about")
+    if told and told.ties:
+        recorded = told.ties[-1]
     if not recorded:
         raise NxsError(
             "validation",
@@ -137,7 +144,11 @@ def confirm(log: Log, tx: Transaction, key: str) -> Memory:
                 current[name] = oid
             else:
                 log.warn(f"'{key}' is no longer tied to {path}, which is gone")
-    writes.classify(tx, key, {"about": current}, verb="confirm")
+    if told:
+        values = {"body": told.body, "introduction": told.introduction, "about": current}
+        writes.remember(tx, key, values, verb="confirm", credit=(told.author, told.updated))
+    else:
+        writes.classify(tx, key, {"about": current}, verb="confirm")
     return writes.current(tx, key)
 
 

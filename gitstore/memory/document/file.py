@@ -26,7 +26,8 @@ AHEAD = (
 )
 _REMEDIES = {
     "in_sync": "",
-    "behind": f"{NAME} is behind the store; run `nxm doc --write`",
+    "behind": f"{NAME} is behind the store; run `nxm doc --write`, "
+    "or `nxm doc --publish` to propose that",
     "ahead": AHEAD,
     "edited": f"{NAME} was edited by hand; put the change in with `nxm remember`, "
     "or drop it with `nxm doc --write`",

@@ -72,8 +72,11 @@ def each_once(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _is_advised(snapshot: Snapshot, guard: Guard, run: Run) -> bool:
-    """A rule against bare `pytest` that says to use `uv run` does not stop `uv run pytest`."""
-    if not run.runners:
+    """A rule against bare `pytest` that says to use `uv run` does not stop `uv run pytest`.
+
+    A pattern with more than a program forbids what the program does, however it is started.
+    """
+    if not run.runners or len(guard.pattern.split()) > 1:
         return False
     body = snapshot.query(lambda db: stored_text(db, MODULE, guard.key, "body"))
     return any(runner in f"{guard.introduction} {body}" for runner in run.runners)

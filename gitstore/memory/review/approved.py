@@ -13,13 +13,14 @@ from gitstore.memory.registers import UNSHOWN, or_default
 
 from . import records
 from .branch import Trunk
-from .merges import Approved, approved_by, with_op
+from .merges import Approved, approved_by, with_ops
 
 _SCHEMA = (
     "CREATE TABLE approved (key PRIMARY KEY, record) WITHOUT ROWID",
     "CREATE TABLE own_writes (key, digest, clock, op, PRIMARY KEY (key, digest)) WITHOUT ROWID",
     "CREATE TABLE moved (key PRIMARY KEY, record, source) WITHOUT ROWID",
     "CREATE TABLE unread (problem)",
+    "CREATE TABLE struck (op PRIMARY KEY) WITHOUT ROWID",
     "CREATE TABLE waiting (key PRIMARY KEY, proposed) WITHOUT ROWID",
 )
 
@@ -42,6 +43,8 @@ def update(
         keys |= _replace_approved(db, _without_erased(merged, changes))
         db.execute("DELETE FROM unread")
         db.executemany("INSERT INTO unread VALUES (?)", zip(merged.problems))
+        db.execute("DELETE FROM struck")
+        db.executemany("INSERT INTO struck VALUES (?)", zip(merged.struck_ops()))
     keys |= _moves_taken_back(db, keys, changes)
     for key in keys:
         approved, logged = approved_record(db, key), changes.entity(key)
@@ -70,6 +73,11 @@ def approved_record(db: Db, key: str) -> Entity | None:
     return decode(row[0]) if row else None
 
 
+def is_struck(db: Db, op: str) -> bool:
+    """Whether the default branch shows that a reviewer has struck this write from a proposal."""
+    return bool(db.execute("SELECT 1 FROM struck WHERE op = ?", (op,)).fetchone())
+
+
 def is_own(db: Db, op: Op) -> bool:
     """Whether this clone has written all that the op sets."""
     return all(_holds(db, op.key, name, write) for name, write in op.as_entity().winners().items())
@@ -83,7 +91,7 @@ def _holds(db: Db, key: str, register: str, write: Write) -> bool:
 def _note_move(db: Db, op: Op) -> None:
     """What this clone has renamed was approved, and stays whatever a teammate writes over it."""
     before = _moved(db, op.key)
-    if op.set and (before or renamed(op.set, "from")) and (record := with_op(before, op)):
+    if op.set and (before or renamed(op.set, "from")) and (record := with_ops(before, [op])):
         source = renamed(op.set, "from") or (before and renamed(before.values(), "from"))
         db.execute("REPLACE INTO moved VALUES (?, ?, ?)", (op.key, encode(record), source or None))
 

@@ -1,10 +1,12 @@
 """When change files are written, tidied and taken in. Each step comes after a durable change."""
 
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 
 from gitstore.base.text import counted
 from gitstore.git.repository import Repository
+from gitstore.git.worktree import work_trees
 from gitstore.log import Log, own
 from gitstore.log.commit import ops_in
 from gitstore.log.ops import Op
@@ -28,6 +30,13 @@ def after_write(log: Log, ops: Sequence[Op], *, is_only_way: bool) -> None:
         log.warn(f"these {count} memories get no change files; `nxm doc --publish` proposes them")
         ops = []
     keep(log, [log.repo], ops)
+
+
+def after_withdrawal(log: Log) -> None:
+    """Another work tree may have an uncommitted file with the text."""
+    others = [t for t in work_trees(log.repo)[1:] if os.path.isdir(os.path.join(t.root, FOLDER))]
+    if others:
+        keep(log, others)
 
 
 def after_refusal(log: Log) -> None:

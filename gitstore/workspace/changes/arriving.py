@@ -1,42 +1,75 @@
 """Deriving ops from the change files on the default branch. Every clone derives the same."""
 
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
 from gitstore.base.text import counted
-from gitstore.log import Log, Write, in_brief
+from gitstore.git.commits import is_ancestor
+from gitstore.git.repository import Repository
+from gitstore.log import Entity, Log, Write, in_brief
 from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 from gitstore.memory import MODULE
-from gitstore.memory.changes import reading
-from gitstore.memory.changes.file import AMEND, is_news
+from gitstore.memory.changes import FOLDER, reading
+from gitstore.memory.changes.file import AMEND, ChangeFile, is_news
+from gitstore.memory.registers import or_default
 from gitstore.memory.review.branch import Trunk
+
+_TAKEN_IN = "change files taken in"
 
 
 def take_in(log: Log, trunk: Trunk) -> None:
-    fact = f"derived from {trunk.changes}"
-    if not trunk.changes or log.facts.get(fact):
+    state = f"{trunk.ref} {trunk.changes}"
+    if not trunk.changes or log.facts.get(_TAKEN_IN) == state:
         return
     files, problems = reading.read(log.repo, trunk.changes)
     for line in in_brief(problems):
         log.warn(f"on {trunk.ref}, {line}")
-    derived = sorted(
-        (pair for file in files.values() for pair in file.derived()), key=lambda p: p[0].stamp
-    )
-    amended = {op.key for op, _ in derived if op.verb == AMEND}
-    past = log.history(MODULE, amended) if amended else {}
-    erased = {(op.id, name) for ops in past.values() for op in ops for name in op.erased or ()}
+    entities = {file.key: log.entity(MODULE, file.key) for file in files.values()}
+    edited = {f.key for f in files.values() if f.amended or _amendments(entities[f.key])}
+    past = [op for ops in log.history(MODULE, edited).values() for op in ops] if edited else []
+    erased = {(op.id, name) for op in past for name in op.erased or ()}
     with log.write(allow_secret=True, own=False) as tx:  # The files have been screened.
-        for op, write in derived:
-            names = [
-                n
-                for n in op.set
-                if (write.id, n) not in erased and is_news(tx.get(MODULE, op.key), op, n)
-            ]
-            if names:
-                news = op._replace(
-                    set={n: op.set[n] for n in names}, seen={n: op.seen[n] for n in names}
-                )
-                tx.add(_after_amendments(tx, news) if op.verb == AMEND else news)
+        for name, file in sorted(files.items(), key=lambda each: each[1].ops[-1].stamp):
+            commit = _last_edit(log.repo, trunk, name) if file.key in edited else None
+            for op, write in chain(file.derived(), _taken_back(log.repo, tx, file, commit, past)):
+                entity = tx.get(MODULE, op.key)
+                names = [
+                    n for n in op.set if (write.id, n) not in erased and is_news(entity, op, n)
+                ]
+                if names:
+                    news = op._replace(
+                        set={n: op.set[n] for n in names}, seen={n: op.seen[n] for n in names}
+                    )
+                    tx.add(_after_amendments(entity, news, commit) if op.verb == AMEND else news)
         tx.subject = f"take in {counted(len({op.key for op in tx.ops}), 'merged change')}"
-    log.facts.set(fact)
+    log.facts.set(_TAKEN_IN, state)
+
+
+def _last_edit(repo: Repository, trunk: Trunk, name: str) -> str | None:
+    asked = ("log", "-1", "--first-parent", "--no-show-signature", "--format=%H", trunk.ref or "")
+    return repo.offline("--literal-pathspecs", *asked, "--", f"{FOLDER}/{name}").text or None
+
+
+def _taken_back(
+    repo: Repository, tx: Transaction, file: ChangeFile, commit: str | None, past: Sequence[Op]
+) -> Iterator[tuple[Op, Op]]:
+    """Where the file has returned to an earlier value, which the log has seen and replaced.
+
+    A clone that lags sees the same, so the standing edit must be from before the file's `commit`.
+    """
+    for name, standing in _amendments(tx.get(MODULE, file.key)).items() if commit else ():
+        write, value = file.write_of(name), or_default(name, file.values.get(name))
+        source = next((op.code for op in past if op.stamp == standing.stamp), None)
+        differs = standing.stamp[0] == write.clock and or_default(name, standing.value) != value
+        if differs and commit and source and source != commit and is_ancestor(repo, source, commit):
+            yield file.amendment(write, [name], commit), write
+
+
+def _amendments(entity: Entity | None) -> dict[str, Write]:
+    """The registers in which one wins."""
+    winners = entity.winners() if entity else {}
+    return {name: write for name, write in winners.items() if _is_amendment(write)}
 
 
 def _is_amendment(write: Write) -> bool:
@@ -44,9 +77,9 @@ def _is_amendment(write: Write) -> bool:
     return write.stamp[1] > "8"
 
 
-def _after_amendments(tx: Transaction, op: Op) -> Op:
+def _after_amendments(entity: Entity | None, op: Op, commit: str | None) -> Op:
     """A file that is edited again on the default branch supersedes its earlier edits."""
-    entity = tx.get(MODULE, op.key)
+    op = op._replace(code=commit)
     standing = (
         w for n in op.set if entity and n in entity.registers for w in entity.registers[n].writes
     )

@@ -10,20 +10,15 @@ from gitstore.git.repository import Repository
 from gitstore.git.worktree import ANY_LINE_ENDS, fields
 from gitstore.log import Entity, Log, Stamp, same, state
 from gitstore.log.commit import read_commit_state
-from gitstore.log.ops import Op
+from gitstore.log.ops import Op, ops_behind
 from gitstore.memory import MODULE
-from gitstore.memory.changes import FOLDER, reading
-from gitstore.memory.changes.file import (
-    ChangeFile,
-    checksums_of,
-    name_for,
-    render,
-)
-from gitstore.memory.record import sound_values
+from gitstore.memory.changes import FOLDER, carried, reading
+from gitstore.memory.changes.file import ChangeFile, checksums_of, name_for, render
+from gitstore.memory.record import memory_of, sound_values
 from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED, SUPERSEDED, UNSHOWN, or_default
-from gitstore.memory.review.approved import approved_record
+from gitstore.memory.review.approved import approved_record, is_struck
 from gitstore.memory.review.branch import Trunk
-from gitstore.memory.review.merges import with_op
+from gitstore.memory.review.merges import with_files
 from gitstore.memory.review.records import as_approved
 from gitstore.memory.snapshot import Snapshot
 
@@ -54,12 +49,16 @@ class ChangeFiles:
 
     def _updated(self, file: ChangeFile, written: Sequence[Op]) -> ChangeFile | None:
         logged, read = self._log.entity(MODULE, file.key), self._team.entity(file.key)
-        arrived = self._arrived(file.key)
-        ops = [_still_to_arrive(op, logged, arrived) for op in (*file.ops, *written)]
-        if not (logged and (ops := [op for op in ops if op.set])):
+        if logged is None or (not written and self._is_struck(file.ops[-1])):
+            return None
+        arrived, ops = self._arrived(file.key), [*file.ops, *written]
+        if written and not memory_of(arrived) and memory_of(read):
+            ops = _with_the_rest(ops, logged, read, arrived)
+        ops = [due for op in ops if (due := _still_to_arrive(op, logged, arrived)).set]
+        if not ops:
             return None
         sets = {name for op in ops for name in op.set}
-        values = _shown(read, logged, sets)
+        values = _shown(arrived, logged, sets)
         if "body" not in values and "body" not in sets:
             return None
         checksums = checksums_of(values)
@@ -73,6 +72,12 @@ class ChangeFiles:
                         values[name] = file.values[name]
         return ChangeFile(file.key, values, ops, _seen(logged) if written else file.seen, checksums)
 
+    def _is_struck(self, op: Op) -> bool:
+        if not self._team.under_review:
+            return False
+        is_recorded = carried.has_met(self._log, op.id, carried.STRUCK)
+        return is_recorded or self._team.query(lambda db: is_struck(db, op.id))
+
     def _arrived(self, key: str) -> Entity | None:
         """The memory as the others have it without this file."""
         if self._team.under_review:
@@ -80,9 +85,7 @@ class ChangeFiles:
         trees = self._log.trees()
         held = state.entity_in(trees, read_commit_state(trees, self._teams_log).state, MODULE, key)
         record = as_approved(held) if held else None
-        for op, _ in (pair for file in self._merged if file.key == key for pair in file.derived()):
-            record = with_op(record, op)
-        return record
+        return with_files(record, (file for file in self._merged if file.key == key))
 
     def _store(self, name: str, old: ChangeFile | None, new: ChangeFile | None) -> None:
         """A copy in git's index is uncommitted too, and so follows the file."""
@@ -115,12 +118,26 @@ class ChangeFiles:
 
     @cached_property
     def _merged(self) -> list[ChangeFile]:
-        files = reading.read(self._repo, self._trunk.changes).files.values()
-        return sorted(files, key=lambda file: file.ops[-1].stamp)
+        return [*reading.read(self._repo, self._trunk.changes).files.values()]
 
     @cached_property
     def _teams_log(self) -> str | None:
         return teams_log(self._log.repo)
+
+
+def _with_the_rest(
+    ops: Sequence[Op], logged: Entity, read: Entity | None, tombstone: Entity | None
+) -> list[Op]:
+    """A file that makes a memory brings all of it: what its writer reads, and what it once had."""
+    known = {op.stamp for op in ops}
+    own = {write.stamp for write in read.winners().values()} if read else set()
+    forgotten = tombstone and tombstone.winner("body")
+    earlier = [
+        op
+        for op in ops_behind(MODULE, logged)
+        if op.stamp not in known and (op.stamp in own or (forgotten and op.stamp < forgotten.stamp))
+    ]
+    return sorted([*earlier, *ops], key=lambda op: op.stamp)
 
 
 def _still_to_arrive(op: Op, logged: Entity | None, arrived: Entity | None) -> Op:
@@ -158,10 +175,10 @@ def _seen(logged: Entity) -> dict[str, Stamp]:
     return seen
 
 
-def _shown(read: Entity | None, logged: Entity, sets: set[str]) -> dict[str, Any]:
-    """Under review the log may hold what a teammate has not had approved, and that is not shown."""
+def _shown(arrived: Entity | None, logged: Entity, sets: set[str]) -> dict[str, Any]:
+    """The memory as it will be once the file is merged. The log may hold more that is pending."""
     sound = sound_values(logged)[0]
-    values: Mapping[str, Any] = sound_values(read)[0] if read else {}
+    values: Mapping[str, Any] = sound_values(arrived)[0] if arrived else {}
     values = {**values, **{name: sound.get(name) for name in sets}} if "body" in sound else {}
     values = {**values, **{name: logged.value(name) for name in UNSHOWN if name in sets}}
     return {

@@ -10,7 +10,7 @@ from gitstore.base.textfile import decode
 from gitstore.base.userdirs import cache_folder
 from gitstore.git.plumbing import empty_reflog
 from gitstore.git.repository import Repository
-from gitstore.git.worktree import ANY_LINE_ENDS
+from gitstore.git.worktree import ANY_LINE_ENDS, work_trees
 from gitstore.log import Log
 from gitstore.log.erase.copies import texts_of
 from gitstore.log.folders import disposable, kept, overwritten
@@ -23,7 +23,7 @@ from gitstore.memory.review.document import ReviewedDocument
 from gitstore.workspace.changes import api as changes
 from gitstore.workspace.publish import BRANCH as PROPOSAL
 
-from .remains import Remains, holds, work_trees
+from .remains import Remains, holds
 from .texts import Texts
 
 

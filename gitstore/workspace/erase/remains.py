@@ -1,7 +1,6 @@
 """Where an erased text still is, beyond what an erasure may change. Reads only."""
 
 import os
-import re
 from dataclasses import dataclass, field
 
 from gitstore.base.errors import NxsError
@@ -11,6 +10,7 @@ from gitstore.git.commits import versions_written
 from gitstore.git.objects import MissingObject
 from gitstore.git.repository import Repository
 from gitstore.git.versions import branches_with
+from gitstore.git.worktree import work_trees
 from gitstore.log import Log
 from gitstore.log.erase.api import all_ops
 from gitstore.log.erase.model import Erasures
@@ -96,20 +96,6 @@ class Remains:
                 "a pull request's commits even when it is closed, so have that deleted too"
             )
         return lines + [f"{path} still holds the text" for path in self.files]
-
-
-def work_trees(repo: Repository) -> list[Repository]:
-    """This one, and the others that share its store."""
-    listed = repo.offline("worktree", "list", "--porcelain", check=False).text
-    trees = {repo.root: repo}
-    for root in map(os.path.realpath, re.findall(r"(?m)^worktree (.*)$", listed)):
-        marker = os.path.join(root, ".git")
-        if root not in trees and os.path.exists(marker):
-            link = os.fsdecode(read_bytes(marker) or b"").removeprefix("gitdir: ").rstrip("\r\n")
-            git_dir = os.path.realpath(os.path.join(root, link or marker))
-            trees[root] = Repository(root, git_dir, repo.common_dir)
-            trees[root].env["GIT_INDEX_FILE"] = os.path.join(git_dir, "index")
-    return [*trees.values()]
 
 
 def holds(texts: Texts, name: str, data: bytes | None) -> bool:

@@ -151,3 +151,15 @@ def test_under_review_only_an_approved_text_stands_in(team):
     assert told(bob) == "50"
     switch(bob, "big")
     assert told(bob) == "999"
+
+
+def test_confirm_keeps_the_text_that_agents_read(repo):
+    write(repo, "999", about="a.py")
+    repo.git("commit", "-qm", "Raise it", "a.py")
+    switch(repo, "main")
+    write(repo, "50, in MB", about="a.py")
+    repo.commit()
+    repo.git("merge", "-q", "--no-edit", "big")
+    assert told(repo) == "999"
+    repo.ws.memory.confirm("cap")
+    assert (told(repo), repo.ws.memory.stale()) == ("999", [])

@@ -94,3 +94,23 @@ def test_a_migration_plan_carries_them(repo):
     plan["entries"][0] |= {"category": "rules", "introduction": "no npm", **GUARDS}
     repo.run("nxm", "migrate", "apply", "--plan", "-", stdin=json.dumps(plan))
     assert repo.ws.memory.guards("tools") == GUARDS
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "line"),
+    [
+        ("prisma migrate reset", "Use npx prisma migrate dev.", "npx prisma migrate reset"),
+        ("alembic downgrade", "Use uv run alembic upgrade.", "uv run alembic downgrade -1"),
+        ("jest", "Use npx vitest.", "npx jest"),
+    ],
+)
+def test_advice_that_names_a_runner_does_not_lift_the_guard(repo, pattern, text, line):
+    repo.remember("rule", text, forbid_command=pattern)
+    assert [finding.guard.key for finding in repo.ws.memory.check(command=line)] == ["rule"]
+
+
+def test_an_absolute_pattern_starts_at_the_root(repo):
+    repo.remember("rule", forbid_edit=f"{repo.ws.root}/README")
+    assert [
+        each.where for each in repo.ws.memory.check(edit=[repo / "README", repo / "a/README"])
+    ] == ["README"]

@@ -112,3 +112,14 @@ def test_under_review_it_tells_nothing_unapproved(team, reviewing):  # noqa: F81
 )
 def test_a_text_says_what_it_supersedes(text, claims):
     assert [*claims_in("me", text, {"port-1", "deploy", "me"})] == claims
+
+
+def test_a_bare_name_has_not_gone_while_a_folder_has_such_a_file(repo):
+    repo.commit(**{"SKILL.md": "old\n", "skills/a/SKILL.md": "another one\n", "OLD.md": "x\n"})
+    repo.remember("skill", "Keep SKILL.md short.")
+    repo.remember("old", "See OLD.md for that.")
+    repo.git("rm", "-q", "SKILL.md", "OLD.md")
+    repo.commit()
+    assert [(each["kind"], each["keys"]) for each in repo.json("nxm", "tidy")] == [
+        ("gone", ["old"])
+    ]

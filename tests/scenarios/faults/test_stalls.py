@@ -119,7 +119,7 @@ def test_a_terminal_shows_progress_and_waits_for_a_password(team, repo):
         while b"Password:" not in shown:
             shown += os.read(ours, 4096)
         time.sleep(2.5)
-        os.write(ours, b"open\n")
+        os.write(ours, b"open\nopen\n")  # It also asks for the default branch.
     os.close(ours)
     assert (sync.returncode, b"fetch from origin" in shown) == (0, True)
 

@@ -80,3 +80,23 @@ def test_a_committed_file_with_a_forgotten_text_stops_the_push(team, sharing):
     commit = cloud.commit()
     cloud.run("nxm", "forget", "new", env={"NXS_CARRY": "1"})
     assert commit[:7] in cloud.run("git", "push", "origin", "topic", code=1).stderr
+
+
+def test_the_last_edit_on_the_default_branch_holds_even_if_it_takes_one_back(team, sharing):
+    cloud = team.clone("cloud")
+    cloud.run(*WRITE, env={"NXS_CARRY": "1"})
+    propose(cloud, "topic")
+    merge(team, "topic")
+    to_main(cloud)
+    lagging, old = team.clone("lagging"), "Learned."
+    for turn, text in enumerate(("One.", "Two.", "One.", "Learned.", "Two.")):
+        replacing(old, old := text)(cloud)
+        cloud.git("commit", "-qm", text, ".nxs/changes")
+        cloud.git("push", "-q", "origin", "main")
+        sharing.git("fetch", "-q")
+        assert sharing.bodies()["new"] == text
+        if turn == 0:
+            lagging.git("fetch", "-q")
+    sharing.ws.sync()
+    lagging.run("nxs", "sync")
+    assert (lagging.bodies()["new"], lagging.ws.memory.conflicts()) == ("Two.", [])

@@ -148,13 +148,14 @@ def test_a_personal_memory_gets_no_file_until_it_is_shared(reviewing):
     assert len(files(alice)) == 1
 
 
-def test_a_write_in_a_worktree_leaves_its_file_there(team, reviewing):
+@pytest.mark.parametrize("way", [["forget", "new"], ["erase", "new", "--yes"]])
+def test_a_write_in_a_worktree_leaves_its_file_there(team, reviewing, way):
     alice, _ = reviewing
     alice.git("worktree", "add", "-q", "-b", "topic", "../tree")
     alice.run("nxm", "-C", "../tree", "remember", "Text.", "--key", "new", "--introduction", "i")
     (file,) = (team.root / "tree" / FOLDER).iterdir()
     assert files(alice) == []
-    alice.run("nxm", "erase", "new", "--yes")
+    alice.run("nxm", *way)
     assert not file.exists()
 
 
@@ -232,3 +233,91 @@ def test_an_entry_struck_from_the_proposals_document_is_not_approved(team, revie
     to_main(bob)
     assert bob.bodies() == APPROVED
     assert "new" not in bob.ws.publish().keys
+
+
+GUARDED = {"category": "rules", "forbid_command": "npm", "strict": True}
+
+
+def is_guarded(clone, key):
+    filed = clone.ws.memory.recall(key)
+    found = [finding.guard.key for finding in clone.ws.memory.check(command="npm i")]
+    return (filed.category, filed.introduction, found) == ("rules", f"about {key}", [key])
+
+
+def test_an_amended_text_keeps_the_rest_of_a_new_memory(team, reviewing):
+    alice, bob = reviewing
+    alice.remember("new", "No npn.", **GUARDED)
+    propose(alice, "topic")
+    merge(team, "topic", replacing("npn", "npm"))
+    to_main(bob)
+    assert (bob.bodies()["new"], is_guarded(bob, "new")) == ("No npm.", True)
+
+
+@pytest.mark.parametrize("folded", [False, True])
+def test_a_restored_memory_comes_back_with_its_guard(team, reviewing, folded):
+    alice, bob = reviewing
+    alice.remember("new", **GUARDED)
+    propose_and_merge(team, alice)
+    to_main(alice)
+    alice.ws.memory.forget("new")
+    propose(alice, "forget")
+    merge(team, "forget")
+    if folded:
+        propose_and_merge(team, alice)
+    to_main(alice, bob)
+    sync_all(alice, bob)
+    bob.ws.memory.restore("new")
+    propose(bob, "restore")
+    merge(team, "restore")
+    assert is_guarded(team.clone("carol"), "new")
+
+
+@pytest.mark.parametrize("key", ["new", "rule"])
+@pytest.mark.parametrize("text", ["First.", "Second."])
+def test_what_is_written_again_after_a_closed_pull_request_rides_again(team, reviewing, key, text):
+    alice, bob = reviewing
+    alice.remember(key, "First.", **GUARDED)
+    propose(alice, "closed")
+    alice.ws.sync()
+    to_main(alice)
+    alice.remember(key, text, **GUARDED)
+    propose(alice, "topic")
+    merge(team, "topic")
+    to_main(bob)
+    assert (bob.bodies()[key], is_guarded(bob, key)) == (text, True)
+
+
+def test_a_file_shows_nothing_that_another_branch_carries(reviewing):
+    alice, _ = reviewing
+    alice.remember("rule", "On another branch.")
+    propose(alice, "other")
+    to_main(alice)
+    alice.ws.memory.classify("rule", category="misc")
+    assert files(alice)[0].read_text().endswith("\ntext of rule\n")
+
+
+@pytest.mark.parametrize("then", ["nothing", "another proposal", "damage"])
+def test_a_struck_entry_does_not_come_back(team, reviewing, then):
+    alice, bob = reviewing
+    alice.remember("new")
+    alice.ws.publish()
+    merge(team, "nxs/document", lambda desk: desk.git("checkout", "HEAD", "NEXUS_MEMORY.md"))
+    to_main(bob)
+    if then == "damage":
+        bob.commit(**{".nxs/approved.json": "{"})
+        bob.git("push", "-q")
+        assert bob.bodies() == APPROVED
+    if then != "nothing":
+        propose_and_merge(team, bob)
+    to_main(alice)
+    alice.ws.sync()
+    assert (files(alice), bob.bodies()) == ([], APPROVED)
+
+
+def test_a_sync_brings_what_has_been_merged(team, reviewing):
+    alice, bob = reviewing
+    alice.remember("new")
+    propose(alice, "topic")
+    merge(team, "topic")
+    bob.run("nxs", "sync", "--pull")
+    assert "new" in bob.bodies()
