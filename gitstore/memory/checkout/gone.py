@@ -21,7 +21,8 @@ def gone(repo: Repository, paths: Iterable[str]) -> set[str]:
 
     with CodeHistory(repo, hasty=True) as history:
         lost = {*ids_at(repo, "HEAD", absent), *history.removed(absent)}
+    if all("/" in path for path in lost):
+        return lost
     # A bare name may mean a file in any folder.
-    bare = [f":(glob)*/**/{path}" for path in lost if "/" not in path]
-    elsewhere = fields(repo, "ls-files", "-z", "--", *bare) if bare else []
-    return lost - {path.rpartition("/")[2] for path in elsewhere}
+    in_folders = (path for path in fields(repo, "ls-files", "-z") if "/" in path)
+    return lost - {path.rpartition("/")[2] for path in in_folders}

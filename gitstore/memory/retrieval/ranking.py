@@ -14,10 +14,11 @@ from .ordinary import is_ordinary
 from .paths import TIED, Link
 from .work import Work
 
-# How many times a word that one memory has the best match must score, for a prompt that has one
-# telling word, and for one that has more.
-_ENOUGH_ALONE = 1.2
+# How many times a word that one memory has the best match must score: by a prompt's telling words;
+# by its only one; and by that one together with the ordinary ones.
 _ENOUGH = 0.75
+_ENOUGH_ALONE = 1.2
+_ENOUGH_TOGETHER = 2.5
 # Among so few memories no word is rare, and any telling one will do.
 _FEW = 10
 # The weight of a path that few memories name.
@@ -107,15 +108,28 @@ def _by_words(db: Db, work: Work, most: int, unasked: bool) -> list[Match]:
     terms = scoring.weigh(db, work.terms, work.text)
     if not terms.telling and (unasked or not terms.ordinary):
         return []
-    distinct = None
-    if unasked:
-        enough = terms.unique * (_ENOUGH if telling > 1 else _ENOUGH_ALONE)
-        is_thin = telling == 1 or terms.size <= _FEW
-        alone = scoring.ranked(db, scoring.any_of(terms.telling), most if is_thin else 1)
-        if terms.size > _FEW and alone[0][1] < enough:
-            return []
-        distinct = {entry.key for entry, _ in alone} if is_thin else None
-    scored = scoring.ranked(db, scoring.any_of(terms.telling + terms.ordinary), most)
-    if distinct is not None:
-        scored = [each for each in scored if each[0].key in distinct]
+    everything = scoring.any_of(terms.telling + terms.ordinary)
+    if unasked and (telling == 1 or terms.size <= _FEW):
+        scored = _by_thin_words(db, terms, everything, most)
+    elif unasked and _best(db, terms.telling) < _ENOUGH * terms.unique:
+        scored = []
+    else:
+        scored = scoring.ranked(db, everything, most)
     return [Match(entry, score / scored[0][1], "matches the task") for entry, score in scored]
+
+
+def _by_thin_words(
+    db: Db, terms: scoring.Terms, everything: str, most: int
+) -> list[tuple[Indexed, float]]:
+    """Only those with a telling word. It matches well alone, or together with the ordinary ones."""
+    alone = scoring.ranked(db, scoring.any_of(terms.telling), most)
+    distinct = {entry.key for entry, _ in alone}
+    scored = [each for each in scoring.ranked(db, everything, most) if each[0].key in distinct]
+    is_enough = alone[0][1] >= _ENOUGH_ALONE * terms.unique or any(
+        score >= _ENOUGH_TOGETHER * terms.unique for _, score in scored
+    )
+    return scored if is_enough or terms.size <= _FEW else []
+
+
+def _best(db: Db, terms: list[str]) -> float:
+    return scoring.ranked(db, scoring.any_of(terms), 1)[0][1]
