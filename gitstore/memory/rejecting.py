@@ -10,7 +10,6 @@ from gitstore.log.transaction import Transaction
 
 from . import MODULE
 from .record import renamed
-from .registers import DEFAULTS
 from .review import records
 from .review.approved import approved_record
 from .snapshot import Snapshot
@@ -45,8 +44,12 @@ def _back_to(approved: Entity | None, logged: Entity) -> dict[str, object]:
         return {"body": None}
     if "body" in names:
         names.append("introduction")
-        if logged.value("body") is None:
-            # The tombstone hides the other registers, such as a rename's link, until it goes.
-            held = logged.values().items()
-            names += (name for name, value in held if value not in (None, DEFAULTS.get(name)))
+        if approved and logged.value("body") is None:
+            names = ["body", "introduction", *_under_tombstone(approved, logged)]
     return {name: wanted.get(name) for name in names}
+
+
+def _under_tombstone(approved: Entity, logged: Entity) -> list[str]:
+    """The registers, such as a rename's link, that would still differ once the text is back."""
+    revived = logged._replace(registers={**logged.registers, "body": approved.registers["body"]})
+    return records.changed_registers(approved, records.as_approved(revived))

@@ -210,8 +210,12 @@ def test_reject_puts_the_approved_version_back(reviewing):
     assert alice.refusal("nxm", "review", "--reject", "rule")["kind"] == "not_found"
 
 
-def test_rejecting_a_forget_also_rejects_the_changes_before_it(reviewing):
+def test_rejecting_a_forget_also_rejects_the_changes_before_it(team, reviewing):
     alice, bob = reviewing
+    alice.ws.memory.reorder(["fact"])
+    propose_and_merge(team, alice)
+    sync_all(alice, bob)
+    bob.git("fetch", "-q")
     bob.ws.memory.classify("fact", forbid_command="make")
     bob.ws.memory.forget("fact")
     sync_all(bob, alice)
