@@ -12,8 +12,8 @@ from gitstore.git.repository import Repository
 from gitstore.log import Log
 from gitstore.log.refs import ALL_CODE, CODE_BRANCHES
 from gitstore.log.sync.api import SyncReport, offer, sync
-from gitstore.log.sync.rebuilding import withhold_withdrawn
 from gitstore.log.sync.remote import Remote
+from gitstore.log.sync.withholding import withhold_withdrawn
 from gitstore.memory.changes.carried import record_committed
 from gitstore.memory.review.branch import settle_changes, trunk_of
 

@@ -128,7 +128,7 @@ class Log(Store):
 
         Takes the lock. A failure is a warning, since a sync does the same before it pushes.
         """
-        from .sync.rebuilding import withhold_withdrawn
+        from .sync.withholding import withhold_withdrawn
 
         what = "its text is still in the log's unsent history"
         with self.afterwards(what, "`nxs sync` takes it out before it pushes"):

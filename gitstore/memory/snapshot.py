@@ -128,7 +128,7 @@ class Snapshot(NamedTuple):
         tip = log.tip()
         if approved is None and tip is None and not missing_ok and log.expected():
             raise log.absent()  # Personal memories must not hide that the team's are missing.
-        blobs = [*map(str, approved[1:4])] if approved else []
+        blobs = [f"{approved.records} {approved.document} {approved.changes}"] if approved else []
         basis = " ".join([*blobs, *self.personal.values()])
         derived = self.owner.cache(reviewed=self.under_review, personal=bool(self.personal))
 
@@ -152,11 +152,9 @@ class Snapshot(NamedTuple):
 
     def unread(self) -> list[str]:
         """A line for each file of the default branch that review has had to skip."""
-        rows = (
-            self.query(lambda db: db.execute("SELECT * FROM unread").fetchall())
-            if self.under_review
-            else []
-        )
+        if not self.under_review:
+            return []
+        rows = self.query(lambda db: db.execute("SELECT * FROM unread").fetchall())
         return [problem for (problem,) in rows]
 
     def count_waiting(self) -> int | None:

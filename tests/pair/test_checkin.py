@@ -4,7 +4,7 @@ import time
 import pytest
 
 from gitstore.pair.exchange import sidekick
-from gitstore.pair.exchange.waiting import runs_command
+from gitstore.pair.exchange.checkin import runs_command
 from tests.pair.terminal import until
 
 LONG_AGO = {"GIT_AUTHOR_DATE": "2001-01-01T00:00:00Z"}

@@ -54,7 +54,7 @@ def way_of_failing(output: str) -> str | None:
     if re.search(_IN_THE_CODE, end) and not re.search(_IN_THE_SURROUNDINGS, end):
         return None
     lines = [
-        line[:300] for line in end.split("\n") if line.strip() and "xit code" not in line.lower()
+        line[:300] for line in end.split("\n") if line.strip() and "exit code" not in line.lower()
     ]
     errors = [line for line in lines if re.search(_FAILING, line)] or lines
     return checksum(*(re.sub(r"\S*\d\S*", "", line) for line in errors[-2:]))

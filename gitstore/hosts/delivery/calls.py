@@ -17,7 +17,8 @@ _WHOLE = ("content", "file_text", "contents")
 _RESULTS = ("tool_response", "tool_result", "toolResult", "tool_output", "error", "error_message")
 _PATCH_START = "*** Begin Patch"
 _PATCHED = r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.++)\n?"
-_CMDLET = r"(?:^|[;|]\s*+)(?:Get|Set|Select|Remove|New|Test|Push|Invoke)-[A-Z]"
+_VERBS = ("Get-", "Set-", "Select-", "Remove-", "New-", "Test-", "Push-", "Invoke-")
+_CMDLET = rf"(?:^|[;|]\s*+)(?:{'|'.join(_VERBS)})[A-Z]"
 # How Claude Code, Gemini CLI, Copilot and Cursor give a code.
 _EXIT_CODE = r'(?i)(?:^|\n|completed with |")exit ?code"?:? ?(-?\d+)'
 
@@ -74,8 +75,7 @@ def first_text(fields: dict[str, Any], *names: str) -> str:
 
 
 def _starts_with_cmdlet(line: str) -> bool:
-    verbs = ("Get-", "Set-", "Select-", "Remove-", "New-", "Test-", "Push-", "Invoke-")
-    return any(verb in line for verb in verbs) and bool(re.search(_CMDLET, line))
+    return any(verb in line for verb in _VERBS) and bool(re.search(_CMDLET, line))
 
 
 def _parts(value: object, cwd: str, path: str = "", depth: int = 4) -> Iterator[tuple[str, Any]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from gitstore.base.files import read_bytes
 from gitstore.git.repository import Repository
-from gitstore.log import Db, Entity, Log, stored_entity
+from gitstore.log import Entity, Log, stored_entity
 from gitstore.memory import MODULE
 from gitstore.memory.lines import PERSONAL
 from gitstore.memory.retrieval import index
@@ -86,7 +86,7 @@ def _is_own(snapshot: Snapshot, event: Event, seen: Conversation, change: Change
         return False
     is_personal = not change.now or change.now.match.entry.origin == PERSONAL
     for log in (snapshot.log, *(snapshot.personal if is_personal else ())):
-        entity = log.peek(None, lambda db: _entity(db, change.key))
+        entity = log.peek(None, lambda db: stored_entity(db, MODULE, change.key))
         if entity and (found := _written_here(log, entity, seen.began_at)):
             clock, agent = found
             name = checksum(change.key)
@@ -116,10 +116,6 @@ def _is_hosts(agent: str | None, host: str) -> bool:
 
     named = [name for name in HOSTS if name in (agent or "").lower()]
     return agent is not None and named in ([], [host])
-
-
-def _entity(db: Db, key: str) -> Entity | None:
-    return stored_entity(db, MODULE, key)
 
 
 def _writes(repo: Repository) -> list[tuple[str, int, str]]:

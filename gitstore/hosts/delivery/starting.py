@@ -3,7 +3,6 @@
 import time
 from typing import NamedTuple
 
-from gitstore import config
 from gitstore.base.budget import size_of
 from gitstore.base.errors import NxsError
 from gitstore.hosts.known import CAPS
@@ -70,11 +69,7 @@ def answer(snapshot: Snapshot, event: Event) -> Reply:
 
 
 def prepared(snapshot: Snapshot, event: Event) -> Start:
-    """A broken setting costs the agent nothing but that setting."""
-    try:
-        budget, problem = config.load(snapshot.repo, snapshot.log.warn).prime_budget, ""
-    except NxsError as error:
-        budget, problem = config.Config({}).prime_budget, trouble.line("uses its defaults", error)
+    budget, problem = trouble.prime_budget(snapshot.repo, snapshot.log.warn)
     as_of = snapshot.state()
     cap = CAPS.get(event.host, budget + 1000) - (size_of(problem) + 2 if problem else 0)
     primed = session_start(snapshot, min(budget, cap))

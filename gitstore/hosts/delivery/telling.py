@@ -137,9 +137,11 @@ def _told(
         conversation.begin(as_of, baseline)
         if message.changes(_CHANGED, offer.changes, _NEWS_BUDGET) and offer.as_of:
             conversation.as_of, conversation.head = as_of, conversation.head and head
-        is_repeated = event.kind == "prompt" and conversation.has(*offer.chances[0])
-        if offer.hint and not is_repeated and conversation.hints < _MOST_HINTS:
-            conversation.hints += message.add(offer.hint)
+        # Two hosts' settings may each bring the same prompt.
+        is_repeated = event.kind == "prompt" and all(conversation.has(*c) for c in offer.chances)
+        is_due = offer.hint and not is_repeated and conversation.hints < _MOST_HINTS
+        if is_due and message.add(offer.hint):
+            conversation.hints += 1
         if offer.known and not is_repeated:
             conversation.texts.pop(checksum(offer.known[0].key), None)
             message.texts(_KNOWN, offer.known)

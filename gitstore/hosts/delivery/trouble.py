@@ -5,7 +5,7 @@ import os
 
 from gitstore import config
 from gitstore.base.budget import size_of
-from gitstore.base.errors import NxsError
+from gitstore.base.errors import NxsError, Warn
 from gitstore.base.visible import visible_line
 from gitstore.git.repository import Repository
 from gitstore.hosts.known import CAPS, as_refusal
@@ -31,7 +31,8 @@ def instead(event: Event, repo: Repository | None, error: Exception) -> Reply:
     said = line("cannot read the project's memory, and no guard is active", error)
     if event.kind in STARTS:
         _is_new(event, repo, said)
-        room = _budget(event, repo) - size_of(said) - 2
+        budget = prime_budget(repo, lambda warning: None)[0]
+        room = min(budget, CAPS.get(event.host, budget)) - size_of(said) - 2
         index = fallback_index.within(repo.root if repo else os.getcwd(), room, _approved(repo))
         return Reply(f"{index}\n{said}\n".lstrip(), said)
     return Reply(said, said) if event.kind == "prompt" and _is_new(event, repo, said) else Reply()
@@ -49,11 +50,13 @@ def _approved(repo: Repository | None) -> str | None:
     return "" if os.path.exists(os.path.join(root, RECORDS)) else None
 
 
-def _budget(event: Event, repo: Repository | None) -> int:
-    budget = config.Config({}).prime_budget
-    with contextlib.suppress(NxsError):  # That may be the very trouble.
-        budget = config.load(repo, lambda warning: None).prime_budget if repo else budget
-    return min(budget, CAPS.get(event.host, budget))
+def prime_budget(repo: Repository | None, warn: Warn) -> tuple[int, str]:
+    """With the line for a broken setting, which costs the agent nothing but that setting."""
+    defaults = config.Config({})
+    try:
+        return (config.load(repo, warn) if repo else defaults).prime_budget, ""
+    except NxsError as error:
+        return defaults.prime_budget, line("uses its defaults", error)
 
 
 def _is_new(event: Event, repo: Repository | None, said: str) -> bool:

@@ -15,10 +15,11 @@ from gitstore.log.refs import BRANCH, LOG, NOTES, Fetched, journal_path, trackin
 from gitstore.log.store import Store
 
 from .joining import join
-from .rebuilding import rebuild_unpushed, withhold_withdrawn
+from .rebuilding import rebuild_unpushed
 from .refused import note_refusal, was_refused
 from .remote import RefOutcome, Remote
 from .replaying import clear_standing, replay
+from .withholding import withhold_withdrawn
 
 # What GitHub, GitLab, Gitea, Gerrit, Azure and Bitbucket say of a commit that breaks their rules.
 _OVER_A_SIGNATURE = re.compile(r"(?i)\b(signatures?|(un)?signed(?!-off)|gpg|unverified commit)\b")

@@ -38,7 +38,8 @@ def check(
     paths = (os.path.join(repo.root, from_root(repo, cwd, path)) for path in edits)
     found += findings.in_edits(snapshot, [*map(Edit, paths)])
     diffs = [["--cached"]] if staged else []
-    diffs += [] if base is None else [[fork_point(repo, base)]]
+    if base is not None:
+        diffs.append([fork_point(repo, base)])
     if guards := table.of_kind(snapshot, TEXT):
         for patch in (patch for diff in diffs for patch in patches(repo, *diff)):
             found += _in_patch(patch, findings.watching(guards, patch.path))

@@ -34,8 +34,10 @@ def are_on(repo: Repository) -> bool:
 
 def in_line(snapshot: Snapshot, runs: Sequence[Run], cwd: str) -> Iterator[Finding]:
     """In its commands, and in what its redirections write."""
+    if not runs:
+        return
     names = {name for run in runs for name in patterns.names_of(run)}
-    for guard in table.of_kind(snapshot, COMMAND, names) if runs else ():
+    for guard in table.of_kind(snapshot, COMMAND, names):
         for run in patterns.stopped(guard.pattern, runs):
             if not _is_advised(snapshot, guard, run):
                 yield Finding(guard, " ".join(word.text for word in run.words).replace("\0", "…"))
@@ -50,9 +52,11 @@ def in_line(snapshot: Snapshot, runs: Sequence[Run], cwd: str) -> Iterator[Findi
 def in_edits(snapshot: Snapshot, edits: Sequence[Edit]) -> Iterator[Finding]:
     places = ((edit, place_of(snapshot.repo, edit.path)) for edit in edits)
     placed = [(edit, place.path) for edit, place in places if place]
-    for guard in table.of_kind(snapshot, EDIT) if placed else ():
+    if not placed:
+        return
+    for guard in table.of_kind(snapshot, EDIT):
         yield from (Finding(guard, path) for _, path in placed if _fits([guard.pattern], path))
-    on_texts = table.of_kind(snapshot, TEXT) if placed else []
+    on_texts = table.of_kind(snapshot, TEXT)
     for edit, path in placed:
         if guards := watching(on_texts, path):
             before, after = edit.texts()

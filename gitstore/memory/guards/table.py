@@ -48,12 +48,14 @@ def _insert(db: Db, entity: Entity) -> None:
     from gitstore.shell.patterns import program_of
 
     values = sound_values(entity)[0]
+    if "body" not in values:
+        return
     rest = (
         values.get("introduction"),
         values.get(STRICT, False),
         json.dumps(values.get("applies")),
     )
-    for kind in (*GUARDS, ON_ERROR) if "body" in values else ():
+    for kind in (*GUARDS, ON_ERROR):
         given = held if isinstance(held := entity.value(kind), list) else []
         for each in given[:MOST_GUARDS]:
             for pattern in sound_registers(entity.key, {kind: [each]}, CHECKS)[0].get(kind, ()):

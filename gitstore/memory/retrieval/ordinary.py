@@ -7,7 +7,8 @@ import re
 from functools import cache
 
 _EVERYDAY = """
-able abort above across actual actually add afterwards against ago agree almost alone along already alright
+able abort above across actual actually add afterwards against ago agree almost alone along
+already alright
 also always amount annoying another answer any anybody anyhow anymore anyone anything anyway
 anywhere apply approach around ask assume attempt avoid away awesome back bad basically because
 become begin behavior behaviour behind believe below best better between big bit both bother bottom

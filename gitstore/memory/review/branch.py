@@ -88,9 +88,9 @@ def _checkout_asks(repo: Repository) -> bool:
     data = read_bytes(os.path.join(repo.root, _CONFIG)) or b""
     if b"true" not in data.replace(b"\0", b""):
         return False
-    return b"\n[review]\nrequired = true\n" in b"\n" + data or _asks(
-        data, unreadable=b"required" in data
-    )
+    if b"\n[review]\nrequired = true\n" in b"\n" + data:
+        return True
+    return _asks(data, unreadable=b"required" in data)
 
 
 def _asks(data: bytes, *, unreadable: bool) -> bool:
@@ -124,14 +124,13 @@ def _ask_git(repo: Repository, asks: bool) -> dict[str, Any]:
     if asks and not candidates and not unfetched:  # Without a remote, a local merge approves.
         refs.append("refs/heads")
         candidates = [*filter(repo.ref, [f"refs/heads/{default_branch(repo)}"])]
-    fingerprint = [asks, _fingerprint(repo, refs := refs + candidates)]
+    refs += candidates
+    fingerprint = [asks, _fingerprint(repo, refs)]
     trunks = [trunk_at(repo, ref) for ref in candidates]
     chosen, *others = [each for each in trunks if each.is_reviewed] or trunks or [Trunk()]
     for other in others:  # A fork's default branch lags behind the original's.
-        is_original = (
-            other.ref and chosen.ref and other.ref.split("/")[2] != chosen.ref.split("/")[2]
-        )
-        if is_original and is_ancestor(repo, chosen.ref or "", other.ref or ""):
+        ours, theirs = str(chosen.ref), str(other.ref)
+        if ours.split("/")[2] != theirs.split("/")[2] and is_ancestor(repo, ours, theirs):
             chosen = other
     return {"refs": refs, "fingerprint": fingerprint, "trunk": chosen, "unfetched": unfetched}
 

@@ -14,7 +14,7 @@ from gitstore.pair.rules.document import one_line
 from gitstore.pair.rules.record import Step
 from gitstore.pair.rules.screen import is_busy
 
-from . import waiting
+from . import waitlock
 
 
 def progress(store: PairStore, text: str) -> Outcome:
@@ -103,7 +103,7 @@ def refuse_next() -> Refusal:
 def _notify(channel: Channel, report: Report, line: str) -> str:
     """Prompt the master, but only one that is idle and would not learn of it otherwise."""
     store = channel.store
-    if waiting.is_waiting(store):
+    if waitlock.is_waiting(store):
         return "waiting"
     if store.state.shown.get(report.name) == report.version:
         return "has it"

@@ -1,22 +1,17 @@
 """The master's wait: it ends with a report, a reason why none will come, or a check-in."""
 
-import contextlib
-import os
-import re
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from gitstore.base import files
-from gitstore.base.errors import NxsError
-from gitstore.base.locking import FileLock
 from gitstore.pair.agents.channel import Channel, Look, message
 from gitstore.pair.outcome import Absent, Exit, Fields, Outcome, Refusal, alert
-from gitstore.pair.record import evidence, plans, reports, units, worktree
+from gitstore.pair.record import evidence, plans, reports, units
 from gitstore.pair.record.reports import Report
-from gitstore.pair.record.store import PairStore, stamp
-from gitstore.pair.rules import gates, names
-from gitstore.pair.rules.digest import CheckIn, digest
+from gitstore.pair.record.store import stamp
+from gitstore.pair.rules import names
 from gitstore.pair.rules.screen import provider_error
+
+from .checkin import Interval
+from .waitlock import take_over
 
 _CLOSE_FIRST = "run `nxs pair close`, then `nxs pair spawn`"
 
@@ -223,87 +218,3 @@ class _Watch:
         if sidekick.fallback.kind and not sidekick.failovers:
             return "run `nxs pair failover`"
         return "run `nxs pair spawn`" if self.look.status == "absent" else _CLOSE_FIRST
-
-
-def runs_command(pid: int, younger_than: float) -> bool:
-    """Whether `pid` has a descendant of at most that many seconds. Its servers are older."""
-    from gitstore.base import processtable  # Most verbs need no psutil.
-
-    return any(age <= younger_than for age in processtable.descendants(pid).values())
-
-
-class Interval:
-    """Watches the work tree from the start of a wait to its check-in."""
-
-    def __init__(self, channel: Channel) -> None:
-        self.channel = channel
-        self.store = channel.store
-        self.before = self._tree()
-
-    def digest(self) -> Fields:
-        store = self.store
-        state = store.state
-        now = store.clock.now()
-        if state.sent.kind != "brief":
-            return {"check-in": CheckIn(int(now - state.sent.epoch) // 60, since=state.sent.kind)}
-        dispatch = state.dispatch
-        brief = store.document("briefs", dispatch.brief)
-        unit = units.load(store, dispatch.brief)
-        alive = self._tree() != self.before or runs_command(
-            self.channel.mux.pid(state.sidekick), now - dispatch.at
-        )
-        fields = digest(
-            unit,
-            evidence.gather(store, dispatch),
-            elapsed=now - dispatch.at,
-            timebox=gates.timebox(brief),
-            seen=dispatch.progress_seen,
-            signs_of_life=alive,
-        )
-        with store.edit() as state:
-            state.dispatch.progress_seen = len(unit.progress)
-        return fields
-
-    def _tree(self) -> object:
-        root = self.store.root
-        return worktree.commit(root, "HEAD"), worktree.dirty(root)
-
-
-@contextlib.contextmanager
-def take_over(store: PairStore) -> Iterator[Callable[[], bool]]:
-    """Become the wait, which owns wait.pid. The yielded function tells whether it still is."""
-    token = f"{os.getpid()}-{os.urandom(4).hex()}"
-    # The system drops this lock with its holder, so a killed wait is never taken for alive.
-    lock = _lock(store, token)
-    try:
-        with lock:
-            with store.lock:
-                if (earlier := _owner(store)) and not is_waiting(store):
-                    files.remove(_lock(store, earlier).path)
-                store.write("wait.pid", token.replace("-", "\n") + "\n")
-            yield lambda: _owner(store) == token
-    finally:
-        with store.lock:
-            if _owner(store) == token:
-                files.remove(store.path / "wait.pid")
-            files.remove(lock.path)
-
-
-def is_waiting(store: PairStore) -> bool:
-    with store.lock:
-        if not (token := _owner(store)):
-            return False
-        try:
-            with _lock(store, token, timeout=0):
-                return False
-        except NxsError:
-            return True
-
-
-def _owner(store: PairStore) -> str:
-    token = "-".join(store.text("wait.pid").split())
-    return token if re.fullmatch(r"\d+-[0-9a-f]+", token) else ""
-
-
-def _lock(store: PairStore, token: str, timeout: float = 10) -> FileLock:
-    return FileLock(store.path / f".wait-{token}.lock", timeout)
