@@ -32,7 +32,7 @@ def test_the_bundle_uses_only_documented_ops(old):
     commits = old.git("rev-list", "--no-merges", "--min-parents=1", "refs/nxs/log").split()
     ops = [op for commit in commits for op in json.loads(old.git("show", f"{commit}:ops.json"))]
     used = {(op["module"], op["verb"]) for op in ops}
-    table = PAGE.read_text().partition("## Modules")[2].partition("## Notes")[0]
+    table = PAGE.read_text().partition("## Modules")[2].partition("## Change files")[0]
     rows = [line.split("|") for line in table.split("\n") if line.startswith("| `")]
     documented = {(r[1].strip(" `"), verb.strip(" `")) for r in rows for verb in r[4].split(",")}
     assert len(used) > 15 and used <= documented | {("memory", "recover")}
