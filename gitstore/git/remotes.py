@@ -18,7 +18,7 @@ _MERGED = (
 
 def default_remote(repo: Repository) -> str | None:
     """`origin`, else the only remote, else the one that the current branch follows."""
-    names = remote_names(repo)
+    names = ["origin"] if is_configured(repo, "origin") else remote_names(repo)
     if "origin" in names:
         return "origin"
     if len(names) < 2:

@@ -56,7 +56,8 @@ class Line(NamedTuple):
 
     @property
     def text(self) -> str:
-        tag = marked(self.origin, self.patterns, *truth_marks(self.stale, self.waits))
+        marks = truth_marks(self.stale, self.waits) if self.stale or self.waits else ()
+        tag = marked(self.origin, self.patterns, *marks)
         return listed_line(self.key, self.introduction, tag)
 
     def as_json(self) -> dict[str, Any]:
