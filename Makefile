@@ -29,7 +29,7 @@ docs: $(VENV)/.program
 bench:
 	$(PYTHON) -m venv .venv-bench
 	rm -rf build
-	.venv-bench/bin/pip install -q ".[bench]"
+	.venv-bench/bin/pip install -q ".[dev]"
 	$(if $(ARGS)$(NXS_BENCH_BASE),:,.venv-bench/bin/python) -m pytest -q bench --benchmark-columns=median,iqr,rounds --benchmark-sort=name
 	$(if $(CORPUS),NXS_BENCH_CORPUS="$(CORPUS)") $(if $(MOMENTS),NXS_BENCH_MOMENTS="$(MOMENTS)") \
 		.venv-bench/bin/python -m bench $(ARGS)

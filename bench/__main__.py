@@ -1,4 +1,4 @@
-"""Whole-command measurements: `python -m bench [PART ...]` prints the tables and draws the plot."""
+"""Whole-command measurements: `python -m bench [PART ...]` prints the tables."""
 
 import os
 import sys
@@ -16,7 +16,6 @@ SHARES = {
 
 
 def compare(parts, scratch):
-    rows = []
     print("| Work | ms | Against | ms | Ratio | Target | Pairs |\n|---|--:|---|--:|--:|--:|--:|")
     for part in parts:
         for work, against, limit, result in part(Path(tempfile.mkdtemp(dir=scratch))):
@@ -28,8 +27,6 @@ def compare(parts, scratch):
                 f"| {result['ratio']:.2f} | {target} | {result['pairs']} |",
                 flush=True,
             )
-            rows += [(f"{work}\nagainst {against}", result["ratio"])] if limit else []
-    return rows
 
 
 def sizes(scratch):
@@ -53,21 +50,6 @@ def shares(name, scratch):
             print(f"| {what} | {hits} of {total} | {hits / total:.0%} |", flush=True)
 
 
-def plot(rows):
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(8, 0.4 * len(rows) + 1), layout="constrained")
-    axes = figure.subplots()
-    bars = axes.barh([label for label, _ in rows], [ratio for _, ratio in rows], color="#3b75af")
-    axes.bar_label(bars, fmt="{:.2f}×", padding=4, fontsize=8, backgroundcolor="white")
-    axes.axvline(1, color="black", linewidth=1, zorder=0)
-    axes.set(xscale="log", xlim=(0.05, 40), xlabel="time ÷ that of the comparison; lower is faster")
-    axes.margins(y=0.01)
-    axes.invert_yaxis()
-    axes.tick_params(labelsize=8)
-    figure.savefig(stores.OUT / "performance.png", dpi=100)
-
-
 def check(names, known):
     if unknown := set(names) - set(known):
         sys.exit(f"no part {unknown.pop()}; choose from {', '.join(known)}")
@@ -89,16 +71,12 @@ def main(names):
     stores.OUT.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=stores.OUT) as scratch:
         stores.isolate(scratch)
-        rows = compare(
-            [part for name, part in PARTS.items() if name in names or not names], scratch
-        )
+        compare([part for name, part in PARTS.items() if name in names or not names], scratch)
         if "sizes" in names or not names:
             sizes(scratch)
         for name in SHARES:
             if name in names or not names:
                 shares(name, scratch)
-        if not names:
-            plot(rows)
 
 
 if __name__ == "__main__":
