@@ -116,7 +116,7 @@ def test_the_grant_lets_the_agent_remember_and_no_more(host, repo, tmp_path):
 
 
 def test_a_correction_becomes_a_guard_that_stops_a_second_clones_agent(host, team):
-    alice = team.clone("alice")
+    alice = team.member("alice")
     alice.run("nxs", "setup", host.name)
     write = (
         "nxm remember 'The generator makes new files.' --key no-touch --category rules "
