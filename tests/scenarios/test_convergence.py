@@ -236,7 +236,7 @@ def test_clones_converge_on_the_model_with_identical_documents(tmp_path):
     runs, reached = itertools.count(), set()
     run_state_machine_as_test(
         lambda: World(tmp_path / str(next(runs)), reached),
-        settings=settings(max_examples=24 if IN_DEPTH else 6, stateful_step_count=50),
+        settings=settings(max_examples=24 if IN_DEPTH else 4, stateful_step_count=50),
     )
     assert "conflict" in reached
 

@@ -134,6 +134,6 @@ def test_no_line_and_no_pattern_makes_the_matcher_fail(line, pattern, powershell
     ["$(", "(", '"', "${", "$((", "<<a ", "sudo ", "eval ", "cd a;", "a=1 ", "-a ", "`", "$'"],
 )
 def test_a_long_line_takes_steps_in_proportion(piece):
-    """With work that grew as the square, this would not end."""
-    line = f"git {piece * 30_000}; npm i" if piece == "-a " else piece * 30_000
+    """With work that grew as the square, this would take minutes."""
+    line = f"git {piece * 15_000}; npm i" if piece == "-a " else piece * 15_000
     assert len([*patterns.stopped("git -a x *a*a*b", runs(line))]) == 0

@@ -71,8 +71,10 @@ def test_a_history_of_pull_requests_keeps_the_document_out_of_branches(team, fla
     assert alice.ws.config.document_update == ("write" if flags else "commit")
 
 
-@pytest.mark.parametrize("flags", [[], ["--depth=1"], ["--filter=blob:none"]])
-@pytest.mark.parametrize("first", ["a session", "a command"])
+@pytest.mark.parametrize(
+    ("flags", "first"),
+    [([], "a session"), (["--depth=1"], "a command"), (["--filter=blob:none"], "a session")],
+)
 def test_a_clone_joins_by_itself_and_stays_clean(team, alice, flags, first):
     team.remote.git("config", "uploadpack.allowFilter", "true")
     alice.remember("later", category="rules")

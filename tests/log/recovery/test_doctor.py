@@ -79,6 +79,7 @@ def test_a_deleted_ref_whose_objects_gc_has_pruned(team, repo):
     assert_repairs(team, repo)
 
 
+@in_one_format
 def test_a_deleted_ref_and_cache_that_the_tracking_ref_has_papered_over(team, repo):
     repo.git("update-ref", "-d", "refs/nxs/log")
     shutil.rmtree(repo / ".git/nxs")
@@ -87,6 +88,7 @@ def test_a_deleted_ref_and_cache_that_the_tracking_ref_has_papered_over(team, re
 
 
 @pytest.mark.parametrize("cache", ["kept", "deleted"])
+@in_one_format
 def test_a_dangling_ref(team, repo, cache):
     object_file(repo, "refs/nxs/log").unlink()
     if cache == "deleted":

@@ -4,6 +4,7 @@ import pytest
 
 from gitstore import NxsError
 from gitstore.log.state import path_of
+from tests.depth import in_one_format
 from tests.repos import at_once, sync_all
 
 ONLY_BRANCHES = 'case "$1" in refs/heads/*) ;; *) echo "only branches here" >&2; exit 1;; esac'
@@ -100,6 +101,7 @@ def test_a_fresh_clone_may_write_before_it_has_synced(team, pair):
 
 
 @pytest.mark.usefixtures("any_team")
+@in_one_format
 def test_four_clones_syncing_at_once_converge(team):
     clones = [team.member(name) for name in "abcd"]
     for clone in clones:
@@ -154,6 +156,7 @@ def test_a_depth_1_clone_holds_the_whole_log_and_can_restore_a_remote(team, pair
 
 @pytest.mark.parametrize("mishap", ["deleted", "rewound", "truncated"])
 @pytest.mark.usefixtures("any_team")
+@in_one_format
 def test_a_remote_that_lost_ops_removes_nothing_and_is_restored(team, pair, mishap):
     alice, bob = pair
     if mishap == "truncated":
