@@ -191,8 +191,10 @@ class Team:
 def team_of_kind(root, kind):
     """`kind` is sha1, sha256, reftable or sha256+reftable. An old git makes the last a sha256."""
     if "reftable" in kind:
+        # The `home` fixture takes both settings out again.
+        if folder := OUTER_ENV.get("NXS_TEST_NEW_GIT"):
+            os.environ["PATH"] = os.pathsep.join([folder, os.environ["PATH"]])
         if "ref-format" in Clone(root).run("git", "init", "-h", code=None).stdout:
-            # The `home` fixture takes it out again.
             os.environ["GIT_DEFAULT_REF_FORMAT"] = "reftable"
         elif kind == "reftable":
             pytest.skip("reftable needs git 2.45 or later")
