@@ -181,6 +181,24 @@ def test_the_guard_is_added_only_when_needed_beside_the_users_hook_and_can_be_re
     assert own.read_text() == before and not (repo / ".git/nxs-hooks").exists()
 
 
+def test_a_line_appended_to_the_hook_gets_the_refs_and_cannot_hide_a_refusal(team, repo):
+    repo.ws.hooks.install()
+    with open(repo / ".git/hooks/pre-push", "a") as hook:
+        hook.write("cat > .git/seen\n")
+    before, commit = repo.git("rev-parse", "HEAD"), repo.commit(code="1")
+    repo.git("push", "-q")
+    seen = repo / ".git/seen"
+    assert seen.read_text() == f"refs/heads/main {commit} refs/heads/main {before}\n"
+    repo.git("push", "-q")
+    assert seen.read_text() == ""
+
+    write(repo)
+    repo.commit()
+    repo.ws.memory.forget("k")
+    stopped(repo)
+    assert not has_left(team)
+
+
 def test_under_review_the_records_are_mended_with_the_document(team, repo):
     repo.ws.init(review=True)
     repo.commit("review")
