@@ -112,11 +112,14 @@ def test_control_characters_are_escaped_on_a_terminal_and_exact_in_a_pipe(repo):
     os.close(terminal)
 
 
-def test_a_closed_pipe_and_ctrl_c_leave_no_traceback(repo):
+def test_a_closed_pipe_and_ctrl_c_leave_no_traceback(repo, request):
     repo.remember("k", "x" * 500_000)
     assert repo.run("sh", "-c", "nxm recall k | head -c 1").stderr == ""
     os.mkfifo(repo / "fifo")
     command = ["nxm", "remember", "--file", "fifo", *LINE]
+    # A shell's background job ignores Ctrl-C, and passes that on unless it has a handler.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     with subprocess.Popen(command, cwd=repo.path, stderr=subprocess.PIPE) as process:
         with open(repo / "fifo", "w"):  # Returns once the program has opened its end.
             process.send_signal(signal.SIGINT)
