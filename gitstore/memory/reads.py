@@ -20,7 +20,7 @@ from gitstore.log import Db, Log
 from . import GUARDS, ON_ERROR, STRICT, registers, view
 from .record import EXTRAS, Memory, memory_of, sound_values
 from .snapshot import Scope, Snapshot, Snapshots
-from .ties import is_tied
+from .ties import about_of, is_tied
 
 if TYPE_CHECKING:
     from gitstore.base.files import StrPath
@@ -69,8 +69,17 @@ class Reads:
         """The newest text whose work this checkout contains; or else the newest."""
         return self.recall_with_remarks(key).memory
 
-    def recall_with_remarks(self, key: str) -> Recalled:
+    def recall_with_ties(self, key: str) -> tuple[Memory, bool]:
+        """`recall`, and whether the memory is about any path. Only then can it be `stale`."""
         snapshot = self._take(Scope.AGENT)
+        memory = self._with_remarks(snapshot, key).memory
+        entity = snapshot.entity(memory.key)
+        return memory, bool(entity and about_of(entity))
+
+    def recall_with_remarks(self, key: str) -> Recalled:
+        return self._with_remarks(self._take(Scope.AGENT), key)
+
+    def _with_remarks(self, snapshot: Snapshot, key: str) -> Recalled:
         memory, tied = _recalled(snapshot, lookup(key))
         if not tied:
             return Recalled(memory, memory)

@@ -90,6 +90,19 @@ def test_the_python_api_is_documented_and_its_example_runs(repo, monkeypatch):
     assert set(repo.bodies()) == {"uploads"}
 
 
+@pytest.mark.parametrize("part", ["Workspace", "memory", "board", "chat"])
+def test_each_documented_method_exists_with_its_parameters(repo, part):
+    owner = repo.ws if part == "Workspace" else getattr(repo.ws, part)
+    table = re.search(
+        rf"(?s)## `?{part}`?\n(.*?)(\n## |$)", (PROJECT / "docs/python.md").read_text()
+    )
+    calls = re.findall(r"`(\w+)\((.*?)\)`", " ".join(re.findall(r"(?m)^\| (.*?) \|", table[1])))
+    for name, listed in calls:
+        parameters = inspect.signature(getattr(owner, name)).parameters
+        assert set(re.findall(r"(?:^|, )\*?(\w+)", listed)) <= parameters.keys(), name
+    assert calls
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?ms)^```.*?^```$|`[^`\n]*`", "", page.read_text())

@@ -30,6 +30,13 @@ def test_content_is_recorded_as_git_hashes_it(repo):
     assert len(repo.json("nxm", "recall", "file")) == 10
 
 
+def test_a_caller_is_told_whether_a_memory_is_tied(repo):
+    repo.remember("loose")
+    memory = repo.ws.memory
+    assert memory.recall_with_ties("file") == (memory.recall("file"), True)
+    assert memory.recall_with_ties("loose") == (memory.recall("loose"), False)
+
+
 def test_a_change_is_reported_with_its_commits_until_confirmed(repo):
     repo.commit("unrelated", **{"other": "x", "src/c.pyc": "ignored"})
     assert repo.json("nxm", "stale", "--check") == []
