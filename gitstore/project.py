@@ -7,7 +7,7 @@ from typing import Any
 from gitstore import config
 from gitstore.base.jsonform import json_form
 from gitstore.git.repository import Repository
-from gitstore.git.worktree import fields, ignored
+from gitstore.git.worktree import ignored, uncommitted
 from gitstore.githooks.installer import HooksStatus, record_program
 from gitstore.hosts import known
 from gitstore.hosts.setup import api as hosts
@@ -16,9 +16,8 @@ from gitstore.memory.document import FIRST_KEYS, NAME
 from gitstore.memory.document.fallback_index import keep_first_keys
 from gitstore.memory.review.branch import RECORDS
 from gitstore.workspace.api import Workspace
+from gitstore.workspace.formatters import IGNORE_FILES
 from gitstore.workspace.init import InitReport
-
-_FORMATTERS_FILES = (".prettierignore", ".markdownlintignore")
 
 
 @dataclass(frozen=True)
@@ -47,9 +46,7 @@ def set_up(ws: Workspace, of_init: dict[str, Any], of_hosts: dict[str, bool]) ->
     hooks = ws.hooks.install(check=before.check, sync=True)
     own = (os.path.relpath(hook.path, repo.root).replace(os.sep, "/") for hook in hooks.hooks)
     tracked_hooks = [path for path in own if not path.startswith((".git/", "../"))]
-    files = [*_files(done), *_FORMATTERS_FILES, *tracked_hooks]
-    asked = ("status", "-z", "--porcelain", "-uall", "--no-renames", "--", *files)
-    to_commit = [line[3:] for line in fields(repo, "--no-optional-locks", *asked)]
+    to_commit = [*uncommitted(repo, [*_files(done), *IGNORE_FILES, *tracked_hooks])]
     changed = report.store != "existing" or hooks != before or any(each.changed for each in done)
     skipped = ignored_among(repo, _files(done))
     return ProjectSetup(not hooks.shortfall, changed, done, hooks, True, report, to_commit, skipped)

@@ -33,6 +33,12 @@ def newest_commits(repo: Repository, most: int, *revisions: str) -> list[CodeCom
     return [*map(CodeCommit, found[0::3], map(int, found[1::3]), found[2::3])]
 
 
+def last_change(repo: Repository, start: str, path: str, *options: str, check: bool = True) -> str:
+    """The newest commit from `start` back that has changed the path, or an empty text."""
+    asked = ("--literal-pathspecs", "log", "-1", "-s", "--no-show-signature", "--format=%H")
+    return repo.offline(*asked, *options, start, "--", path, check=check).text
+
+
 def changes_by(repo: Repository, commits: Sequence[str]) -> Iterator[PathChange] | None:
     """A merge changes what it takes from no parent, and a first commit nothing.
 

@@ -194,6 +194,12 @@ def fields(repo: Repository, *args: str, check: bool = False) -> list[str]:
     return [] if done.code else done.text.split("\0")[:-1]
 
 
+def uncommitted(repo: Repository, paths: Iterable[str], *options: str) -> dict[str, str]:
+    """The files at or below the paths that differ from HEAD, each with git's two letters."""
+    asked = ("status", "-z", "--porcelain", "-uall", "--no-renames", *options, "--", *paths)
+    return {line[3:]: line[:2] for line in fields(repo, "--no-optional-locks", *asked)}
+
+
 def ignored(repo: Repository, paths: Iterable[str]) -> set[str]:
     """Of absolute paths, in any repository. One that is reached by an ignored link counts too."""
     names = {path: {os.path.realpath(path), *_links(path)} for path in paths}

@@ -42,6 +42,7 @@ _FORMATTERS = (
         (NAME, FOLDER),
     ),
 )
+IGNORE_FILES = [formatter.ignore_file for formatter in _FORMATTERS]
 
 
 def keep_away(repo: Repository) -> list[str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.git.repository import Repository
+from gitstore.git.versions import last_change
 from gitstore.log import Entity
 from gitstore.log.ops import Op
 from gitstore.memory.changes import reading
@@ -111,8 +112,7 @@ def _before_damage(repo: Repository, ref: str) -> tuple[dict[str, Entity] | None
             struck += _take_out_struck(repo, commit, sound, text_of(repo, blob) if blob else "")
             versions.append(sound)
         elif len(commits) < _MOST_DAMAGED and blob_at(repo, commit, RECORDS):
-            asked = ("log", "-1", "--no-show-signature", "--format=%H", commit, "--", RECORDS)
-            changing = repo.offline(*asked).text
+            changing = last_change(repo, commit, RECORDS)
             commits += repo.offline("rev-parse", f"{changing}^@", check=False).text.split()
     return _newest_of(versions) if versions else None, struck
 
@@ -153,8 +153,7 @@ def _wording(entry: Passage) -> str:
 
 
 def _before_last_change(repo: Repository, start: str, *search: str) -> str | None:
-    asked = ("log", "-1", "--first-parent", "-m", "-s", "--no-show-signature", "--format=%H")
-    commit = repo.offline(*asked, *search, start, "--", RECORDS, check=False).text
+    commit = last_change(repo, start, RECORDS, "--first-parent", "-m", *search, check=False)
     return f"{commit}^" if commit else None
 
 

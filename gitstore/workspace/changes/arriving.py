@@ -6,6 +6,7 @@ from itertools import chain
 from gitstore.base.text import counted
 from gitstore.git.commits import is_ancestor
 from gitstore.git.repository import Repository
+from gitstore.git.versions import last_change
 from gitstore.log import Entity, Log, Write, in_brief
 from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
@@ -47,8 +48,7 @@ def take_in(log: Log, trunk: Trunk) -> None:
 
 
 def _last_edit(repo: Repository, trunk: Trunk, name: str) -> str | None:
-    asked = ("log", "-1", "--first-parent", "--no-show-signature", "--format=%H", trunk.ref or "")
-    return repo.offline("--literal-pathspecs", *asked, "--", f"{FOLDER}/{name}").text or None
+    return last_change(repo, trunk.ref or "", f"{FOLDER}/{name}", "--first-parent") or None
 
 
 def _taken_back(
@@ -58,11 +58,13 @@ def _taken_back(
 
     A clone that lags sees the same, so the standing edit must be from before the file's `commit`.
     """
-    for name, standing in _amendments(tx.get(MODULE, file.key)).items() if commit else ():
+    if not commit:
+        return
+    for name, standing in _amendments(tx.get(MODULE, file.key)).items():
         write, value = file.write_of(name), or_default(name, file.values.get(name))
         source = next((op.code for op in past if op.stamp == standing.stamp), None)
         differs = standing.stamp[0] == write.clock and or_default(name, standing.value) != value
-        if differs and commit and source and source != commit and is_ancestor(repo, source, commit):
+        if differs and source and source != commit and is_ancestor(repo, source, commit):
             yield file.amendment(write, [name], commit), write
 
 

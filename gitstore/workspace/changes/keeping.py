@@ -7,7 +7,7 @@ from typing import Any
 from gitstore.base.files import remove, write_atomic
 from gitstore.base.textfile import path_within
 from gitstore.git.repository import Repository
-from gitstore.git.worktree import ANY_LINE_ENDS, fields
+from gitstore.git.worktree import ANY_LINE_ENDS, uncommitted
 from gitstore.log import Entity, Log, Stamp, same, state
 from gitstore.log.commit import read_commit_state
 from gitstore.log.ops import Op, ops_behind
@@ -112,9 +112,8 @@ class ChangeFiles:
     @cached_property
     def _uncommitted(self) -> dict[str, str]:
         """Each with git's two letters for its state."""
-        asked = ("status", "-z", "--porcelain", "-uall", "--no-renames", "--ignored=traditional")
-        lines = fields(self._repo, "--no-optional-locks", *asked, "--", FOLDER)
-        return {line[4 + len(FOLDER) :]: line[:2].replace("!", "?") for line in lines}
+        found = uncommitted(self._repo, [FOLDER], "--ignored=traditional")
+        return {path[len(FOLDER) + 1 :]: how.replace("!", "?") for path, how in found.items()}
 
     @cached_property
     def _merged(self) -> list[ChangeFile]:
