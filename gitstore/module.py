@@ -39,3 +39,7 @@ class Module(NamedTuple):
     counts: Callable[[Log], Section] | None = None
     """What it says in place of `prime` under review, where nobody has approved its texts."""
     after_sync: Callable[[Log], Summary] | None = None
+
+    def section(self, log: Log, *, under_review: bool) -> Section | None:
+        speaker = self.counts if under_review else self.prime
+        return speaker(log) if speaker else None

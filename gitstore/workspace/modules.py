@@ -16,8 +16,8 @@ def declared(names: Iterable[str] = NAMES) -> list[Module]:
 def sections(log: Log, *, under_review: bool) -> list[Section]:
     """A module that has never been used is not even imported."""
     used = log.peek(None, lambda db: [name for name in NAMES if holds_module(db, name)])
-    speakers = (module.counts if under_review else module.prime for module in declared(used))
-    return [speaker(log) for speaker in speakers if speaker]
+    found = (module.section(log, under_review=under_review) for module in declared(used))
+    return [section for section in found if section]
 
 
 def combined(summaries: Iterable[Summary]) -> Summary:

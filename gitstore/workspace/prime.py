@@ -88,10 +88,9 @@ def part_of(log: Log, name: str, budget: int) -> ModulePart:
     check_budget(budget)
     log.join_for_read()
     (module,) = declared([name])
-    speaker = module.counts if approval(log.repo) else module.prime
-    if log.tip() is None or speaker is None:
+    section = module.section(log, under_review=bool(approval(log.repo))) if log.tip() else None
+    if section is None:
         return ModulePart(name, "", [])
-    section = speaker(log)
     lines = (f"{visible_line(line.rstrip())}\n" for line, _ in section.entries)
     text, count = Budget(budget).headed(section.heading.lstrip(), lines)
     return ModulePart(name, text, [entry for _, entry in section.entries[:count] if entry])
