@@ -32,12 +32,13 @@ def clear(log: Log, lost: list[Op], asked: bool) -> list[str]:
     repo, texts = log.repo, Texts(log, lost)
     if not texts:
         return []
-    for tree in work_trees(repo):
+    trees = work_trees(repo)
+    for tree in trees:
         try:
             _regenerate(log, tree, texts, asked)
         except (NxsError, OSError) as error:
             log.warn(f"{NAME} in {tree.root} was not regenerated: {as_refusal(error).msg}")
-    changes.keep(log, work_trees(repo))
+    changes.keep(log, trees)
     for ref in repo.refs("refs/remotes/"):
         if ref.endswith(f"/{PROPOSAL}"):  # Proposals that a later one has replaced.
             empty_reflog(repo, ref)

@@ -140,7 +140,8 @@ def _branches(repo: Repository, commits: list[CodeCommit]) -> list[str]:
 
 def files_with(repo: Repository, texts: Texts) -> list[str]:
     names = (NAME, RECORDS, "CLAUDE.md", "AGENTS.md")  # A migration leaves its texts in these.
-    places = [(os.path.join(t.root, name), name) for t in work_trees(repo) for name in names]
-    folders = (os.path.join(tree.root, FOLDER) for tree in work_trees(repo))
+    roots = [tree.root for tree in work_trees(repo)]
+    places = [(os.path.join(root, name), name) for root in roots for name in names]
+    folders = (os.path.join(root, FOLDER) for root in roots)
     places += ((each.path, FOLDER) for f in folders if os.path.isdir(f) for each in os.scandir(f))
     return [path for path, name in places if holds(texts, name, read_bytes(path))]
