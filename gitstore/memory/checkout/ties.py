@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -196,7 +197,6 @@ class _Tie:
 
 
 def _as_seconds(time: str) -> float:
-    from datetime import datetime
 
     try:
         return datetime.fromisoformat(time).timestamp()

@@ -15,6 +15,7 @@ from typing import NamedTuple, TypeVar
 
 from gitstore.base.files import read_bytes, write_atomic
 from gitstore.base.userdirs import cache_folder, make_private
+from gitstore.git.remotes import default_remote
 from gitstore.git.repository import Repository
 from gitstore.log import Log
 from gitstore.log.folders import disposable, kept
@@ -214,8 +215,6 @@ def _first_commits(log: Log, noted: list[str]) -> tuple[list[str], list[str]]:
 
 def _place(repo: Repository, code: list[str]) -> str:
     import hashlib
-
-    from gitstore.git.remotes import default_remote
 
     remote = default_remote(repo)
     url = remote and repo.git("remote", "get-url", "--", remote, check=False).text

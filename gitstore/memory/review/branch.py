@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from gitstore.base.errors import NxsError, as_refusal
 from gitstore.base.files import read_bytes, write_atomic
+from gitstore.git.remotes import default_branch, default_candidates, homes, remote_names
 from gitstore.git.repository import Repository
 from gitstore.log import Log
 from gitstore.log.folders import disposable
@@ -112,7 +113,6 @@ def _with_checkout(repo: Repository, known: dict[str, Any], asks: bool) -> Trunk
 
 def _ask_git(repo: Repository, asks: bool) -> dict[str, Any]:
     from gitstore.git.commits import is_ancestor
-    from gitstore.git.remotes import default_branch, default_candidates, homes, remote_names
 
     remotes = homes(repo)
     candidates = [ref for remote in remotes for ref in default_candidates(repo, remote)]
