@@ -8,11 +8,11 @@ import json
 import os
 import shutil
 from functools import partial
-from pathlib import Path
 
 from gitstore import Workspace
 
 from . import stores
+from .retrieval import lines_of
 from .timing import paired, program, run
 
 NXM, NXS = program("nxm"), program("nxs")
@@ -21,7 +21,7 @@ _COMMANDS = {"nxm tidy": (NXM, "tidy"), "nxs view": (NXS, "view", "--no-open")}
 
 def tidying(root):
     corpus, moments = map(os.environ.get, ("NXS_BENCH_CORPUS", "NXS_BENCH_MOMENTS"))
-    real = _lines(corpus, "memories.jsonl") if corpus else []
+    real = lines_of(corpus, "memories.jsonl") if corpus else []
     for size in (1_000, 10_000):
         exports = {"made-up": stores.export(size)}
         if real:
@@ -35,7 +35,7 @@ def tidying(root):
         print("NXS_BENCH_CORPUS or NXS_BENCH_MOMENTS is not set: skipping the duplicates")
         return
     _import(root / "new", _repeated(real, len(real), root))
-    print(f"\n{_duplicates(root / 'new', _lines(moments, 'pairs.jsonl'))}\n")
+    print(f"\n{_duplicates(root / 'new', lines_of(moments, 'pairs.jsonl'))}\n")
 
 
 def _import(repo, export):
@@ -81,7 +81,3 @@ def _duplicates(repo, labelled):
         f"Of {len(wanted)} labelled duplicates, `nxm tidy` finds {found} in {len(listed)} pairs, "
         f"and `nxm remember` names {named}."
     )
-
-
-def _lines(folder, name):
-    return [json.loads(line) for line in Path(folder, name).read_text().splitlines()]

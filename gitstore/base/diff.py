@@ -1,4 +1,4 @@
-"""Diffs in time proportional to its texts."""
+"""Diffs in time proportional to their texts."""
 
 from collections.abc import Iterator, Sequence
 from difflib import Match, SequenceMatcher
