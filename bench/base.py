@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-LIMIT = 1.10
+LIMIT = 1.05
 _LEAST_PAIRS = 7
 
 

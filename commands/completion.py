@@ -3,6 +3,7 @@
 import os
 
 import click
+from click.shell_completion import get_completion_class
 
 from gitstore import NxsError
 
@@ -22,8 +23,6 @@ SHELLS = ("bash", "zsh", "fish")
 @click.argument("shell", type=click.Choice(SHELLS), required=False)
 def completion(shell: str | None) -> None:
     """Print this program's tab completion for a shell. Default: $SHELL."""
-    from click.shell_completion import get_completion_class
-
     shell = shell or os.path.basename(os.environ.get("SHELL", "")).removesuffix(".exe")
     dialect = get_completion_class(shell)
     if dialect is None:

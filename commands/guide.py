@@ -1,5 +1,7 @@
 """The guide command of every program: the manual, which is installed with the package."""
 
+from importlib.resources import files
+
 import click
 
 from gitstore import NxsError
@@ -17,8 +19,6 @@ _ORDER = """
 
 
 def _pages() -> dict[str, str]:
-    from importlib.resources import files
-
     folder = files("gitstore.docs")
     return {name: (folder / f"{name}.md").read_text(encoding="utf-8") for name in _ORDER}
 

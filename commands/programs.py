@@ -2,6 +2,8 @@
 
 import click
 
+from gitstore import __version__
+
 from .boundary import Group, Tasks, flag
 from .output import say
 
@@ -129,7 +131,5 @@ def program(name: str) -> Group:
 
 
 def _show_version(ctx: click.Context) -> None:
-    from importlib.metadata import version
-
-    say(f"{ctx.info_name} {version('nxs-git')}")
+    say(f"{ctx.info_name} {__version__}")
     ctx.exit()

@@ -2,14 +2,13 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from gitstore import NxsError, Workspace
 from gitstore.base.textfile import read_stream, read_text
-from gitstore.memory import GUARDS
 
 from . import output
 
@@ -61,21 +60,6 @@ def workspace() -> Workspace:
 def store(personal: bool) -> "Memories | PersonalMemories":
     """The team's memories, or the user's own."""
     return workspace().personal if personal else workspace().memory
-
-
-def refuse_beyond_grant(
-    keys: Iterable[str | None], force: bool, allow_secret: bool = False, file: str | None = None
-) -> None:
-    """For a verb that Codex runs outside its sandbox, if the line starts with `nxm VERB`."""
-    verb = click.get_current_context().info_name
-    if not (force or allow_secret or file) or sys.argv[1:2] != [verb]:
-        return
-    from gitstore.hosts import grants, known
-
-    if "codex" in known.surrounding():
-        ws = workspace()
-        lifts = force and any(ws.memory.guards(key).keys() & GUARDS for key in keys if key)
-        grants.refuse_beyond_codexs(ws.log.repo, file, allow_secret, lifts)
 
 
 def given_text(argument: str | None, file: str | None, limit: int) -> str:

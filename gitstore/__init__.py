@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from gitstore.memory.record import Memory
     from gitstore.workspace.api import Workspace
 
+__version__ = "0.1.0"
 __all__ = ["Memory", "NxsError", "Workspace"]
 
 _HOMES = {"Memory": "gitstore.memory.record", "Workspace": "gitstore.workspace.api"}

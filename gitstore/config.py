@@ -10,6 +10,7 @@ import os
 import re
 from typing import Any
 
+from gitstore.base import libraries
 from gitstore.base.errors import NxsError, Warn
 from gitstore.base.files import write_atomic
 from gitstore.base.textfile import decode, read_text
@@ -99,8 +100,6 @@ def of_text(text: str | None, warn: Warn = lambda warning: None) -> Config:
 
 def save(repo: Repository, changes: dict[str, Any]) -> bool:
     """Create the file or change settings in it, and say whether it was written."""
-    import tomli_w
-
     before = _text(repo)
     text, tables = before or "", _tables(before)
     for dotted, value in ((_WRITTEN if before is None else {}) | changes).items():
@@ -111,7 +110,9 @@ def save(repo: Repository, changes: dict[str, Any]) -> bool:
             or not isinstance(table, dict)
             or table.get(name, _DEFAULTS[dotted]) != value
         ):
-            text = _with(text, section, name, tomli_w.dumps({name: checked(dotted, value)}))
+            text = _with(
+                text, section, name, libraries.tomli_w.dumps({name: checked(dotted, value)})
+            )
             tables[section] = (table if isinstance(table, dict) else {}) | {name: value}
         elif not table:
             del tables[section]
@@ -155,10 +156,8 @@ def _text(repo: Repository) -> str | None:
 def _tables(text: str | None) -> dict[str, Any]:
     if text is None:
         return {}
-    import tomllib  # Most reads need no setting.
-
     try:
-        return tomllib.loads(text)
+        return libraries.tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise NxsError(
             "validation", f"{PATH} is not valid TOML: {error}", remedy="correct it"

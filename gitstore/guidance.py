@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gitstore import config
 from gitstore.hosts.known import HOSTS
 from gitstore.hosts.setup import api as setup
-from gitstore.log.sync.unsynced import unsynced_ops
+from gitstore.log.sync.counting import unsynced_ops
 from gitstore.memory.document import NAME
 from gitstore.workspace.api import Workspace
 from gitstore.workspace.init import InitReport

@@ -4,7 +4,6 @@ import gc
 import signal
 from collections.abc import Mapping
 from functools import cached_property
-from importlib.metadata import version
 from typing import Any
 
 import anyio
@@ -13,7 +12,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
-from gitstore import NxsError, Workspace
+from gitstore import NxsError, Workspace, __version__
 from gitstore.base.jsonform import json_line
 from gitstore.base.visible import visible
 from gitstore.hosts.known import as_refusal, needs_structured_content
@@ -115,7 +114,7 @@ def run() -> None:
     service = Service()
     server = Server(
         "nxs",
-        version=version("nxs-git"),
+        version=__version__,
         instructions=service.instructions(),
         on_list_tools=_list_tools,
         on_call_tool=service.call_tool,

@@ -9,6 +9,7 @@ import click
 from gitstore.base.text import counted
 from gitstore.base.textfile import read_stream, read_text
 from gitstore.base.visible import visible_line
+from gitstore.importers.migration.plan import parse
 from gitstore.memory.lines import guard_lines
 
 from ..boundary import Group
@@ -105,8 +106,6 @@ def plan(**options: Any) -> None:
 @force
 def apply(path: str, **options: Any) -> None:
     """Carry out a plan in one commit. The files stay as they are, without --remove-sources."""
-    from gitstore.importers.migration.plan import parse
-
     source = "standard input" if path == "-" else path
     text = read_stream(sys.stdin.buffer, source) if path == "-" else read_text(path)
     announce = complain if wants_json() else say

@@ -1,11 +1,14 @@
 """nxm remember, edit, classify, rename, reorder, forget and share."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
 
 from gitstore.base.text import counted
+from gitstore.hosts import grants, known
+from gitstore.memory import GUARDS
 from gitstore.memory.lines import guard_lines
 from gitstore.memory.record import forgotten_as_json
 from gitstore.memory.registers import FLAGS, MAX_BODY, OPTIONS, auto_key, check_body
@@ -18,7 +21,6 @@ from ..session import (
     from_file,
     given_text,
     personal,
-    refuse_beyond_grant,
     store,
     workspace,
 )
@@ -63,7 +65,7 @@ def remember(text: str | None, file: str | None, personal: bool, **options: Any)
     body = given_text(text, file, MAX_BODY)
     key = options["key"] or (auto_key(check_body(body)) if options["force"] else None)
     outdated = dict.fromkeys(options["supersedes"])
-    refuse_beyond_grant([key, *outdated], options["force"], options["allow_secret"], file)
+    _refuse_beyond_grant([key, *outdated], options["force"], options["allow_secret"], file)
     memory = store(personal).remember(body, **options)
     instead = f" in place of {', '.join(outdated)}" if outdated else ""
     emit(memory, f"remembered {memory.label}{instead}")
@@ -80,7 +82,7 @@ def classify(keys: tuple[str, ...], personal: bool, **options: Any) -> None:
 
     An option that is left out leaves its register as it is.
     """
-    refuse_beyond_grant(keys, options["force"], options["allow_secret"])
+    _refuse_beyond_grant(keys, options["force"], options["allow_secret"])
     memories = store(personal)
     filed = memories.classify_all(keys, **options)
     blocks = (
@@ -142,7 +144,7 @@ def reorder(keys: tuple[str, ...], personal: bool) -> None:
 @personal
 def forget(keys: tuple[str, ...], force: bool, personal: bool) -> None:
     """Withdraw memories. A text that has been pushed stays in the log; any other never leaves."""
-    refuse_beyond_grant(keys, force)
+    _refuse_beyond_grant(keys, force)
     store(personal).forget(*keys, force=force)
     gone = [forgotten_as_json(key) for key in dict.fromkeys(keys)]
     emit(gone if len(keys) > 1 else gone[0], "\n".join(f"forgot {each['key']}" for each in gone))
@@ -156,3 +158,16 @@ def share(key: str, **options: Any) -> None:
     """Hand one of your personal memories to the team."""
     memory = workspace().personal.share(key, **options)
     emit(memory, f"shared {memory.key}")
+
+
+def _refuse_beyond_grant(
+    keys: Iterable[str | None], force: bool, allow_secret: bool = False, file: str | None = None
+) -> None:
+    """For a verb that Codex runs outside its sandbox, if the line starts with `nxm VERB`."""
+    verb = click.get_current_context().info_name
+    if not (force or allow_secret or file) or sys.argv[1:2] != [verb]:
+        return
+    if "codex" in known.surrounding():
+        ws = workspace()
+        lifts = force and any(ws.memory.guards(key).keys() & GUARDS for key in keys if key)
+        grants.refuse_beyond_codexs(ws.log.repo, file, allow_secret, lifts)

@@ -22,8 +22,12 @@ _TASKS = {
         master="discuss dispatch wait queue steer note stop pause resume review"
     ),
     "Report, as the sidekick": _verbs(sidekick="progress step notes finish notify next"),
-    "Keep the record": _verbs(record="status list report scratch log metrics archive restore"),
-    "Help": _verbs(reference="doctor guide template install-skill help", sessions="permission"),
+    "Keep the record": _verbs(
+        record="status list report scratch log metrics", archive="archive restore"
+    ),
+    "Help": _verbs(
+        archive="doctor", reference="guide template install-skill help", sessions="permission"
+    ),
 }
 
 pair = PairGroup(

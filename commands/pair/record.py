@@ -1,12 +1,9 @@
 """The verbs that read, review and keep a pair's record."""
 
-from pathlib import Path
-
 import click
 
 from gitstore.pair import mux, overview
 from gitstore.pair.record import reports, scratch
-from gitstore.pair.record.store import PairStore, location
 
 from .. import output
 from .verb import emit, open_channel, open_store, show, verb
@@ -62,34 +59,3 @@ def log_command(store: str, row: tuple[str, str, str, str, str]) -> int:
 def metrics_command(store: str) -> int:
     """Show where the time went."""
     return show(overview.metrics(open_store(store)))
-
-
-@verb("archive", "export", "export --as export-may")
-@click.argument("store")
-@click.option("--as", "slug", metavar="SLUG", help="Archive under another slug.")
-@click.option("--force", is_flag=True, help="Replace what another clone archived.")
-@click.option("--allow-secret", is_flag=True, help="Even text that looks like a credential.")
-@click.option(
-    "--cleaned",
-    multiple=True,
-    metavar="PATH",
-    help="An erased document that is fit to share again.",
-)
-def archive_command(
-    store: str, slug: str | None, force: bool, allow_secret: bool, cleaned: tuple[str, ...]
-) -> int:
-    """Add the store's documents to the log. `nxs sync` carries them."""
-    from gitstore.pair.record.archive import archive  # Opens the log, which the other verbs do not.
-
-    opened = open_store(store)
-    return show(archive(opened, slug, allow_secret=allow_secret, force=force, cleaned=cleaned))
-
-
-@verb("restore", "export", "export --store ~/pairs/export-copy")
-@click.argument("slug")
-@click.option("--store", "folder", metavar="DIR", help="Put the store here.")
-def restore_command(slug: str, folder: str | None) -> int:
-    """Rebuild an archived store. No text of yours is overwritten."""
-    from gitstore.pair.record.archive import restore
-
-    return show(restore(PairStore(location(slug, folder), output.warn), slug, Path.cwd()))

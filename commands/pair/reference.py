@@ -1,28 +1,13 @@
-"""The verbs that explain the workflow and check its preconditions."""
+"""The verbs that explain the workflow."""
 
 from pathlib import Path
 
 import click
 
-from gitstore.pair import doctor
 from gitstore.pair.agents import skill
 from gitstore.pair.record import texts, worktree
 
-from .. import output
-from .verb import emit, open_store, show, verb
-
-
-@verb("doctor", "", "export")
-@click.argument("store", required=False)
-def doctor_command(store: str | None) -> int:
-    """Check what a pair needs. Exits 1 if something is missing."""
-    findings = doctor.examine(Path.cwd(), open_store(store) if store else None, output.warn)
-    ok = all(finding.level != "fail" for finding in findings)
-    emit(
-        {"ok": ok, "checks": findings},
-        "\n".join(f"{each.level:4}  {each.check}: {each.detail}" for each in findings),
-    )
-    return 0 if ok else 1
+from .verb import emit, show, verb
 
 
 @verb("guide", "master")

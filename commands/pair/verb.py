@@ -30,12 +30,10 @@ def verb(name: str, *examples: str) -> Callable[[Callable[..., Any]], PairComman
 
 
 def open_store(reference: str) -> PairStore:
-
     return PairStore.open(reference, output.warn)
 
 
 def open_channel(reference: str) -> Channel:
-
     return Channel(open_store(reference), mux.detect())
 
 
@@ -53,7 +51,6 @@ def wait_options(function: F) -> F:
 
 
 def seconds(timeout: int | None, every: float | None = None) -> float:
-
     if every is None:
         return CHECK_IN if timeout is None else timeout / 1000
     if timeout is not None or not 0 < every < math.inf:
@@ -62,12 +59,10 @@ def seconds(timeout: int | None, every: float | None = None) -> float:
 
 
 def emit(fields: Mapping[str, object], text: str) -> None:
-
     output.emit(json_of(fields), text)
 
 
 def show(outcome: Outcome, text: str | None = None) -> int:
     """Print `name: value` lines, one for each item of a list, and return the exit code."""
-
     emit(outcome.fields, "\n".join(field_lines(outcome.fields)) if text is None else text)
     return int(outcome.code)

@@ -19,7 +19,7 @@ _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.3, 0.5, 1.0) if sys.platform == "win32" else
 
 def read_bytes(path: StrPath) -> bytes | None:
     """The file's content, or None where there is no such file."""
-    if os.path.isdir(path):  # Opening one fails differently on each system.
+    if sys.platform == "win32" and os.path.isdir(path):  # There it fails as a busy file does.
         return None
     try:
         with _patiently(lambda: open(path, "rb", buffering=0)) as file:

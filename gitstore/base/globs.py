@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
+
+from . import libraries
 
 CURLY_QUOTES = "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb\u2039\u203a"
 """What word processors and chat programs make of the quotes around a pattern."""
@@ -87,4 +88,4 @@ def _fits(step: str, name: str) -> bool:
     if step in (name, "*"):
         return True
     # Each pattern that reaches fnmatch costs a regular expression.
-    return any(sign in step for sign in "*?[") and fnmatchcase(name, step)
+    return any(sign in step for sign in "*?[") and libraries.fnmatch.fnmatchcase(name, step)

@@ -1,15 +1,14 @@
-"""The blocks of a Markdown text: its headings and fences, and its words. All pure."""
+"""The blocks of a Markdown text: its headings and fences. All pure."""
 
 import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from . import libraries
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
-
-_LIST_NUMBER = re.compile(r"(?m)^[ \t>]*+[0-9]++[.)](?=[ \t])")
-_MARKUP = re.compile(r"[\W_]+")
 
 
 class MarkdownLine(NamedTuple):
@@ -47,23 +46,16 @@ def lines_of(text: str, *, flat: bool = False) -> tuple[MarkdownLine, ...]:
     return tuple(lines)
 
 
-def wording(text: str) -> str:
-    """What is left whatever a formatter does: the letters and digits, without a list's numbers."""
-    return _MARKUP.sub("", _LIST_NUMBER.sub("", text))
-
-
 @cache
 def _parser(flat: bool) -> "MarkdownIt":
-    # Importing takes 56 ms, and most commands read no Markdown.
-    from markdown_it import MarkdownIt
-    from markdown_it.rules_block import html_block
+    html_block = libraries.markdown_it.rules_block.html_block
 
     def comment(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
         """Other HTML hides no heading: tools put their tags around sections without a gap."""
         start = state.bMarks[line] + state.tShift[line]
         return state.src.startswith("<!--", start) and html_block(state, line, end, silent)
 
-    parser = MarkdownIt("zero", {"html": True, "maxNesting": 100})
+    parser = libraries.markdown_it.MarkdownIt("zero", {"html": True, "maxNesting": 100})
     parser.enable(["fence", "heading"]).disable(["inline", "text_join"])
     if not flat:
         parser.block.ruler.at("html_block", comment, {"alt": ["paragraph"]})

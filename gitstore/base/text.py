@@ -12,6 +12,7 @@ MAX_NAME = 200
 Checks = Mapping[str, Callable[[Any], Any]]
 """For each register, a function that returns a value's stored form or refuses it."""
 _PIECE = 256
+_IN_A_SLUG = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 
 
 def check_text(text: str, what: str, max_bytes: int) -> str:
@@ -52,7 +53,7 @@ def check_name(text: str, what: str) -> str:
     name = normal(text, what)
     if not 1 <= len(name) <= MAX_NAME:
         problem = f"is {len(name)} characters long; use 1 to {MAX_NAME}"
-    elif found := re.search(r"[\s`*\x00-\x1f\x7f-\x9f]", name):
+    elif not _is_plain(name) and (found := re.search(r"[\s`*\x00-\x1f\x7f-\x9f]", name)):
         problem = (
             f"{name!r} holds {found[0]!r}; "
             "leave out white space, control characters, backquotes and asterisks"
@@ -65,7 +66,9 @@ def check_name(text: str, what: str) -> str:
 
 
 def check_slug(slug: str, what: str) -> str:
-    if not isinstance(slug, str) or not re.fullmatch("[a-z0-9][a-z0-9_-]{0,63}", slug):
+    if not (isinstance(slug, str) and len(slug) <= 64 and slug[:1].isalnum()) or slug.strip(
+        _IN_A_SLUG
+    ):
         raise NxsError(
             "validation",
             f"{what} {slug!r} is not a slug",
@@ -138,8 +141,18 @@ def fenced(text: str, info: str = "text") -> str:
     return f"{fence}{info}\n{text}\n{fence}"
 
 
+def wording(text: str) -> str:
+    """What is left whatever a formatter does: the letters and digits, without a list's numbers."""
+    return re.sub(r"[\W_]+", "", re.sub(r"(?m)^[ \t>]*+[0-9]++[.)](?=[ \t])", "", text))
+
+
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count} {one if count == 1 else many or one + 's'}"
+
+
+def _is_plain(name: str) -> bool:
+    """True of nearly every name, and known without compiling a pattern."""
+    return name.isprintable() and not (" " in name or "`" in name or "*" in name)
 
 
 def _check_encodable(text: object, what: str) -> None:

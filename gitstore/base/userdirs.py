@@ -5,8 +5,8 @@ import sys
 import zlib
 
 
-def data_folder() -> str:
-    return os.path.join(_base("XDG_DATA_HOME", ".local/share"), "nxs")
+def personal_folder() -> str:
+    return os.path.join(_base("XDG_DATA_HOME", ".local/share"), "nxs", "personal")
 
 
 def cache_folder(git_dir: str) -> str:
@@ -22,5 +22,7 @@ def make_private(folder: str) -> None:
 
 def _base(variable: str, usual: str) -> str:
     names = [variable, "LOCALAPPDATA"] if sys.platform == "win32" else [variable]
-    given = (os.environ.get(name, "") for name in names)
-    return next(filter(os.path.isabs, given), os.path.join(os.path.expanduser("~"), usual))
+    for name in names:
+        if (given := os.environ.get(name)) and os.path.isabs(given):
+            return given
+    return os.path.expanduser(os.path.join("~", usual))

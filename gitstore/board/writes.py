@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from gitstore.base.errors import NxsError
+from gitstore.log import changes
 
 from .graph import path_between
 from .item import DEPENDENCY, MODULE, Item, checked, item_of
@@ -27,8 +28,6 @@ def current(tx: Transaction, item_id: str) -> Item:
 
 
 def _changes(tx: Transaction, item_id: str, values: dict[str, Any]) -> dict[str, Any]:
-    from gitstore.log.transaction import changes  # `nxf next` must not load the write side.
-
     return changes(tx.get(MODULE, item_id), values)
 
 

@@ -1,6 +1,5 @@
 """Git objects and ref moves, on whichever backend can open the repository."""
 
-import hashlib
 import os
 import time
 import zlib
@@ -8,6 +7,7 @@ from collections.abc import Callable, Container, Mapping
 from functools import cached_property
 from typing import Literal, Protocol
 
+from gitstore.base import libraries
 from gitstore.base.errors import REPAIR, NxsError
 from gitstore.base.files import remove
 
@@ -21,7 +21,6 @@ _PACK_FROM = 100
 _MOST_FRESH = 32 * 2**20
 # Git holds a ref's lock for milliseconds. One that stands this long has lost its owner.
 STALE_LOCK_SECONDS = 2.0
-_HASHES = {"sha1": hashlib.sha1, "sha256": hashlib.sha256}
 
 
 class Backend(Protocol):
@@ -50,7 +49,7 @@ def pack(fresh: Fresh, hash_name: str) -> bytes:
             byte, size = size & 127, size >> 7
         out.append(byte)
         out += zlib.compress(data, 1)
-    out += hashlib.new(hash_name, out).digest()
+    out += libraries.hashlib.new(hash_name, out).digest()
     return bytes(out)
 
 
@@ -67,7 +66,7 @@ class Objects:
     def __init__(self, repo: Repository, open_backend: Callable[[], Backend]) -> None:
         self.repo = repo
         self._open_backend = open_backend
-        self.oid_size = hashlib.new(repo.hash_name).digest_size
+        self.oid_size = libraries.hashlib.new(repo.hash_name).digest_size
         self._fresh: dict[str, tuple[ObjectKind, bytes]] = {}
         self._fresh_bytes = 0
 
@@ -141,7 +140,7 @@ class Objects:
 
 
 def object_id(hash_name: str, kind: str, data: bytes) -> str:
-    digest = _HASHES[hash_name](b"%b %d\0" % (kind.encode(), len(data)))
+    digest = libraries.hashlib.new(hash_name, b"%b %d\0" % (kind.encode(), len(data)))
     digest.update(data)
     return digest.hexdigest()
 

@@ -3,6 +3,8 @@
 import os
 from typing import NamedTuple
 
+from gitstore.base import libraries
+
 from .repository import Repository, walk_up
 
 
@@ -49,6 +51,4 @@ def _respelled(root: str, path: str) -> str:
 def _composed(path: str) -> str:
     if path.isascii():
         return path
-    import unicodedata
-
-    return unicodedata.normalize("NFC", path)
+    return libraries.unicodedata.normalize("NFC", path)

@@ -31,6 +31,11 @@ def remote_names(repo: Repository) -> list[str]:
     return repo.git("remote").text.split()
 
 
+def push_urls(repo: Repository, name: str) -> list[str]:
+    listed = repo.git("remote", "get-url", "--push", "--all", "--", name, check=False).text
+    return [*dict.fromkeys(listed.split("\n"))]
+
+
 def is_configured(repo: Repository, name: str) -> bool:
     """Whether the repository's own config file has this remote. Starts no git."""
     config = read_bytes(os.path.join(repo.common_dir, "config")) or b""

@@ -8,14 +8,12 @@ from __future__ import annotations
 import os
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from gitstore.base.errors import REPAIR, NxsError
 from gitstore.base.files import StrPath, read_bytes
 from gitstore.base.permissions import is_mine
 
-if TYPE_CHECKING:
-    from .run import Finished
+from .run import Finished, run_git
 
 _RELOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_CEILING_DIRECTORIES")
 UNSHARED = ("umask", "false", "no", "off", "0")
@@ -42,8 +40,6 @@ class Repository:
             raise NxsError("no_workspace", f"{start} is not a folder", remedy="check the path")
         if not any(name in os.environ for name in _RELOCATING) and (found := walk_up(start)):
             return cls(*found)
-        from .run import run_git
-
         asked = run_git(
             start,
             *("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"),
@@ -64,8 +60,6 @@ class Repository:
         env: dict[str, str] | None = None,
         check: bool = True,
     ) -> Finished:
-        from .run import run_git
-
         env = {**self.env, **(env or {})}
         return run_git(self.root, *args, stdin=stdin, env=env, check=check)
 

@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
 
+from gitstore.base import libraries
 from gitstore.base.errors import NxsError
 from gitstore.base.files import StrPath
 
@@ -12,10 +12,11 @@ OLDEST = (2, 30)
 _BAD_USAGE = 129
 
 
-class Finished(NamedTuple):
-    code: int
-    out: bytes
-    err: str
+class Finished:
+    def __init__(self, code: int, out: bytes, err: str) -> None:
+        self.code = code
+        self.out = out
+        self.err = err
 
     @property
     def text(self) -> str:
@@ -37,10 +38,8 @@ def run_git(
     check: bool = True,
 ) -> Finished:
     """Run git with `env` added to the environment. With `check`, a failure is a refusal."""
-    import subprocess  # Costs 10 ms, and a cached read never gets here.
-
     try:
-        done = subprocess.run(
+        done = libraries.subprocess.run(
             ["git", *args],
             cwd=cwd,
             input=stdin,

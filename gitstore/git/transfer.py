@@ -12,8 +12,13 @@ import time
 from collections.abc import Callable, Iterator
 from typing import IO
 
+from gitstore.base.processtable import end_family
+
 from .repository import Repository
 from .run import Finished, blame_old_git, environment, not_started
+
+if sys.platform != "win32":
+    import termios
 
 Progress = Callable[[str], None]
 """Takes a line that replaces the one before. An empty one ends the transfer."""
@@ -101,8 +106,6 @@ def _asks_for_a_password() -> bool:
     """Whether the terminal reads a line without showing it. A person's time is not the remote's."""
     if sys.platform == "win32":
         return False
-    import termios
-
     with contextlib.suppress(OSError, termios.error), open("/dev/tty", "rb", 0) as terminal:
         modes = termios.tcgetattr(terminal)[3]
         return bool(modes & termios.ICANON and not modes & termios.ECHO)
@@ -139,7 +142,5 @@ def _supervised(process: subprocess.Popen[bytes]) -> Iterator[None]:
 
 def _end(process: subprocess.Popen[bytes]) -> None:
     if process.poll() is None:
-        from gitstore.base.processtable import end_family
-
         end_family(process.pid)
         process.kill()  # A sandbox may hide it from the process table.

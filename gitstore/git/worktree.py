@@ -7,6 +7,7 @@ from functools import cached_property
 
 from gitstore.base.files import read_bytes
 
+from .database import ObjectDatabase
 from .repository import OFFLINE, Repository
 from .run import Finished, run_git
 from .trees import FILE, Entry, Trees
@@ -146,8 +147,6 @@ class WorkTree:
 
     @cached_property
     def _trees(self) -> Trees:
-        from .database import ObjectDatabase  # Only a folder that has changed needs it.
-
         return ObjectDatabase(self._repo).trees()
 
 

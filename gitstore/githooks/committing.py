@@ -6,7 +6,7 @@ from gitstore.git.remotes import is_on_default_branch
 from gitstore.git.repository import Repository
 from gitstore.git.worktree import ANY_LINE_ENDS
 from gitstore.log import Log
-from gitstore.memory.changes import FOLDER
+from gitstore.memory import CHANGE_FILES
 from gitstore.memory.changes.carried import record_committed
 from gitstore.memory.document import FIRST_KEYS, NAME
 from gitstore.memory.review.branch import approval, settle_changes, trunk_of
@@ -25,7 +25,7 @@ def pre_commit(log: Log, document: ReviewedDocument, check: bool) -> str | None:
     trunk, is_partial = trunk_of(repo), _is_partial()
     settle_changes(log, trunk)
     check = check or repo.setting("nxs.check") == "true"
-    has_more_to_do = os.path.isdir(os.path.join(repo.root, FOLDER))
+    has_more_to_do = os.path.isdir(os.path.join(repo.root, CHANGE_FILES))
     if has_more_to_do and not is_partial:
         folds = trunk.changes and not (check or trunk.is_reviewed) and is_on_default_branch(repo)
         has_more_to_do = bool(folds) and riding.fold(log, trunk)

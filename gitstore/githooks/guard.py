@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from gitstore.base.errors import NxsError
 from gitstore.base.files import read_bytes, write_atomic
-from gitstore.base.markdown import wording
-from gitstore.base.text import abridged
+from gitstore.base.text import abridged, wording
 from gitstore.git.commits import versions_written
 from gitstore.git.repository import Repository
 from gitstore.log import Log
@@ -21,8 +20,8 @@ from gitstore.log.history import ops_by_key
 from gitstore.log.ops import Op, Target
 from gitstore.log.refs import CODE_BRANCHES
 from gitstore.log.withheld import Withheld
-from gitstore.memory import MODULE
-from gitstore.memory.changes import FOLDER
+from gitstore.memory import CHANGE_FILES, MODULE
+from gitstore.memory.changes.file import texts_in
 from gitstore.memory.document import NAME, text
 from gitstore.memory.registers import TEXTS
 from gitstore.memory.review import records
@@ -74,7 +73,7 @@ class Withdrawn:
         if not self._texts:
             return []
         repo, revisions = self._log.repo, [*tips, "--not", "--remotes", *pushed]
-        written = versions_written(repo, revisions, (*FILES, FOLDER), self._log.warn)
+        written = versions_written(repo, revisions, (*FILES, CHANGE_FILES), self._log.warn)
         found = [(each, self._at(each.blob, each.path)) for each in written]
         if not any(texts for _, texts in found):
             return []
@@ -196,8 +195,6 @@ def _gist(value: str) -> str:
 def _entries(path: str, content: str) -> Iterator[tuple[str, str]]:
     """Each text and introduction, with its key."""
     if path not in FILES:
-        from gitstore.memory.changes.file import texts_in
-
         yield from texts_in(content.encode())
         return
     if path == NAME:

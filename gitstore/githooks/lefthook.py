@@ -2,13 +2,11 @@
 
 import glob
 import json
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from gitstore.base import libraries
 from gitstore.base.errors import NxsError
 from gitstore.base.jsonfiles import uncommented
 from gitstore.base.textfile import read_text
@@ -16,20 +14,6 @@ from gitstore.base.textfile import read_text
 # In the order in which lefthook looks; it takes the first main and the first local file.
 _STEMS = ("lefthook", ".lefthook", ".config/lefthook")
 _SUFFIXES = (".yml", ".yaml", ".json", ".jsonc", ".toml")
-
-
-class _Strict(yaml.SafeLoader):
-    """Like lefthook, and unlike PyYAML, it refuses a key that comes twice."""
-
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node = super().compose_mapping_node(anchor)
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise ValueError(f"line {key.start_mark.line + 1} repeats `{key.value}:`")
-                seen.add(key.value)
-        return node
 
 
 class Lefthook:
@@ -102,11 +86,11 @@ class Lefthook:
         try:
             text = read_text(path)
             if path.suffix == ".toml":
-                return tomllib.loads(text)
+                return libraries.tomllib.loads(text)
             if path.suffix in (".json", ".jsonc"):
                 return _table(json.loads(uncommented(text)))
-            return _table(yaml.load(text, _Strict))
-        except (ValueError, RecursionError, yaml.YAMLError) as error:
+            return _table(_strict_yaml(text))
+        except (ValueError, RecursionError, libraries.yaml.YAMLError) as error:
             raise NxsError(
                 "validation",
                 f"lefthook cannot read {name} ({' '.join(str(error).split())}), "
@@ -121,3 +105,20 @@ def _table(value: object) -> dict[str, Any]:
 
 def _list(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
+
+
+def _strict_yaml(text: str) -> Any:
+    """Like lefthook, and unlike PyYAML, it refuses a key that comes twice."""
+
+    class Strict(libraries.yaml.SafeLoader):
+        def compose_mapping_node(self, anchor: Any) -> Any:
+            node = super().compose_mapping_node(anchor)
+            seen = set()
+            for key, _ in node.value:
+                if isinstance(key, libraries.yaml.ScalarNode):
+                    if key.value in seen:
+                        raise ValueError(f"line {key.start_mark.line + 1} repeats `{key.value}:`")
+                    seen.add(key.value)
+            return node
+
+    return libraries.yaml.load(text, Strict)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from itertools import chain
 
+from gitstore.base import processtable
 from gitstore.git.commits import present
 from gitstore.git.remotes import default_remote
 from gitstore.git.repository import Repository
@@ -87,8 +88,6 @@ def _outer_git_arguments() -> list[str]:
     """Git tells a hook nothing of its options, so they are read from the process table."""
     if "GIT_EXEC_PATH" not in os.environ:
         return []  # Not started by git.
-    from gitstore.base import processtable  # The other hooks need no psutil.
-
     gits: Iterable[list[str]] = filter(_is_git, processtable.ancestors())
     if sys.platform == "win32":
         # Git's shell starts each program from a process that then ends, which breaks the chain.

@@ -7,10 +7,13 @@ import shlex
 from pathlib import Path
 from typing import Protocol
 
+from gitstore.base import libraries
 from gitstore.base.errors import NxsError
 from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.base.permissions import make_shared_folder
 from gitstore.git.repository import Repository
+
+from .lefthook import Lefthook
 
 AFTER_A_PULL = ("post-merge", "post-rewrite")
 HOOKS = ("pre-commit", "post-commit", "pre-push", *AFTER_A_PULL)
@@ -23,15 +26,9 @@ _BEFORE = "hooks.before-nxs"
 
 
 def script(name: str) -> bytes:
-    from importlib import resources  # Slow to import, and only an install needs it.
-
-    # A checkout on Windows may have given the packaged file CRLF, which sh cannot read.
-    return (
-        resources.files("gitstore.hooks")
-        .joinpath(f"{name}.sh")
-        .read_bytes()
-        .replace(b"\r\n", b"\n")
-    )
+    packaged = libraries.importlib.resources.files("gitstore.hooks") / f"{name}.sh"
+    # A checkout on Windows may have given it CRLF, which sh cannot read.
+    return packaged.read_bytes().replace(b"\r\n", b"\n")
 
 
 def call_line(name: str) -> str:
@@ -224,8 +221,6 @@ class ByLefthook(Managed):
     """Lefthook's script, which runs what its configuration names, if it can read that."""
 
     def __init__(self, path: Path, root: Path) -> None:
-        from .lefthook import Lefthook  # Loads a YAML parser, which no hook's step needs.
-
         name = path.name
         self.is_called = False
         try:

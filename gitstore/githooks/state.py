@@ -1,12 +1,10 @@
 """Which hooks a clone has asked for. `nxs status` asks too, so this starts git at most twice."""
 
 import os
-from typing import TYPE_CHECKING
 
 from gitstore.git.repository import Repository
 
-if TYPE_CHECKING:
-    from .sites import Site
+from .sites import Site, lefthooks_due, sites_of
 
 _JUJUTSU = (
     "jj runs no hook or merge driver, and `jj git fetch` and `jj git push` leave the log out; "
@@ -24,12 +22,10 @@ def guard(repo: Repository) -> str:
     return os.path.join(repo.common_dir, "nxs-hooks", "guard")
 
 
-def wanted(repo: Repository) -> dict[str, "Site"]:
+def wanted(repo: Repository) -> dict[str, Site]:
     is_installed = os.path.isfile(runner(repo))
     if not is_installed and not os.path.isfile(guard(repo)):
         return {}
-    from .sites import sites_of
-
     sites = sites_of(repo)
     return sites if is_installed else {"pre-push": sites["pre-push"]}
 
@@ -38,7 +34,5 @@ def caveats(repo: Repository) -> list[str]:
     """What goes past git in this clone."""
     if not os.path.isfile(runner(repo)):
         return []
-    from .sites import lefthooks_due
-
     beside_jj = [_JUJUTSU] if os.path.isdir(os.path.join(repo.root, ".jj")) else []
     return beside_jj + lefthooks_due(repo)

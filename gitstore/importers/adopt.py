@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gitstore.base.markdown import wording
-from gitstore.base.text import counted
+from gitstore.base.text import counted, wording
 from gitstore.log import Db, Entity, Log, stored_entity
 from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction

@@ -19,7 +19,19 @@ from .cache.entities import (
     stored_with,
 )
 from .cache.views import View
-from .entity import MAX_CLOCK, Entity, Register, Stamp, Write, decode, encode, join, same, sortable
+from .entity import (
+    MAX_CLOCK,
+    Entity,
+    Register,
+    Stamp,
+    Write,
+    changes,
+    decode,
+    encode,
+    join,
+    same,
+    sortable,
+)
 
 __all__ = [
     "MAX_CLOCK",
@@ -30,6 +42,7 @@ __all__ = [
     "Stamp",
     "View",
     "Write",
+    "changes",
     "contested",
     "count_contested",
     "decode",

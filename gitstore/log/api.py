@@ -15,12 +15,12 @@ from gitstore.base.locking import LockBusy
 from gitstore.git.repository import Repository
 
 from . import folders
+from .arrivals import has_work
 from .cache.database import Db
 from .cache.entities import stored_entity
 from .cache.views import View
 from .entity import Entity
 from .store import Policy, Store
-from .sync.arrivals import has_work
 
 if TYPE_CHECKING:
     from .ops import Op
@@ -134,11 +134,22 @@ class Log(Store):
         with self.afterwards(what, "`nxs sync` takes it out before it pushes"):
             withhold_withdrawn(self)
 
-    def start(self) -> None:
-        """Create an empty log where there is none. Takes the lock."""
-        from .committing import start
+    def start(self, like: tuple[Log, int] | None = None) -> None:
+        """Where there is no log, create an empty one, or one `like` another at that clock.
 
-        start(self)
+        Takes the lock.
+        """
+        from .committing import start, start_from
+
+        if like:
+            start_from(self, *like)
+        else:
+            start(self)
+
+    def clock(self) -> int:
+        from .commit import read_commit_state
+
+        return read_commit_state(self.trees(), self.tip()).clock or 0
 
     def join_for_read(self, *, quietly: bool = False) -> None:
         """`join_fetched`, unless this thread holds the lock."""

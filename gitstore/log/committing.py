@@ -63,10 +63,6 @@ def start_from(log: Store, other: Store, clock: int) -> None:
             log.trees().objects.publish(LOG, None, commit, "copy")
 
 
-def clock_of(log: Store) -> int:
-    return read_commit_state(log.trees(), log.tip()).clock or 0
-
-
 def _publish(log: Store, tx: Transaction, *, own: bool) -> None:
     commit = tx.commit()
     if own:

@@ -104,6 +104,20 @@ def holds(entity: Entity | None, older: Entity) -> bool:
     return join(entity, older._replace(registers=registers)) == entity
 
 
+def changes(entity: Entity | None, wanted: Mapping[str, Any]) -> dict[str, Any]:
+    """The part of `wanted` that is worth writing: it differs, or it settles a conflict.
+
+    None in `wanted` means "leave the register alone".
+    """
+    disputed = entity.contested() if entity else []
+    return {
+        name: value
+        for name, value in wanted.items()
+        if value is not None
+        and (entity is None or name in disputed or not same(entity.value(name), value))
+    }
+
+
 def sortable(stamp: Stamp) -> str:
     """Text that sorts as the stamp does."""
     return f"{stamp[0]:019d}{stamp[1]}"

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from gitstore.base import libraries
+
 from .entity import (
     Entity,
     Register,
@@ -86,16 +88,12 @@ class Target(NamedTuple):
     def named_by(cls, record: str) -> "Target":
         module, _, rest = record.partition("/")
         key, _, op = rest.rpartition("/")
-        from urllib.parse import unquote  # Slow to import, and only an erasure needs it.
-
-        return cls(module, key, unquote(op))
+        return cls(module, key, libraries.urllib.parse.unquote(op))
 
     @property
     def record(self) -> str:
         """The key of the entity that records the erasure."""
-        from urllib.parse import quote
-
-        return f"{self.module}/{self.key}/{quote(self.op, safe='')}"
+        return f"{self.module}/{self.key}/{libraries.urllib.parse.quote(self.op, safe='')}"
 
 
 def size_of(value: object) -> int:

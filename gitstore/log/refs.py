@@ -1,7 +1,9 @@
 """The refs in which the log and its notes live and travel."""
 
+import os
 from typing import NamedTuple
 
+from gitstore.base import libraries
 from gitstore.git.remotes import is_configured
 from gitstore.git.repository import Repository
 
@@ -32,6 +34,11 @@ class Fetched(NamedTuple):
 
 def tracking_ref(label: str, ref: str) -> str:
     return TRACKING + label + _ENDINGS[ref]
+
+
+def url_label(url: str) -> str:
+    """For a remote without a name. Its URL may hold a password."""
+    return f"url-{libraries.hashlib.sha256(os.fsencode(url)).hexdigest()[:8]}"
 
 
 def fetched_log(repo: Repository, label: str) -> str | None:

@@ -1,7 +1,6 @@
 """The folded state: one blob for each entity, under state/MODULE/h/h/REST."""
 
-import hashlib
-
+from gitstore.base import libraries
 from gitstore.git.trees import FOLDER, Entry, Trees
 
 from .entity import Entity, decode, encode, join
@@ -12,7 +11,7 @@ MAX_FILE = 64 * 2**20
 
 def path_of(module: str, key: str) -> str:
     """Keys are hashed, so that none can be an illegal or a colliding path."""
-    digest = hashlib.sha256(key.encode()).hexdigest()
+    digest = libraries.hashlib.sha256(key.encode()).hexdigest()
     return f"{module}/{digest[0]}/{digest[1]}/{digest[2:32]}"
 
 

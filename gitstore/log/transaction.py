@@ -13,7 +13,7 @@ from gitstore.git.trees import Trees
 
 from . import state
 from .commit import add_log_commit, read_commit_state, read_ops
-from .entity import MAX_CLOCK, Entity, Register, Stamp, encode, join, same
+from .entity import MAX_CLOCK, Entity, Register, Stamp, encode, join
 from .ops import Op
 from .withheld import Withheld
 from .writer import replica_id
@@ -189,17 +189,3 @@ def _sendable(entity: Entity) -> bytes:
         cause = f"{entity.key!r} would take {len(data)} bytes, and the limit is {state.MAX_FILE}"
         raise NxsError("validation", cause, remedy="shorten it")
     return data
-
-
-def changes(entity: Entity | None, wanted: Mapping[str, Any]) -> dict[str, Any]:
-    """The part of `wanted` that is worth writing: it differs, or it settles a conflict.
-
-    None in `wanted` means "leave the register alone".
-    """
-    disputed = entity.contested() if entity else []
-    return {
-        name: value
-        for name, value in wanted.items()
-        if value is not None
-        and (entity is None or name in disputed or not same(entity.value(name), value))
-    }

@@ -3,6 +3,7 @@
 import json
 import os
 
+from gitstore.base import libraries
 from gitstore.base.files import read_bytes, remove, write_atomic
 from gitstore.git.commits import Identity, signature
 from gitstore.git.repository import Repository
@@ -36,20 +37,18 @@ def _first(*texts: str | None) -> str:
 
 
 def _login_name() -> str:
-    import getpass
-
     try:
-        return getpass.getuser()
+        return libraries.getpass.getuser()
     except (KeyError, OSError):  # A container's user may have no passwd entry.
         return "unknown"
 
 
 def replica_id(repo: Repository) -> str:
     """This clone's id. Two clones under one id could hide a rival write, so a copy gets its own."""
-    import platform
-
     path = disposable(repo, "replica")
-    place = json.dumps([platform.node(), repo.common_dir, os.stat(repo.common_dir).st_ino])
+    place = json.dumps(
+        [libraries.platform.node(), repo.common_dir, os.stat(repo.common_dir).st_ino]
+    )
     replica, _, recorded = (read_bytes(path) or b"").decode(errors="replace").partition(" ")
     if recorded != place:
         replica = os.urandom(6).hex()

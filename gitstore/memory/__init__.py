@@ -1,6 +1,7 @@
 """Memories: facts under keys, their reading order, and the generated document."""
 
 MODULE = "memory"
+CHANGE_FILES = ".nxs/changes"
 RULES = "rules"
 WORK = "work"
 """The register in which a corrected text says which code it was written beside."""

@@ -1,6 +1,7 @@
 """The block that an agent reads when a session starts, within one budget of bytes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -37,6 +38,12 @@ _BORROWED = (
 _ADOPT = "`nxm guide adopt` tells an agent how to turn the prohibitions in {} into guards.\n"
 _RULES_HEADING = "\n## Rules\n\n"
 _AFTER_RULES = "\n## Facts\n\n"
+_LINES = (
+    "SELECT priority, size, key, introduction, category, position, origin, patterns, tied "
+    "FROM memories INDEXED BY memories_by_priority WHERE listed AND priority > ? "
+    "AND priority < ? AND size <= ? ORDER BY priority"
+)
+_ANY_SIZE = 2**31
 
 
 class Line(NamedTuple):
@@ -64,10 +71,6 @@ class Line(NamedTuple):
         marks = {"stale_reason": self.stale, "waits_for": self.waits}
         fields = line_as_json(self.key, self.introduction, self.category, self.origin)
         return fields | {name: mark for name, mark in marks.items() if mark}
-
-
-NextLine = Callable[[str, int], Line | None]
-"""Given a priority and a size, the first line after the one that is no larger than the other."""
 
 
 class Surroundings(NamedTuple):
@@ -128,10 +131,8 @@ def compose(db: Db, budget: int, around: Surroundings) -> Primed:
 
     headings = size_of(_RULES_HEADING + _AFTER_RULES)
     all_fit = size + headings <= room.room
-    rules = fitting(
-        _between(db, "0", "2", around.here),
-        Budget(room.room - headings - (0 if all_fit else reserve)),
-    )
+    for_rules = Budget(room.room - headings - (0 if all_fit else reserve))
+    rules = fitting(db, ("0", "2"), around.here, for_rules)
     remaining = size - sum(line.size for line in rules)
     if rules:
         room.take(size - remaining + headings)
@@ -144,7 +145,7 @@ def compose(db: Db, budget: int, around: Surroundings) -> Primed:
         room.room -= reserve
 
     lines = sorted(
-        rules + fitting(_between(db, "2", "5", around.here), room), key=lambda line: line.position
+        rules + fitting(db, ("2", "5"), around.here, room), key=lambda line: line.position
     )
     if around.tool_guide:
         lines.sort(key=lambda line: line.category != RULES)
@@ -172,37 +173,33 @@ def check_budget(budget: int) -> None:
         )
 
 
-def fitting(next_line: NextLine, budget: Budget) -> list[Line]:
-    """As `Budget.fill`, by priority. The index does the skipping."""
+def fitting(
+    db: Db, priorities: tuple[str, str], here: Mapping[str, Line], budget: Budget
+) -> list[Line]:
+    """As `Budget.fill`, by priority. Once a line has found no room, the index does the skipping."""
+    after, end = priorities
     lines: list[Line] = []
-    while line := next_line(lines[-1].priority if lines else "", budget.room):
-        budget.take(line.size)
-        lines.append(line)
-    return lines
 
+    def take(row: tuple[Any, ...]) -> bool:
+        nonlocal after
+        line = Line(*row)
+        if line.key in here:
+            line = here[line.key]._replace(size=size_of(here[line.key].text))
+        after = line.priority
+        if fits := budget.take(line.size):
+            lines.append(line)
+        return fits
 
-def _between(db: Db, low: str, high: str, here: Mapping[str, Line]) -> NextLine:
+    with closing(db.execute(_LINES, (after, end, _ANY_SIZE))) as rows:
+        if all(map(take, rows)):
+            return lines
     # Without this bound, learning that nothing more fits would read the rest of the index.
     (shortest,) = db.execute("SELECT min(size) FROM memories WHERE listed").fetchone()
-
-    def next_line(priority: str, size: int) -> Line | None:
-        if shortest is None or size < shortest:
-            return None
-        while row := db.execute(
-            "SELECT priority, size, key, introduction, category, position, origin, patterns, tied "
-            "FROM memories INDEXED BY memories_by_priority WHERE listed AND priority > ? "
-            "AND priority < ? AND size <= ? ORDER BY priority LIMIT 1",
-            (max(priority, low), high, min(size, 2**31)),
-        ).fetchone():
-            line = Line(*row)
-            if line.key in here:
-                line = here[line.key]._replace(size=size_of(here[line.key].text))
-            if line.size <= size:
-                return line
-            priority = line.priority
-        return None
-
-    return next_line
+    while budget.room >= shortest and (
+        row := db.execute(f"{_LINES} LIMIT 1", (after, end, budget.room)).fetchone()
+    ):
+        take(row)
+    return lines
 
 
 def _index(lines: Sequence[Line]) -> str:

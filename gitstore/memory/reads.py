@@ -17,7 +17,8 @@ from gitstore.base.errors import NxsError
 from gitstore.base.text import normal, one_or_many
 from gitstore.log import Db, Log
 
-from . import GUARDS, ON_ERROR, STRICT, registers, view
+from . import GUARDS, MODULE, ON_ERROR, STRICT, registers, view
+from .checkout.api import truths
 from .record import EXTRAS, Memory, memory_of, sound_values
 from .snapshot import Scope, Snapshot, Snapshots
 from .ties import about_of, is_tied
@@ -37,16 +38,16 @@ if TYPE_CHECKING:
 
     Paths = StrPath | Iterable[StrPath]
 
+FindItem = Callable[[str], tuple[str, str]]
+"""Turns what the user has typed into a board item's id, and what the item says."""
+
 
 class Checkout(NamedTuple):
-    """Where the user works. Paths are relative to `cwd`, in the work tree of `log`.
-
-    `find_item` turns what they have typed into a board item's id, and what the item says.
-    """
+    """Where the user works. Paths are relative to `cwd`, in the work tree of `log`."""
 
     log: Log
     cwd: str
-    find_item: Callable[[str], tuple[str, str]]
+    find_item: FindItem
 
 
 class Recalled(NamedTuple):
@@ -83,8 +84,6 @@ class Reads:
         memory, tied = _recalled(snapshot, lookup(key))
         if not tied:
             return Recalled(memory, memory)
-        from .checkout.truth import truths
-
         try:
             found = truths(snapshot, [memory.key], self._checkout.log.repo, hasty=False)
         except NxsError as error:
@@ -235,14 +234,9 @@ class Reads:
 
     def review(self) -> builtins.list[Waiting]:
         """The changes that no pull request has approved yet. Without review there are none."""
-        from .changes.carried import carried
-        from .review.waiting import in_cache
+        from .pending import waiting_in
 
-        snapshot = self._take(Scope.TEAM)
-        if not snapshot.under_review:
-            return []
-        riding = self._log.peek(None, carried, missing_ok=True)
-        return snapshot.query(lambda db: in_cache(db, riding))
+        return waiting_in(self._take(Scope.TEAM))
 
     def tidy(self, *, with_personal: bool = False) -> builtins.list[Chore]:
         """What needs attention, surest first, each with the commands that settle it."""
@@ -294,6 +288,16 @@ def lookup(key: str) -> str:
 
 def each_once(keys: Iterable[str]) -> list[str]:
     return [*dict.fromkeys(map(lookup, one_or_many(keys)))]
+
+
+def only_own(seen: Snapshot, keys: Iterable[str]) -> list[str]:
+    """Those of the keys that the user has a memory under, and the team has not."""
+    return [
+        key
+        for key in keys
+        if any(memory_of(log.entity(MODULE, key)) for log in seen.personal)
+        and not memory_of(seen.of_team().entity(key, missing_ok=True))
+    ]
 
 
 def recall_from(snapshot: Snapshot, key: str) -> Memory:

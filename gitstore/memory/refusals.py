@@ -10,7 +10,6 @@ from gitstore.log.transaction import Transaction
 
 from . import GUARDS, MODULE, RULES, view
 from .lines import PERSONAL
-from .reads import recall_from
 from .record import memory_of, sound_values
 from .registers import DEFAULTS, REGISTERS, or_default
 from .snapshot import Snapshot
@@ -81,17 +80,3 @@ def refuse_hiding(snapshot: Snapshot, key: str) -> None:
     if (entity := snapshot.entity(key)) and entity.origin == PERSONAL:
         remedy = "use another key, or first give yours another with `nxm rename`"
         raise NxsError("conflict", f"you have a personal memory '{key}'", remedy=remedy)
-
-
-def refuse_unapproved_copy(snapshot: Snapshot, key: str) -> None:
-    """A copy of a teammate's unapproved change would be read here as this clone's own."""
-    recall_from(snapshot, key)
-    if snapshot.under_review:
-        from .review.records import said
-
-        if said(snapshot.entity(key)) != said(snapshot.log.entity(MODULE, key)):
-            raise NxsError(
-                "conflict",
-                f"'{key}' is not in the log as it is approved",
-                remedy="sync, and have what `nxm review` shows of it approved or undone",
-            )

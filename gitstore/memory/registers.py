@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
+from gitstore.base import libraries
 from gitstore.base.errors import NxsError
+from gitstore.base.globs import CURLY_QUOTES, alternatives, portable, split_list
 from gitstore.base.text import (
     Checks,
     check_line,
@@ -43,9 +45,7 @@ def check_key(key: str) -> str:
 
 
 def auto_key(body: str) -> str:
-    import hashlib
-
-    return "f-" + hashlib.sha256(body.encode()).hexdigest()[:16]
+    return "f-" + libraries.hashlib.sha256(body.encode()).hexdigest()[:16]
 
 
 def check_body(body: str) -> str:
@@ -101,8 +101,6 @@ def check_about(about: dict[str, str]) -> dict[str, str]:
 
 def check_applies(globs: str | Iterable[str]) -> list[str]:
     """The canonical set of patterns for paths from the work tree's root."""
-    from gitstore.base.globs import alternatives, split_list
-
     given = _one_or_many(globs, "applies is not a list", "patterns")
     texts = (normal(text, "the pattern") for text in given)
     patterns = sorted({_glob(part) for text in texts for part in split_list(text) if part.strip()})
@@ -123,8 +121,6 @@ def check_forbidden_commands(given: str | Iterable[str]) -> list[str]:
 
 
 def check_forbidden_edits(given: str | Iterable[str]) -> list[str]:
-    from gitstore.base.globs import alternatives
-
     patterns = check_applies(_lines(given, "the pattern"))
     for pattern in patterns:
         if any(not choice.strip("*/?") for choice in alternatives(pattern)):
@@ -170,8 +166,6 @@ def _lines(given: str | Iterable[str], what: str) -> list[str]:
 
 
 def _glob(text: str) -> str:
-    from gitstore.base.globs import CURLY_QUOTES, portable
-
     pattern = check_line(portable(text.strip().strip(CURLY_QUOTES)), "the pattern")
     pattern = pattern.removeprefix(".") if pattern.startswith("./") else pattern
     if pattern.startswith("!") or not _is_inner_path(pattern.removeprefix("/").removesuffix("/")):

@@ -8,6 +8,7 @@ from gitstore.log import Db, Entity, Write, stored_entity
 
 from . import GUARDS, MODULE, RULES
 from .record import Memory, sound_values
+from .retrieval import index, likeness
 from .snapshot import Snapshot
 
 _MUCH_LONGER = 3
@@ -42,8 +43,6 @@ def on_superseding(outdated: Sequence[Entity], new: Entity) -> Iterator[str]:
 
 
 def on_adding(snapshot: Snapshot, new: Memory) -> Iterator[str]:
-    from .retrieval import index, likeness  # Only a new key is compared.
-
     def query(db: Db) -> list[str]:
         def body_of(key: str) -> object:
             entity = stored_entity(db, MODULE, key)

@@ -3,10 +3,10 @@
 The ops for that follow from the log alone, so that all clones which write them write the same.
 """
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from functools import partial, reduce
 
+from gitstore.base import libraries
 from gitstore.log import (
     MAX_CLOCK,
     Entity,
@@ -142,7 +142,7 @@ def _closing(old: Entity, rename: Op, names: Sequence[str], mark: str) -> Iterat
     }
     if stamps := sorted(write.stamp for writes in over.values() for write in writes):
         yield rename._replace(
-            id=hashlib.sha256(ascii(stamps).encode()).hexdigest()[:16],
+            id=libraries.hashlib.sha256(ascii(stamps).encode()).hexdigest()[:16],
             clock=max(stamps[-1][0], rename.clock) + 1,
             replica=mark,
             code=None,

@@ -1,13 +1,15 @@
 """Where a key leads whose memory has been renamed or superseded."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gitstore.base import libraries
 from gitstore.base.errors import NxsError
-from gitstore.log import Entity, stored_with
+from gitstore.log import Db, Entity, stored_entity, stored_with
 
 from . import MODULE, view
-from .record import memory_of, new_key, successor_of
+from .record import memory_of, missing, new_key, present_key, successor_of
 from .registers import RENAMED, SUPERSEDED
 from .snapshot import Snapshot
 
@@ -47,7 +49,7 @@ def miss(snapshot: Snapshot, key: str) -> NxsError:
     if (lead := lead_from(snapshot, key)) and lead.superseded:
         cause = f"'{key}' has been superseded by '{lead.key}'"
         return NxsError("not_found", cause, remedy="recall that one")
-    return snapshot.read(view.VIEW, lambda db: view.miss(db, key))
+    return snapshot.read(view.VIEW, lambda db: _miss_in(db, key))
 
 
 def still_to_supersede(snapshot: Snapshot, key: str, given: Sequence[str]) -> list[Entity]:
@@ -62,6 +64,33 @@ def still_to_supersede(snapshot: Snapshot, key: str, given: Sequence[str]) -> li
         elif lead_from(snapshot, old) != Lead(key, superseded=True):
             raise miss(snapshot, old)
     return found
+
+
+def _miss_in(db: Db, key: str) -> NxsError:
+    """It follows renames to the present key."""
+    now = present_key(key, lambda each: stored_entity(db, MODULE, each))
+    if now == key:
+        return missing(key, _hint_for(db, key))
+    return NxsError("not_found", f"'{key}' has been renamed", remedy=f"it is '{now}' now")
+
+
+def _hint_for(db: Db, key: str) -> str:
+    """What to try after a miss."""
+    gone = stored_entity(db, MODULE, key)
+    if gone and gone.winner("body") and gone.value("body") is None:
+        return f"it was forgotten; unless erased, `nxm restore {shlex.quote(key)}` brings it back"
+    # Comparing is slow, so only with the keys that share an end with this one or contain it.
+    rows = db.execute(
+        "SELECT key FROM memories WHERE substr(lower(key), 1, 2) = substr(?1, 1, 2) "
+        "OR substr(lower(key), -2) = substr(?1, -2) OR instr(lower(key), ?1) LIMIT 2000",
+        (key.lower(),),
+    )
+    keys = {name.lower(): name for (name,) in rows}
+    near = (
+        libraries.difflib.get_close_matches(key.lower(), keys)
+        or [k for k in keys if key.lower() in k][:3]
+    )
+    return f"did you mean {', '.join(keys[name] for name in near)}?" if near else ""
 
 
 def _steps(snapshot: Snapshot, key: str) -> Iterator[Lead]:

@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from gitstore.base.errors import NxsError
-from gitstore.log import Db, Entity, View, stored_entity
+from gitstore.log import Db, Entity, View
 
 from . import MODULE, RULES, WORK
 from .lines import listed_line, marked, pattern_mark
@@ -14,9 +13,7 @@ from .record import (
     Memory,
     items_of,
     memory_of,
-    missing,
     position,
-    present_key,
     priority,
     sound_values,
 )
@@ -142,14 +139,6 @@ def leaders(db: Db) -> dict[int, str]:
     return dict(rows.fetchall())
 
 
-def miss(db: Db, key: str) -> NxsError:
-    """The refusal for a key that has no memory. It follows renames to the present key."""
-    now = present_key(key, lambda each: stored_entity(db, MODULE, each))
-    if now == key:
-        return missing(key, _hint_for(db, key))
-    return NxsError("not_found", f"'{key}' has been renamed", remedy=f"it is '{now}' now")
-
-
 def placed(db: Db) -> list[tuple[str, int]]:
     """Each key that has a position, with it."""
     return db.execute(
@@ -157,29 +146,12 @@ def placed(db: Db) -> list[tuple[str, int]]:
     ).fetchall()
 
 
-def _hint_for(db: Db, key: str) -> str:
-    """What to try after a miss."""
-    import difflib
-    import shlex
-
-    gone = stored_entity(db, MODULE, key)
-    if gone and gone.winner("body") and gone.value("body") is None:
-        return f"it was forgotten; unless erased, `nxm restore {shlex.quote(key)}` brings it back"
-    # Comparing is slow, so only with the keys that share an end with this one or contain it.
-    rows = db.execute(
-        "SELECT key FROM memories WHERE substr(lower(key), 1, 2) = substr(?1, 1, 2) "
-        "OR substr(lower(key), -2) = substr(?1, -2) OR instr(lower(key), ?1) LIMIT 2000",
-        (key.lower(),),
-    )
-    keys = {name.lower(): name for (name,) in rows}
-    near = difflib.get_close_matches(key.lower(), keys) or [k for k in keys if key.lower() in k][:3]
-    return f"did you mean {', '.join(keys[name] for name in near)}?" if near else ""
-
-
 def for_item(db: Db, item: str) -> list[Memory]:
     tail = "WHERE key IN (SELECT key FROM memory_items WHERE item = ?) ORDER BY position"
     return list(select(db, tail, [item]))
 
 
-def count_for_item(db: Db, item: str) -> int:
-    return int(db.execute("SELECT count(*) FROM memory_items WHERE item = ?", [item]).fetchone()[0])
+def counts_by_item(db: Db, items: Sequence[str]) -> dict[str, int]:
+    """How many memories are read on each of those that have any."""
+    query = "SELECT item, count(*) FROM memory_items WHERE item IN (SELECT value FROM json_each(?))"
+    return dict(db.execute(f"{query} GROUP BY item", (json.dumps(items),)))

@@ -18,9 +18,10 @@ from gitstore.base.text import abridged
 from gitstore.git.editor import run_editor
 from gitstore.log import Log
 from gitstore.log.ops import Op
-from gitstore.log.transaction import Transaction, changes
+from gitstore.log.transaction import Transaction
 
 from . import EDIT, MODULE, refusals, registers, remarks, view, writes
+from .checkout.api import truths
 from .reads import Checkout, as_list, recall_from
 from .record import Memory, memory_of
 from .snapshot import Snapshot
@@ -131,7 +132,11 @@ class Writer:
     def rename(self, old: str, new: str, *, force: bool = False) -> Memory:
         new = registers.check_key(new)
         screen("the key", new)
-        refusals.refuse_unapproved_copy(self._team, old)
+        recall_from(self._team, old)
+        if self._team.under_review:
+            from .pending import refuse_unapproved_copy
+
+            refuse_unapproved_copy(self._team, old)
         refusals.refuse_hiding(self._seen, new)
         with self._writing_known_texts(force) as tx:
             refusals.refuse_case_twin(self._seen, new, instead_of=old)
@@ -169,7 +174,7 @@ class Writer:
             return undo(self.log, ops, tx)
 
     def reject(self, keys: Sequence[str]) -> list[str]:
-        from .rejecting import reject
+        from .pending import reject
 
         with self._writing_known_texts(force=True) as tx:
             return reject(self._team, tx, keys)
@@ -189,7 +194,6 @@ class Writer:
 
     def confirm(self, key: str) -> Memory:
         from .checkout.staleness import confirm
-        from .checkout.truth import truths
 
         truth = truths(self._seen, [key], self._checkout.log.repo, hasty=False).get(key)
         told = truth.text if truth and not truth.waits else None
@@ -227,22 +231,11 @@ class Writer:
             recall_from(self._team, key)
 
     def _unseen(self, key: str, values: dict[str, Any]) -> dict[str, Any]:
-        """Under review, what is written although the log may have it.
-
-        That is what this clone does not read yet, even if a peer has written the same; and what
-        rides with a branch, which may never be merged.
-        """
         if not self._team.under_review:
             return {}
-        from .changes.carried import carried
-        from .review.approved import approved_record
-        from .review.proposal import rides
+        from .pending import unseen
 
-        entity, riding = self._team.entity(key), []
-        if entity and entity.origin:
-            record = self._team.query(lambda db: approved_record(db, key))
-            riding = rides(entity, self.log.query(carried), record)
-        return changes(entity, values) | {name: values[name] for name in riding if name in values}
+        return unseen(self._team, key, values)
 
     def _beside(self, key: str, values: dict[str, Any]) -> dict[str, Any]:
         entity = self._team.entity(key, missing_ok=True)

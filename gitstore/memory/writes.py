@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from gitstore.base.errors import NxsError
-from gitstore.log import Entity, Log
-from gitstore.log.transaction import Transaction, changes
+from gitstore.log import Entity, Log, changes
+from gitstore.log.transaction import Transaction
 
 from . import MODULE, WORK, view
 from .record import Memory, memory_of, missing

@@ -21,6 +21,7 @@ from .agents.channel import Channel
 from .agents.master_mode import master_mode
 from .outcome import Exit, Refusal
 from .record import creation, neighbours, worktree
+from .record.archive import rehearse
 from .record.scratch import scratch_root
 from .record.store import PairStore, state_home
 from .rules.agents import AGENTS
@@ -72,8 +73,6 @@ def _sandbox(store: PairStore | None, root: Path | None) -> str:
 
 
 def _archive(store: PairStore | None, root: Path, warn: Warn) -> str:
-    from .record.archive import rehearse  # Opens the log, as `guide` need not.
-
     try:
         return rehearse(store, root, warn)
     except NxsError as error:

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from gitstore.base import libraries
+from gitstore.base.globs import alternatives
+
 from .lexer import UNKNOWN, Word
 from .line import Run
 
@@ -70,12 +73,12 @@ def _spellings(text: str) -> list[str]:
 
 
 def _expanded(pattern: str, folder: str) -> Iterator[str]:
-    import glob
-
-    from gitstore.base.globs import alternatives
-
     choices = islice(alternatives(pattern.replace("\\", "/")[:4096], keep_lone=True), 20)
-    found = (p for each in choices for p in glob.iglob(_joined(glob.escape(folder), each)))
+    found = (
+        p
+        for each in choices
+        for p in libraries.glob.iglob(_joined(libraries.glob.escape(folder), each))
+    )
     return filter(os.path.isfile, sorted(islice(found, _MOST_MATCHES)))
 
 

@@ -1,6 +1,6 @@
 """The public entry to the library: one work tree and its store.
 
-Reads must start quickly, so whatever only other commands need is imported where it is used.
+Reads must start quickly, so this is a door: each method loads what only it needs.
 """
 
 from __future__ import annotations
@@ -17,10 +17,9 @@ from gitstore.base.files import StrPath
 from gitstore.base.text import one_or_many
 from gitstore.git.repository import Repository
 from gitstore.log import Log
-from gitstore.memory.personal.stores import Stores
-from gitstore.memory.snapshot import Scope, Snapshots
+from gitstore.memory.snapshot import Scope
 
-from .opening import open_log
+from .opening import UsersSnapshots, open_log
 
 if TYPE_CHECKING:
     from gitstore.chat.api import Chat
@@ -48,8 +47,7 @@ class Workspace:
     def __init__(self, log: Log, cwd: str) -> None:
         self.log = log
         self.root = log.repo.root
-        self._stores = Stores(log)
-        self.snapshots = Snapshots(log, self._stores.existing)
+        self.snapshots = UsersSnapshots(log)
         self._cwd = cwd
 
     @classmethod
@@ -75,13 +73,9 @@ class Workspace:
 
     @cached_property
     def memory(self) -> Memories:
-        from gitstore.memory.reads import Checkout
-
         from .memories import Memories
 
-        return Memories(
-            self.snapshots, Checkout(self.log, self._cwd, self._find_item), self._stores
-        )
+        return Memories(self.snapshots, self._cwd, self._find_item)
 
     @property
     def personal(self) -> PersonalMemories:
@@ -142,9 +136,7 @@ class Workspace:
         from .sync import Peer, sync_clone
 
         options = {"push": push, "allow_unrelated": allow_unrelated, "redo": redo}
-        return sync_clone(
-            self.log, self.memory.document, Peer(remote, timeout, progress), **options
-        )
+        return sync_clone(self.log, Peer(remote, timeout, progress), **options)
 
     def erase(
         self,
@@ -171,9 +163,9 @@ class Workspace:
         if key is not None and not personal and self.log.tip():
             personal = is_only_personal(self.snapshots.take(Scope.AGENT), key)
         log = self.personal.store_of(key or "") if personal else self.log
-        others = self._stores.of_all_projects()
+        others = self.snapshots.stores.of_all_projects()
         self.close()  # Windows deletes no cache that is open.
-        return erase(Logs(log, self.log, others), request, confirm, self.memory.document)
+        return erase(Logs(log, self.log, others), request, confirm)
 
     def publish(self, *keys: str, progress: Progress | None = None) -> Published:
         """Sync, and push the document as a branch on top of the remote's default branch.
@@ -199,9 +191,8 @@ class Workspace:
         """Counts, unsynced ops, conflicts, drift and hooks. Uses no network."""
         from .status import gather
 
-        return gather(
-            self.log, self.memory.document, [s.repo.root for s in self._stores.existing()]
-        )
+        personal = [store.repo.root for store in self.snapshots.existing_stores()]
+        return gather(self.log, lambda: self.memory.document.compared().status, personal)
 
     def view(self, out: StrPath | None = None, *, personal: bool = False) -> str:
         """Write the page, by default into the user's cache folder, and return its path."""
@@ -216,13 +207,11 @@ class Workspace:
         """Check the store and its set-up. With `repair`, join whatever survives of damage."""
         from .doctor import diagnose
 
-        return diagnose(self.log, self.memory.document, self._stores.existing(), repair)
+        return diagnose(self.log, self.memory.document, self.snapshots.existing_stores(), repair)
 
     def close(self) -> None:
         """Release the cache and the repository. The next call opens them again."""
         self.snapshots.close()
-        self._stores.close()
-        self.log.close()
 
     def _find_item(self, given: str) -> tuple[str, str]:
         try:

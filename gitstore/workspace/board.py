@@ -4,6 +4,7 @@ import builtins
 from dataclasses import dataclass
 from typing import Any
 
+from gitstore.base.budget import check_page
 from gitstore.base.errors import NxsError
 from gitstore.base.jsonform import json_form
 from gitstore.board import view
@@ -74,8 +75,7 @@ class Board(Items):
         """Open items that are not claimed, blocked or deferred: by priority, then oldest first."""
         if limit < 1:
             raise NxsError("validation", f"the limit is {limit}", remedy="give 1 or more")
-        if offset < 0:
-            raise NxsError("validation", "offset counts entries", remedy="give 0 or more")
+        check_page(limit, offset)
         snapshot = self._snapshots.take(Scope.TEAM)
         items, lost = self._log.peek(
             view.VIEW,
@@ -86,7 +86,6 @@ class Board(Items):
         )
         for claim in lost:
             self._log.warn(str(claim))
-        return snapshot.read(
-            memory_view.VIEW,
-            lambda db: [Ready(item, memory_view.count_for_item(db, item.id)) for item in items],
-        )
+        ids = [item.id for item in items]
+        counts = snapshot.read(memory_view.VIEW, lambda db: memory_view.counts_by_item(db, ids))
+        return [Ready(item, counts.get(item.id, 0)) for item in items]

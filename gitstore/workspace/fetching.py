@@ -9,9 +9,11 @@ import subprocess
 import sys
 import time
 
+from gitstore import config
 from gitstore.base.files import write_atomic
 from gitstore.git.repository import Repository
 from gitstore.log.folders import disposable
+from gitstore.memory.document import FIRST_LINE, NAME
 
 _NEVER_ASK = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -41,9 +43,22 @@ def briefly(repo: Repository) -> None:
         in_background(repo).wait(_WAIT_SECONDS)
 
 
+def uses_nxs(repo: Repository) -> bool:
+    """Whether the checkout shows that the team has a store, even if this clone has none yet."""
+    path = os.path.join(repo.root, NAME)
+    if config.exists(repo):
+        return True
+    if not os.path.isfile(path) or os.path.islink(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(200).startswith(FIRST_LINE.encode())
+
+
 def for_first_use(repo: Repository) -> None:
     """Where that has brought nothing, not every command waits for it again."""
     tried = disposable(repo, "first-fetch")
+    if not config.exists(repo):
+        return
     if os.path.exists(tried) and time.time() - os.path.getmtime(tried) < _RETRY_SECONDS:
         return
     with contextlib.suppress(OSError):  # Where .git is read-only, nothing could be fetched.

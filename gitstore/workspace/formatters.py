@@ -9,7 +9,7 @@ from gitstore.base.errors import NxsError
 from gitstore.base.files import read_bytes, write_atomic
 from gitstore.base.textfile import path_within
 from gitstore.git.repository import Repository
-from gitstore.memory.changes import FOLDER
+from gitstore.memory import CHANGE_FILES
 from gitstore.memory.document import NAME
 from gitstore.memory.review.branch import RECORDS
 
@@ -32,14 +32,14 @@ _FORMATTERS = (
         r"\.prettier(rc(\..+)?|ignore)|prettier\.config\..+",
         rb"prettier",
         ".prettierignore",
-        (NAME, RECORDS, FOLDER),
+        (NAME, RECORDS, CHANGE_FILES),
     ),
     Formatter(
         "markdownlint",
         r"\.markdownlint(rc|ignore|\..+)",
         rb"markdownlint(?!-cli2)",
         ".markdownlintignore",
-        (NAME, FOLDER),
+        (NAME, CHANGE_FILES),
     ),
 )
 IGNORE_FILES = [formatter.ignore_file for formatter in _FORMATTERS]

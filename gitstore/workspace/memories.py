@@ -7,7 +7,6 @@ must start quickly, so the write side is behind doors.
 from __future__ import annotations
 
 import builtins
-import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -16,10 +15,12 @@ from gitstore import config
 from gitstore.base.errors import NxsError
 from gitstore.base.text import one_or_many
 from gitstore.memory import registers
-from gitstore.memory.personal.stores import only_own
-from gitstore.memory.reads import Checkout, Reads, each_once, lookup
+from gitstore.memory.reads import Checkout, FindItem, Reads, each_once, lookup, only_own
 from gitstore.memory.record import Memory
-from gitstore.memory.snapshot import Scope, Snapshot, Snapshots
+from gitstore.memory.review.branch import approval
+from gitstore.memory.snapshot import Scope, Snapshot
+
+from .opening import UsersSnapshots
 
 if TYPE_CHECKING:
     from gitstore.base.files import StrPath
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from gitstore.importers.migration.api import Migration
     from gitstore.log.ops import Op
     from gitstore.memory.personal.api import Personal
-    from gitstore.memory.personal.stores import Stores
     from gitstore.memory.reads import Paths
     from gitstore.memory.review.document import ReviewedDocument
     from gitstore.memory.undo import Undone
@@ -44,11 +44,11 @@ class Memories(Reads):
     From an agent host, a write that changes or removes a rule needs `force`.
     """
 
-    def __init__(self, snapshots: Snapshots, checkout: Checkout, stores: Stores) -> None:
-        super().__init__(snapshots, checkout)
-        self._stores = stores
+    def __init__(self, snapshots: UsersSnapshots, cwd: str, find_item: FindItem) -> None:
+        super().__init__(snapshots, Checkout(snapshots.log, cwd, find_item))
+        self._users = snapshots
         self.leaves_files = True
-        """Whether a write leaves its change file, where it needs one."""
+        """Whether a write changes the work tree: the document, or its change file."""
 
     def remember(
         self,
@@ -234,32 +234,33 @@ class Memories(Reads):
     def _personal(self) -> PersonalMemories:
         from .personal import PersonalMemories
 
-        return PersonalMemories(self._stores, self._snapshots, self._team, self._checkout)
+        return PersonalMemories(self._users.stores, self._snapshots, self._team, self._checkout)
 
     def _team(self, seen: Snapshot | None = None) -> Writer:
+        from gitstore.memory.document.file import Document
         from gitstore.memory.writer import Writer
 
         def then() -> Callable[[], object] | None:
             follows = config.load(self._log.repo, self._log.warn).document_follows_writes
-            return self.document.refresh if follows else None
+            is_due = follows and self.leaves_files and not approval(self._log.repo)
+            return Document(self._log).refresh if is_due else None
 
         seen = seen or self._snapshots.take(Scope.TEAM, for_write=True)
-
         return Writer(seen, self._checkout, then, partial(self._after_write, seen.under_review))
 
     def _after_write(self, under_review: bool, ops: Sequence[Op]) -> None:
-        from .changes.need import cannot_push
+        from .changes.need import cannot_push, may_linger
 
         is_only_way = cannot_push(self._log.repo)
-        if self.leaves_files and (under_review or is_only_way):
-            from .changes.api import after_write
+        needs_file = self.leaves_files and (under_review or is_only_way)
+        lingers = may_linger(self._log.repo, ops)
+        if needs_file or lingers:
+            from .changes import api as changes
 
-            after_write(self._log, ops, is_only_way=is_only_way)
-        has_others = os.path.isdir(os.path.join(self._log.repo.common_dir, "worktrees"))
-        if has_others and any(op.verb == "undo" or op.set.get("body", "") is None for op in ops):
-            from .changes.api import after_withdrawal
-
-            after_withdrawal(self._log)
+            if needs_file:
+                changes.after_write(self._log, ops, is_only_way=is_only_way)
+            if lingers:
+                changes.after_withdrawal(self._log)
 
     def _for(self, keys: Sequence[str], superseded: Sequence[str] = ()) -> Writer | Personal:
         """The store that a write to these keys is for. No one commit could hold a mixture."""

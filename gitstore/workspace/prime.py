@@ -11,6 +11,7 @@ from gitstore.base.visible import visible_line
 from gitstore.log import Log, in_brief
 from gitstore.log.refs import TRACKING
 from gitstore.memory import view
+from gitstore.memory.checkout.api import truths
 from gitstore.memory.document.fallback_index import borrowed_lines
 from gitstore.memory.prime import Line, Primed, Surroundings, check_budget, compose
 from gitstore.memory.review.branch import approval
@@ -55,8 +56,6 @@ def _for_checkout(snapshot: Snapshot, budget: int, around: Surroundings) -> Prim
         new = {line.key: line for line in primed.lines if line.tied and line.key not in here}
         if not new:
             return primed
-        from gitstore.memory.checkout.truth import truths
-
         here |= new
         for key, (text, stale, waits) in truths(snapshot, new, snapshot.repo).items():
             here[key] = new[key]._replace(stale=stale, waits=None if text else waits)

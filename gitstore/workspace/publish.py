@@ -15,8 +15,8 @@ from gitstore.log import Entity, Log, in_brief, stored_keys
 from gitstore.log.sync.api import sync
 from gitstore.log.sync.remote import Remote
 from gitstore.log.sync.trunk import FETCH_BRANCH
-from gitstore.memory import MODULE, view
-from gitstore.memory.changes import FOLDER, carried
+from gitstore.memory import CHANGE_FILES, MODULE, view
+from gitstore.memory.changes import carried
 from gitstore.memory.document import FIRST_KEYS, INDEX_SCRIPT, NAME
 from gitstore.memory.document.fallback_index import first_keys
 from gitstore.memory.record import missing
@@ -67,7 +67,7 @@ def sync_and_publish(log: Log, keys: Collection[str], progress: Progress | None)
     files, changes = _proposal(log, trunk, approved, keys)
     trees = log.trees()
     base_tree = read_commit(trees.objects, base_commit).tree
-    folded = dict.fromkeys(f"{FOLDER}/{name}" for name in approved.files)
+    folded = dict.fromkeys(f"{CHANGE_FILES}/{name}" for name in approved.files)
     if (first := _first_keys(log, trunk)) is not None:
         files[FIRST_KEYS] = first
     written = {path: trees.file(data) for path, data in files.items()}
@@ -84,7 +84,7 @@ def sync_and_publish(log: Log, keys: Collection[str], progress: Progress | None)
     changed = [change.key for change in changes]
     if earlier:
         is_same = all(blob_at(repo, earlier, path) == written[path].oid for path in written)
-        if is_same and _merges_cleanly(log, earlier, base_commit, FOLDER):
+        if is_same and _merges_cleanly(log, earlier, base_commit, CHANGE_FILES):
             return Published(BRANCH, False, base, earlier, changed)
         _refuse_others_work(remote, earlier, base_commit)
     trees.objects.flush()
@@ -182,7 +182,7 @@ def _refuse_others_work(remote: Remote, earlier: str, base: str) -> None:
     if _TRAILER in repo.git("cat-file", "commit", earlier).text.split("\n"):
         return
     touched = repo.git("diff", "-z", "--name-only", f"{base}...{earlier}", "--", check=False)
-    paths = {path for path in touched.text.split("\0") if not path.startswith(f"{FOLDER}/")}
+    paths = {path for path in touched.text.split("\0") if not path.startswith(f"{CHANGE_FILES}/")}
     if touched.code or not paths <= {"", NAME, RECORDS, FIRST_KEYS}:
         raise NxsError(
             "conflict",

@@ -57,7 +57,6 @@ class Peer(NamedTuple):
 
 def sync_clone(
     log: Log,
-    document: Document,
     peer: Peer,
     *,
     push: bool,
@@ -88,8 +87,8 @@ def sync_clone(
         # What was received is in the store even where the push then failed.
         settle_changes(log, trunk_of(log.repo))
         arrived = report is not None or log.repo.ref(LOG) != before
-        if arrived and follows:
-            document.refresh()
+        if arrived and follows and not approval(log.repo):
+            Document(log).refresh()
     if push and remote.target != default_remote(log.repo):
         with log.afterwards(f"a push will not send it to {remote.name}", "run the sync again"):
             remote.choose()

@@ -144,7 +144,7 @@ def test_a_memory_is_shown_though_its_staleness_cannot_be_told(project, monkeypa
         raise NxsError("io", "git has failed")
 
     project.remember("k", about=project.write("app.py", "code"))
-    monkeypatch.setattr("gitstore.memory.checkout.truth.truths", fail)
+    monkeypatch.setattr("gitstore.memory.checkout.truth.truths_of", fail)
     assert tools.call(project.ws, "memory_show", {"key": "k"}).result.key == "k"
     assert "git has failed" in project.warnings[-1]
 

@@ -136,7 +136,7 @@ def test_prime_stays_below_the_hosts_cap_and_set_up_warns_of_a_higher_budget(rea
     assert ready.run("nxs", "setup", "gemini").stderr == ""
 
 
-def test_the_hook_imports_neither_click_nor_pygit2(ready):
+def test_the_hook_imports_no_slow_library(ready):
     Agent(ready, "claude")("read")
     payload = '{"session_id": "s", "tool_input": {"file_path": "README"}}'
     env = {"PYTHONPROFILEIMPORTTIME": "1"}
@@ -144,7 +144,8 @@ def test_the_hook_imports_neither_click_nor_pygit2(ready):
     assert "sqlite3" in imports
     assert "click" not in imports
     assert "pygit2" not in imports
-    assert "subprocess" not in imports
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert loaded.isdisjoint({"dataclasses", "hashlib", "subprocess", "tomllib", "yaml"})
 
 
 def test_prime_and_a_tasks_lines_together_stay_below_the_hosts_cap(ready):

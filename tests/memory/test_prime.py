@@ -1,9 +1,13 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitstore import NxsError
 from gitstore.base.budget import Budget
+from gitstore.memory import view
 from gitstore.memory.prime import Line, fitting
 
 
@@ -21,17 +25,20 @@ def keys(primed):
 @settings(max_examples=200)
 @given(st.lists(st.integers(1, 30), max_size=20), st.integers(0, 100))
 def test_fit_takes_each_line_that_still_fits(sizes, room):
-    lines = [Line(f"{n:02}", size, "k", None, "c") for n, size in enumerate(sizes)]
+    lines = [Line(f"0{n:02}", size, f"k{n}", None, "c") for n, size in enumerate(sizes)]
     expected, left = [], room
     for line in lines:
         if line.size <= left:
             expected.append(line)
             left -= line.size
 
-    def next_line(after, most):
-        return next((x for x in lines if x.priority > after and x.size <= most), None)
-
-    assert fitting(next_line, Budget(room)) == expected
+    with closing(sqlite3.connect(":memory:")) as db:
+        for statement in view.VIEW.schema:
+            db.execute(statement)
+        columns = ", ".join(Line._fields[:9])
+        insert = f"INSERT INTO memories (listed, {columns}) VALUES (1{', ?' * 9})"
+        db.executemany(insert, (line[:9] for line in lines))
+        assert fitting(db, ("0", "2"), {}, Budget(room)) == expected
 
 
 def test_prime_keeps_its_budget_with_10000_memories_of_200_emoji(repo):

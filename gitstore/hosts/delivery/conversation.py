@@ -17,10 +17,14 @@ from gitstore.base.locking import FileLock
 from gitstore.base.permissions import share
 from gitstore.git.repository import Repository
 from gitstore.log.folders import disposable
+from gitstore.memory import MODULE
+from gitstore.memory.snapshot import Snapshot
 
 # Nobody holds the lock for longer than it takes to write the file.
 _WAIT_SECONDS = 3
 _KEPT_SECONDS = 30 * 24 * 3600
+_WRITES = "writes"
+_MOST_WRITES = 2000
 
 
 class Conversation:
@@ -62,6 +66,11 @@ class Conversation:
         if not self.began_at:
             self.began_at, self.as_of = time.time_ns() // 10**6, as_of
             self.noted.update(_number(("rule", *rule[:2])) for rule in rules)
+
+    def may_lack_news(self, as_of: str, repo: Repository) -> bool:
+        """Another branch may change what a tied memory says, although the store stands still."""
+        is_moved = self.head and self.head != repo.ref("HEAD")
+        return bool(self.began_at and (self.as_of != as_of or is_moved))
 
     def lacks_prime(self, host: str) -> bool:
         """Cursor's cloud sends no start, and Cursor does not wait for one."""
@@ -109,6 +118,31 @@ def save(path: str, value: object) -> None:
         file.write(json.dumps(value).encode())
     share(file.name)
     os.replace(file.name, path)
+
+
+def keys_behind(snapshot: Snapshot, names: Iterable[str]) -> list[str]:
+    """The keys that have these checksums, in that order. A forgotten one is still found."""
+    if not (names := [*names]):
+        return []
+    query = "SELECT key FROM entities WHERE module = ? AND key NOT NULL"
+    rows = snapshot.query(lambda db: db.execute(query, (MODULE,)).fetchall())
+    keys = {checksum(key): key for (key,) in rows}
+    return [keys[name] for name in dict.fromkeys(names) if name in keys]
+
+
+def note_writes(repo: Repository, conversation: str, words: Iterable[str]) -> None:
+    """The agent has run a command that writes, and any of these words may be the key."""
+    now = time.time_ns() // 10**6
+    new = [[checksum(word), now, checksum(conversation)] for word in words]
+    with locked(repo, _WRITES) as path:
+        save(path, [*noted_writes(repo), *new][-_MOST_WRITES:])
+
+
+def noted_writes(repo: Repository) -> list[tuple[str, int, str]]:
+    try:
+        return [(a, b, c) for a, b, c in json.loads(read_bytes(path_of(repo, _WRITES)) or b"[]")]
+    except (ValueError, TypeError):
+        return []
 
 
 def remove_old(repo: Repository) -> None:

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+from gitstore import config
 from gitstore.base.errors import NxsError
 from gitstore.log import Db, stored_text
 from gitstore.memory import MODULE
@@ -16,8 +17,6 @@ _OTHERS_PER_WORD = 4
 
 
 def are_on(snapshot: Snapshot) -> bool:
-    from gitstore import config  # Few events come this far.
-
     try:
         return config.load(snapshot.repo, snapshot.log.warn).capture_hints
     except NxsError:  # The start has said so.

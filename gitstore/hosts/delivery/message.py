@@ -1,5 +1,6 @@
 """What one event tells the agent: of all that is offered, what is new to it and has room. Pure."""
 
+import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -137,6 +138,4 @@ def version_of(memory: Shown) -> str:
 
 
 def pointer_to(memory: Shown) -> str:
-    import shlex
-
     return f"{memory.line()}  `nxm recall {visible_line(shlex.quote(memory.key))}`\n"

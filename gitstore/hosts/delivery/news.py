@@ -1,58 +1,33 @@
 """What has changed since a conversation was told: corrections, withdrawals and new rules."""
 
-import json
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from gitstore.base.files import read_bytes
-from gitstore.git.repository import Repository
+from gitstore.hosts.known import HOSTS
 from gitstore.log import Entity, Log, stored_entity
+from gitstore.log.history import ops_by_key
+from gitstore.log.writer import known_replica
 from gitstore.memory import MODULE
 from gitstore.memory.lines import PERSONAL
 from gitstore.memory.retrieval import index
 from gitstore.memory.retrieval.matching import Shown, under_keys
 from gitstore.memory.snapshot import Snapshot
+from gitstore.memory.successors import lead_from
 
-from .conversation import Conversation, checksum, locked, path_of, save
+from .conversation import Conversation, checksum, keys_behind, noted_writes
 from .events import Event
 from .message import Change, version_of
 
-_WRITES = "writes"
-_MOST_WRITES = 2000
 _MOST_NEW_RULES = 100
 
 
-def keys_behind(snapshot: Snapshot, names: Iterable[str]) -> list[str]:
-    """The keys that have these checksums, in that order. A forgotten one is still found."""
-    if not (names := [*names]):
-        return []
-    query = "SELECT key FROM entities WHERE module = ? AND key NOT NULL"
-    rows = snapshot.query(lambda db: db.execute(query, (MODULE,)).fetchall())
-    keys = {checksum(key): key for (key,) in rows}
-    return [keys[name] for name in dict.fromkeys(names) if name in keys]
-
-
 def changes_for(snapshot: Snapshot, event: Event, seen: Conversation) -> list[Change]:
-    """Another branch may change what a tied memory says, although the store stands still."""
-    repo = snapshot.repo
-    is_moved = seen.head and seen.head != repo.ref("HEAD")
-    if not seen.began_at or (seen.as_of == snapshot.state() and not is_moved):
-        return []
-    told = keys_behind(snapshot, seen.lines)
+    repo, told = snapshot.repo, keys_behind(snapshot, seen.lines)
     rules = [r for r in index.read(snapshot, index.rules) if not seen.has("rule", *r[:2])]
     new = [rule.key for rule in rules if checksum(rule.key) not in seen.lines][:_MOST_NEW_RULES]
     present = {memory.key: memory for memory in under_keys(snapshot, told + new, repo)}
     changes = [*_changed(snapshot, seen, told, present)]
     changes += (Change(key, present[key], "new") for key in new if key in present)
     return [c._replace(is_own=_is_own(snapshot, event, seen, c)) for c in changes]
-
-
-def note_writes(repo: Repository, conversation: str, words: Iterable[str]) -> None:
-    """The agent has run a command that writes, and any of these words may be the key."""
-    now = time.time_ns() // 10**6
-    new = [[checksum(word), now, checksum(conversation)] for word in words]
-    with locked(repo, _WRITES) as path:
-        save(path, [*_writes(repo), *new][-_MOST_WRITES:])
 
 
 def _changed(
@@ -67,8 +42,6 @@ def _changed(
 
 def _end_of(snapshot: Snapshot, key: str) -> Iterator[Change]:
     """A successor's line is told too, so that its later changes are news."""
-    from gitstore.memory.successors import lead_from
-
     if (lead := lead_from(snapshot, key)) is None:
         yield Change(key, None, f"**{key}** has been withdrawn, and what it said no longer holds.")
         return
@@ -90,7 +63,9 @@ def _is_own(snapshot: Snapshot, event: Event, seen: Conversation, change: Change
         if entity and (found := _written_here(log, entity, seen.began_at)):
             clock, agent = found
             name = checksum(change.key)
-            claims = (by for key, at, by in _writes(snapshot.repo) if key == name and at >= clock)
+            claims = (
+                by for key, at, by in noted_writes(snapshot.repo) if key == name and at >= clock
+            )
             if claimant := next(claims, None):
                 return bool(claimant == checksum(event.conversation))
             return _is_hosts(agent, event.host)
@@ -99,9 +74,6 @@ def _is_own(snapshot: Snapshot, event: Event, seen: Conversation, change: Change
 
 def _written_here(log: Log, entity: Entity, since: int) -> tuple[int, str | None] | None:
     """The clock and the agent of the latest write to what it says, if this clone has made that."""
-    from gitstore.log.history import ops_by_key
-    from gitstore.log.writer import known_replica
-
     writes = filter(None, map(entity.winner, ("body", "introduction", "category")))
     latest = max(writes, key=lambda write: write.stamp, default=None)
     if not latest or latest.stamp[0] < since or latest.replica != known_replica(log.repo):
@@ -112,14 +84,5 @@ def _written_here(log: Log, entity: Entity, since: int) -> tuple[int, str | None
 
 def _is_hosts(agent: str | None, host: str) -> bool:
     """An MCP client has a longer name than its host, and one of the user's choice has any."""
-    from gitstore.hosts.known import HOSTS
-
     named = [name for name in HOSTS if name in (agent or "").lower()]
     return agent is not None and named in ([], [host])
-
-
-def _writes(repo: Repository) -> list[tuple[str, int, str]]:
-    try:
-        return [(a, b, c) for a, b, c in json.loads(read_bytes(path_of(repo, _WRITES)) or b"[]")]
-    except (ValueError, TypeError):
-        return []

@@ -38,6 +38,10 @@ class Start(NamedTuple):
     def text(self) -> str:
         return self.primed.text + (f"\n{self.trouble}\n" if self.trouble else "")
 
+    def taken_out_of(self, prompt: str) -> str:
+        ours = set(self.text.split("\n"))
+        return "\n".join(line for line in prompt.split("\n") if line not in ours)
+
     def told_to(self, conversation: Conversation) -> str:
         """Prime; or, where the conversation still has it, the lines that it has gained."""
         lines = [x for x in self.primed.lines if checksum(x.key) not in conversation.lines]

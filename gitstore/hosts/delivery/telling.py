@@ -14,8 +14,8 @@ from gitstore.memory.retrieval.ranking import Match
 from gitstore.memory.retrieval.work import MAX_TASK, Work, of_text, yet_to_be_written
 from gitstore.memory.snapshot import Snapshot
 
-from . import hints, news
-from .conversation import Conversation, checksum, editing
+from . import hints
+from .conversation import Conversation, checksum, editing, keys_behind
 from .events import Event
 from .lessons import FROM_A_FAILURE
 from .message import Change, Message
@@ -57,14 +57,24 @@ class _Offer(NamedTuple):
     chances: Sequence[tuple[str, ...]] = ()
 
 
-def at_prompt(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
-    repo, prompt, start = snapshot.repo, event.prompt[:MAX_TASK], _start(snapshot, event, seen)
-    if prompt.startswith("# Project memory"):  # Copilot puts a subagent's prime before its task.
-        from .starting import prepared
+def wants_prime(snapshot: Snapshot, event: Event, seen: Conversation) -> bool:
+    """A conversation that lacks it, or that has it from a hook of the user's own."""
+    if seen.primed:
+        return False
+    return seen.lacks_prime(event.host) or _has_own_hook(snapshot, event, seen)
 
-        ours = set((start or prepared(snapshot, event)).text.split("\n"))
-        prompt = "\n".join(line for line in prompt.split("\n") if line not in ours)
-    as_of, work = snapshot.state(), of_text(repo, event.cwd, prompt, event.attached)
+
+def at_prompt(
+    snapshot: Snapshot,
+    event: Event,
+    seen: Conversation,
+    start: "Start | None",
+    changes: Sequence[Change],
+    as_of: str,
+) -> str:
+    """`changes` are all that it lacks of the state `as_of`."""
+    repo, prompt = snapshot.repo, event.prompt[:MAX_TASK]
+    work = of_text(repo, event.cwd, prompt, event.attached)
     work = work._replace(paths=work.paths + yet_to_be_written(repo, event.cwd, work))
     found = matches(snapshot, work, repo, unasked=True)
     tied = [match for match in found if match.covers]
@@ -75,7 +85,7 @@ def at_prompt(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
     offer = _Offer(
         hint=hint,
         known=known,
-        changes=news.changes_for(snapshot, event, seen),
+        changes=changes,
         as_of=as_of,
         texts=shown(snapshot, tied[:_MOST_TEXTS], repo),
         later=[match.entry.key for match in tied[_MOST_TEXTS:]],
@@ -89,6 +99,7 @@ def after_tool(
     snapshot: Snapshot,
     event: Event,
     seen: Conversation,
+    start: "Start | None",
     files: list[Place],
     traps: list[str],
     solved: bool,
@@ -115,14 +126,14 @@ def after_tool(
         lines_budget=_FILE_LINES_BUDGET,
         chances=[("file", path, match.entry.key) for path in paths for match in fresh],
     )
-    return _told(snapshot, event, seen, _start(snapshot, event, seen), offer)
+    return _told(snapshot, event, seen, start, offer)
 
 
 def _told(
     snapshot: Snapshot, event: Event, seen: Conversation, start: "Start | None", offer: _Offer
 ) -> str:
     repo, asked = snapshot.repo, seen.owed[:_MOST_TEXTS]
-    owed = under_keys(snapshot, news.keys_behind(snapshot, asked), repo)
+    owed = under_keys(snapshot, keys_behind(snapshot, asked), repo)
     corrected = [change.now for change in offer.changes if change.now]
     wants_rules = seen.rounds_of_rules and (event.kind == "prompt" or seen.is_subagent)
     rules = _rules_left_out(snapshot, event, seen) if wants_rules else []
@@ -186,15 +197,6 @@ def _cap(event: Event) -> int:
 
 def _untold(seen: Conversation, found: Sequence[Match]) -> list[Match]:
     return [match for match in found if checksum(match.entry.key) not in seen.lines]
-
-
-def _start(snapshot: Snapshot, event: Event, seen: Conversation) -> "Start | None":
-    """Prime, for a conversation that lacks it, or that has it from a hook of the user's own."""
-    if seen.primed or not (seen.lacks_prime(event.host) or _has_own_hook(snapshot, event, seen)):
-        return None
-    from .starting import prepared
-
-    return prepared(snapshot, event)
 
 
 def _has_own_hook(snapshot: Snapshot, event: Event, seen: Conversation) -> bool:

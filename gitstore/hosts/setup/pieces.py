@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from gitstore.base.errors import NxsError
-from gitstore.base.markdown import wording
+from gitstore.base.text import wording
 
 State = Literal["present", "missing", "outdated", "custom"]
 """`custom`: the user has a version of their own, which set-up neither changes nor removes."""

@@ -11,6 +11,7 @@ from gitstore.memory import view
 
 from . import apply, plan
 from .apply import Applied
+from .judge import judged
 from .plan import Plan
 
 
@@ -44,8 +45,6 @@ class Migration:
         drawn = plan.draw_up(self._log, allow_secret)
         if judge is None or not drawn.entries:
             return drawn
-        from .judge import judged
-
         return judged(self._log, drawn, judge, timeout)
 
     def apply(

@@ -36,6 +36,8 @@ CREATE INDEX entities_contested ON entities (module, key) WHERE contested;
 
 # A usual entity takes 1 KB, which would leave a quarter of each of SQLite's 4 KB pages empty.
 _PAGE_BYTES = 8192
+# All that SQLite needs to have escaped.
+_IN_A_URI = str.maketrans({"%": "%25", "?": "%3F", "#": "%23"})
 
 _Fault = Literal["busy", "damage", "disk", "statement"]
 _FAULTS: dict[_Fault, tuple[str, ...]] = {
@@ -192,9 +194,7 @@ class Cache:
         return None
 
     def _by_uri(self, how: str) -> Db:
-        from pathlib import Path
-
-        return _open(f"{Path(self.path).as_uri()}?{how}")
+        return _open(f"file:{self.path.translate(_IN_A_URI)}?{how}")
 
     def _refusal(self, error: Exception) -> NxsError:
         if isinstance(error, _Unavailable):

@@ -133,8 +133,13 @@ def _has_sizes_of(erased: Op, op: Op) -> bool:
     return is_telling and all(erased.may_have_held(name, text) for name, text in texts.items())
 
 
+def telling_credentials(text: str) -> list[str]:
+    """A private key is found by its first line, which every other key has too."""
+    return [found.context for found in credentials_in(text) if "PRIVATE KEY" not in found.context]
+
+
 def _gone(text: str, kept: str) -> _Gone:
-    parts = [found.context for found in credentials_in(text) if "PRIVATE KEY" not in found.context]
+    parts = telling_credentials(text)
     if len(text) >= TELLING:
         parts.append(text)
     lines = (line.strip() for line in text.split("\n"))

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from gitstore.git.commits import commits_between
+from gitstore.git.commits import commits_between, is_ancestor
+from gitstore.git.remotes import push_urls
 from gitstore.log.commit import generation_at, ops_in
 from gitstore.log.ops import Op, Target
+from gitstore.log.refs import NOTES, all_fetched, url_label
 from gitstore.log.store import Store
 
 
@@ -30,3 +32,28 @@ def ops_between(log: Store, tips: list[str], known: list[str]) -> Iterator[Op]:
         if op.set and Target.of(op) not in seen:
             seen.add(Target.of(op))
             yield op
+
+
+def unsynced_ops(log: Store, remote: str | None) -> int:
+    """Ops that the remote did not have, at any of its URLs, when we last spoke."""
+    tip, theirs = log.tip(), _known(log, remote) if remote else []
+    if tip is None or tip in theirs:
+        return 0
+    # The last count is kept with the remote's commits and the tip that it was for.
+    against, _, counted = (log.facts.get("unsynced") or "").partition("\n")
+    was, _, number = counted.partition(" ") if against == " ".join(theirs) else ("", "", "")
+    count = int(number or 0)
+    if was != tip:
+        if not was or not is_ancestor(log.repo, was, tip):
+            was, count = "", 0
+        count += count_ops(log, [tip], [*theirs, was] if was else theirs)
+        log.facts.set("unsynced", f"{' '.join(theirs)}\n{tip} {count}")
+    return count
+
+
+def _known(log: Store, remote: str) -> list[str]:
+    logs = [fetched for fetched in all_fetched(log.repo) if fetched.ref != NOTES]
+    labels = {remote}
+    if any(fetched.label != remote for fetched in logs):
+        labels |= {*map(url_label, push_urls(log.repo, remote))}
+    return [fetched.oid for fetched in logs if fetched.label in labels]

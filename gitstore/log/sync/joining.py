@@ -7,6 +7,7 @@ from gitstore.base.locking import LockBusy
 from gitstore.git.commits import Identity, commits_between, is_ancestor, one_line
 from gitstore.git.trees import Trees
 from gitstore.log import sent
+from gitstore.log.arrivals import not_joined, unjoined
 from gitstore.log.commit import add_log_commit, generation_at, read_commit_state
 from gitstore.log.erase import cleanup
 from gitstore.log.erase.copies import Copies
@@ -18,7 +19,6 @@ from gitstore.log.state import join_states
 from gitstore.log.store import Store
 
 from .admission import Refused, admit
-from .arrivals import not_joined, unjoined
 
 
 def join_fetched(log: Store, *, quietly: bool) -> None:

@@ -1,7 +1,6 @@
 """One git remote: fetching our refs from it and pushing them, through the git executable."""
 
 import copy
-import hashlib
 import os
 import re
 from collections.abc import Mapping
@@ -11,11 +10,11 @@ from typing import Literal, NamedTuple, Self
 from gitstore.base.errors import NxsError
 from gitstore.git.commits import Project, is_cut
 from gitstore.git.objects import clear_stale_lock
-from gitstore.git.remotes import default_remote, remote_names
+from gitstore.git.remotes import default_remote, push_urls, remote_names
 from gitstore.git.repository import Repository
 from gitstore.git.run import Finished, blame_old_git
 from gitstore.git.transfer import Meanwhile, Progress, Stalled, transfer
-from gitstore.log.refs import BRANCH, LOG, NOTES, TRACKING, Fetched, tracking_ref
+from gitstore.log.refs import BRANCH, LOG, NOTES, TRACKING, Fetched, tracking_ref, url_label
 
 from .admission import mend
 
@@ -69,7 +68,7 @@ class Remote:
         self.timeout = TIMEOUT if timeout is None else timeout
         self.named = name is None or name in remote_names(repo)
         self.name = target if self.named else _without_password(target)
-        self.label = target if self.named else _label(target)
+        self.label = target if self.named else url_label(target)
         self._progress = progress
         self._settings: list[str] = []
 
@@ -77,10 +76,10 @@ class Remote:
         """Where a push goes. Each push URL is a repository with refs, and races, of its own."""
         if not self.named:
             return [self]
-        fetch_url, push_urls = self._fetch_url, self._urls("--push", "--all")
-        if push_urls == fetch_url:
+        fetch_url, urls = self._fetch_url, push_urls(self.repo, self.target)
+        if urls == [fetch_url]:
             return [self]
-        return [self._at(url, url == fetch_url) for url in dict.fromkeys(push_urls.split("\n"))]
+        return [self._at(url, url == fetch_url) for url in urls]
 
     @property
     def url(self) -> str:
@@ -88,10 +87,9 @@ class Remote:
 
     @cached_property
     def _fetch_url(self) -> str:
-        return self._urls() if self.named else self.target
-
-    def _urls(self, *flags: str) -> str:
-        return self.repo.git("remote", "get-url", *flags, "--", self.target, check=False).text
+        if not self.named:
+            return self.target
+        return self.repo.git("remote", "get-url", "--", self.target, check=False).text
 
     def is_chosen(self) -> bool:
         """Whether the user has synced with it by name, so that a push may send it the log."""
@@ -203,7 +201,7 @@ class Remote:
     def _at(self, url: str, is_fetch_url: bool) -> Self:
         """This remote with one URL. Git cannot take URLs away, so it is defined anew."""
         one = copy.copy(self)
-        one.target, one._fetch_url = _label(url), url
+        one.target, one._fetch_url = url_label(url), url
         if not is_fetch_url:
             one.name, one.label = _without_password(url), one.target
         values = {"url": url, "pushurl": url}
@@ -237,10 +235,6 @@ class Remote:
 def _without_password(url: str) -> str:
     """A URL may hold a password, so neither a ref nor a message repeats it whole."""
     return re.sub(r"//[^/]*@", "//", url)
-
-
-def _label(url: str) -> str:
-    return f"url-{hashlib.sha256(os.fsencode(url)).hexdigest()[:8]}"
 
 
 def _no_default(names: list[str]) -> NxsError:

@@ -1,8 +1,11 @@
 """Keeping up with a remote's default branch, by which review and change files go."""
 
+import hashlib
+import os
 import re
 
 from gitstore.base.errors import NxsError
+from gitstore.base.files import read_bytes
 from gitstore.git.remotes import homes
 from gitstore.git.versions import has_commit
 from gitstore.log.store import Store
@@ -16,24 +19,31 @@ FETCH_BRANCH = (
 
 
 def follow(log: Store, remote: Remote) -> None:
-    """Ask for its name, follow a rename, and fetch it for reads, or where nothing else does."""
+    """Ask for its name, follow a rename, and fetch it for reads, or where nothing else does.
+
+    Asking takes a connection. Where the branch is left to the user's own fetches, it waits for one.
+    """
     if not remote.named or remote.of not in homes(log.repo):
+        return
+    fact = f"default branch of {remote.of!a} left at"
+    if log.facts.get(fact) == _standing(remote) and not log.policy.reads_default_branch():
         return
     try:
         listed = remote.run("look at", "ls-remote", "--symref", "--", remote.target, "HEAD").text
         if found := re.search(r"(?m)^ref: refs/heads/(\S+)\tHEAD\n(\w+)\tHEAD$", listed):
-            _track(log, remote, *found.groups())
+            is_left = _is_fetched_anyway(remote, found[1])
+            _track(log, remote, *found.groups(), is_left=is_left)
+            if is_left:
+                log.facts.set(fact, _standing(remote))
     except NxsError as error:
         log.warn(f"the default branch of {remote.name} was not fetched: {error.cause}")
 
 
-def _track(log: Store, remote: Remote, branch: str, commit: str) -> None:
+def _track(log: Store, remote: Remote, branch: str, commit: str, *, is_left: bool) -> None:
     repo, folder = remote.repo, f"refs/remotes/{remote.of}"
     ref = f"{folder}/{branch}"
     held = repo.ref(ref)
-    if held != commit and (
-        not held or log.policy.reads_default_branch() or not _is_fetched_anyway(remote, branch)
-    ):
+    if held != commit and (not held or log.policy.reads_default_branch() or not is_left):
         if has_commit(repo, commit):
             repo.git("update-ref", ref, commit)
         else:
@@ -52,3 +62,11 @@ def _is_fetched_anyway(remote: Remote, branch: str) -> bool:
         for spec in remote.repo.settings(f"remote.{remote.of}.fetch")
     )
     return any(source in ("refs/heads/*", "refs/*", f"refs/heads/{branch}") for source in sources)
+
+
+def _standing(remote: Remote) -> str:
+    """It changes with git's config, and with any of the remote's fetched branches."""
+    repo, folder = remote.repo, f"refs/remotes/{remote.of}/"
+    config = read_bytes(os.path.join(repo.common_dir, "config"))
+    state = (config, repo.target_of(f"{folder}HEAD"), sorted(repo.refs(folder).items()))
+    return hashlib.sha256(ascii(state).encode()).hexdigest()

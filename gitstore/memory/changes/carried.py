@@ -11,8 +11,10 @@ from gitstore.base.errors import NxsError
 from gitstore.git.worktree import fields
 from gitstore.log import Db, Log, stored_keys
 from gitstore.log.refs import CODE_BRANCHES
+from gitstore.memory import CHANGE_FILES
 
-from . import FOLDER
+from .file import parse
+from .reading import contents
 
 MODULE = "carried"
 """It has an entity for each such op, under the op's id."""
@@ -29,12 +31,9 @@ def record_committed(log: Log, trunk: str | None) -> None:
     """Of all the commits on this clone's branches that the default branch, `trunk`, lacks."""
     listing = ("log", "-z", "--format=", "--raw", "--no-abbrev", "--no-renames", "--diff-filter=AM")
     revisions = ("--ignore-missing", "HEAD", *CODE_BRANCHES, "--not", *filter(None, [trunk]))
-    rows = fields(log.repo, *listing, *revisions, "--", FOLDER)[0::2]
+    rows = fields(log.repo, *listing, *revisions, "--", CHANGE_FILES)[0::2]
     if not (blobs := [row.split()[3] for row in rows]) or log.tip() is None:
         return
-    from .file import parse
-    from .reading import contents
-
     ops: list[str] = []
     for data in contents(log.repo, blobs):
         with contextlib.suppress(NxsError):  # It is named if it is ever merged.

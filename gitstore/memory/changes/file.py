@@ -4,13 +4,11 @@ It shows the whole memory. Its `written` part names the writes that it carries, 
 of each value as nxs wrote it, by which a reviewer's edit is told.
 """
 
-import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-import yaml
-
+from gitstore.base import libraries
 from gitstore.base.errors import NxsError
 from gitstore.base.secrets import kind_in, screen
 from gitstore.base.visible import visible
@@ -135,11 +133,13 @@ def parse(data: bytes) -> ChangeFile:
         parts = re.fullmatch(r"(?s)\s*+---[ \t]*\n(.*?)\n---[ \t]*(?:\n\n?(.*))?", text)
         if not parts or _is_too_long(parts[1]):
             raise ValueError("it does not start with a header between two lines of ---")
-        events = yaml.parse(parts[1], yaml.BaseLoader)
-        if any(isinstance(event, yaml.AliasEvent) for event in events):
+        events = libraries.yaml.parse(parts[1], libraries.yaml.BaseLoader)
+        if any(isinstance(event, libraries.yaml.AliasEvent) for event in events):
             raise ValueError("its header has an alias")
-        return _checked(yaml.load(parts[1], yaml.BaseLoader), (parts[2] or "").rstrip())
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        return _checked(
+            libraries.yaml.load(parts[1], libraries.yaml.BaseLoader), (parts[2] or "").rstrip()
+        )
+    except (libraries.yaml.YAMLError, ValueError, RecursionError) as error:
         cause = " ".join(str(getattr(error, "problem", None) or error).split())
     except (LookupError, TypeError, AttributeError):
         cause = "its `key` or its `written` part is not as nxs wrote it"
@@ -224,9 +224,9 @@ def _clock(text: str) -> int:
 
 def _yaml(fields: dict[str, Any], *, flowing: bool | None) -> str:
     options: dict[str, Any] = {"sort_keys": False, "width": 10**9, "default_flow_style": flowing}
-    text: str = yaml.safe_dump(fields, allow_unicode=True, **options)
-    return text if visible(text) == text else yaml.safe_dump(fields, **options)
+    text: str = libraries.yaml.safe_dump(fields, allow_unicode=True, **options)
+    return text if visible(text) == text else libraries.yaml.safe_dump(fields, **options)
 
 
 def _digest(value: object, length: int) -> str:
-    return hashlib.sha256(canonical(value)).hexdigest()[:length]
+    return libraries.hashlib.sha256(canonical(value)).hexdigest()[:length]

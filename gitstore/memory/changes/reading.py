@@ -11,8 +11,8 @@ from gitstore.base.files import read_bytes
 from gitstore.base.visible import visible_line
 from gitstore.git.repository import Repository
 from gitstore.git.worktree import fields
+from gitstore.memory import CHANGE_FILES
 
-from . import FOLDER
 from .file import MAX_FILE, ChangeFile, parse
 
 
@@ -40,7 +40,7 @@ class Files(NamedTuple):
             self._skip(name, error.msg)
 
     def _skip(self, name: str, why: str) -> None:
-        self.problems.append(visible_line(f"skipped {FOLDER}/{name}: {why[:300]}"))
+        self.problems.append(visible_line(f"skipped {CHANGE_FILES}/{name}: {why[:300]}"))
 
 
 def names_in(repo: Repository, tree: str | None) -> list[str]:
@@ -63,7 +63,7 @@ def read(repo: Repository, tree: str | None) -> Files:
 
 def unmerged_names(repo: Repository, merged: str | None) -> set[str]:
     """Those in the work tree that `merged`, the folder on the default branch, lacks."""
-    folder = os.path.join(repo.root, FOLDER)
+    folder = os.path.join(repo.root, CHANGE_FILES)
     names = set(os.listdir(folder)) if os.path.isdir(folder) else set()
     return names - {*names_in(repo, merged)} if names else names
 
@@ -71,7 +71,7 @@ def unmerged_names(repo: Repository, merged: str | None) -> set[str]:
 def read_in_work_tree(repo: Repository, names: Iterable[str]) -> Files:
     found = Files({}, [])
     for name in sorted(names):
-        facts = os.lstat(path := os.path.join(repo.root, FOLDER, name))
+        facts = os.lstat(path := os.path.join(repo.root, CHANGE_FILES, name))
         if found.admits(name, facts.st_mode, facts.st_size):
             found.add(name, read_bytes(path) or b"")
     return found

@@ -18,7 +18,7 @@ from gitstore.memory import registers, writes
 from gitstore.memory.document import NAME
 from gitstore.memory.record import Memory, sound_values
 
-from .renamed import present_names
+from .api import present_names
 from .ties import Verdict, code_of
 
 if TYPE_CHECKING:

@@ -10,7 +10,9 @@ from gitstore.git import versions as git
 from gitstore.git.repository import Repository
 from gitstore.git.worktree import WorkTree, ids_at
 from gitstore.log import Log
+from gitstore.log.history import ops_by_key
 from gitstore.log.ops import Op
+from gitstore.log.writer import known_replica
 from gitstore.memory import MODULE
 from gitstore.memory.document import NAME
 from gitstore.memory.ties import recorded_by
@@ -156,8 +158,6 @@ class _Tie:
 
     @cached_property
     def _is_own(self) -> bool:
-        from gitstore.log.writer import known_replica
-
         return bool(self._op and self._op.replica == known_replica(self._log.repo))
 
     @cached_property
@@ -172,8 +172,6 @@ class _Tie:
     @cached_property
     def _op(self) -> Op | None:
         """The first op that recorded this content; later ones may only have carried it along."""
-        from gitstore.log.history import ops_by_key  # Most ties are told by the code alone.
-
         for op in ops_by_key(self._log, MODULE, [self._key])[self._key][::-1]:
             if any(about.get(self._path) == self._recorded for about in recorded_by(op.set)):
                 return op
@@ -197,7 +195,6 @@ class _Tie:
 
 
 def _as_seconds(time: str) -> float:
-
     try:
         return datetime.fromisoformat(time).timestamp()
     except ValueError:  # A peer's malformed time: every commit is then a suspect.

@@ -29,11 +29,9 @@ class Truth(NamedTuple):
     waits: str | None = None
 
 
-def truths(
-    snapshot: Snapshot, keys: Collection[str], repo: Repository, *, hasty: bool = True
+def truths_of(
+    snapshot: Snapshot, keys: Collection[str], repo: Repository, *, hasty: bool
 ) -> dict[str, Truth]:
-    """For memories that are tied to paths, as the work tree of `repo` has those."""
-
     def query(db: Db) -> list[Entity]:
         return [*filter(None, (stored_entity(db, MODULE, key) for key in keys))]
 

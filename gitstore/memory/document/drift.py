@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from gitstore.base.errors import NxsError
-from gitstore.base.markdown import wording
+from gitstore.base.text import wording
 from gitstore.git.remotes import current_branch, default_branch, default_remote, remote_names
 from gitstore.git.repository import Repository
 from gitstore.log import Db, Log, stored_entity

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from gitstore.base.globs import alternatives, matches
 from gitstore.git.places import place_of
 from gitstore.git.repository import Repository
 from gitstore.log import stored_text
@@ -87,6 +88,4 @@ def _is_advised(snapshot: Snapshot, guard: Guard, run: Run) -> bool:
 
 
 def _fits(globs: Iterable[str], path: str) -> bool:
-    from gitstore.base.globs import alternatives, matches  # Most commands write no file.
-
     return any(matches(choice, path) for glob in globs for choice in alternatives(glob))

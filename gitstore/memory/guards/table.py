@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from gitstore.log import Db, Entity, View
-from gitstore.memory import COMMAND, GUARDS, MODULE, ON_ERROR, STRICT
+from gitstore.memory import GUARDS, MODULE, ON_ERROR
 from gitstore.memory.snapshot import Snapshot
 
 # `name` is the program of a command pattern. `applies` is JSON.
@@ -36,32 +36,10 @@ def of_kind(snapshot: Snapshot, kind: str, names: Collection[str] = ("",)) -> li
 def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
     db.execute("DELETE FROM guards WHERE key = ?", (key,))
     if entity and any(entity.value(kind) for kind in (*GUARDS, ON_ERROR)):
-        _insert(db, entity)
+        from .rows import rows_of  # A query on a current table has no use for the checks.
+
+        db.executemany("INSERT INTO guards VALUES (?, ?, ?, ?, ?, ?, ?)", rows_of(entity))
     return []  # The memory view reports what has to be skipped.
-
-
-def _insert(db: Db, entity: Entity) -> None:
-    """Each pattern is checked alone, so that a peer's bad one does not lift the others."""
-    from gitstore.base.text import sound_registers
-    from gitstore.memory.record import sound_values
-    from gitstore.memory.registers import CHECKS, MOST_GUARDS
-    from gitstore.shell.patterns import program_of
-
-    values = sound_values(entity)[0]
-    if "body" not in values:
-        return
-    rest = (
-        values.get("introduction"),
-        values.get(STRICT, False),
-        json.dumps(values.get("applies")),
-    )
-    for kind in (*GUARDS, ON_ERROR):
-        given = held if isinstance(held := entity.value(kind), list) else []
-        for each in given[:MOST_GUARDS]:
-            for pattern in sound_registers(entity.key, {kind: [each]}, CHECKS)[0].get(kind, ()):
-                name = program_of(pattern) if kind == COMMAND else ""
-                row = (kind, name, pattern, entity.key, *rest)
-                db.execute("INSERT INTO guards VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
 _VIEW = View("guards", MODULE, 1, _SCHEMA, _update)

@@ -17,7 +17,7 @@ from gitstore.memory.conflicts import Conflict
 from gitstore.memory.feed import Choice, Logged, named
 from gitstore.memory.history import Change
 from gitstore.memory.lines import PERSONAL
-from gitstore.memory.reads import Checkout, Reads, Recalled, each_once, lookup
+from gitstore.memory.reads import Checkout, Reads, Recalled, each_once, lookup, only_own
 from gitstore.memory.record import Memory, memory_of
 from gitstore.memory.refusals import case_twin, refuse_case_twin
 from gitstore.memory.snapshot import Scope, Snapshots
@@ -25,7 +25,7 @@ from gitstore.memory.undo import Undone
 from gitstore.memory.writer import Writer
 
 from . import moves
-from .stores import Stores, only_own
+from .stores import Stores
 
 
 class Personal:

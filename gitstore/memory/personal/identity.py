@@ -13,8 +13,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
+from gitstore.base import libraries
 from gitstore.base.files import read_bytes, write_atomic
 from gitstore.base.userdirs import cache_folder, make_private
+from gitstore.git.commits import roots
 from gitstore.git.remotes import default_remote
 from gitstore.git.repository import Repository
 from gitstore.log import Log
@@ -114,20 +116,18 @@ class Owners:
 
     def _inherit(self, source: str, project: ThisProject) -> tuple[str, Owner]:
         """The first project to ask keeps the store. Any other gets a copy of it as it was then."""
-        from gitstore.log.committing import clock_of, start_from
-
         path = os.path.join(self._root, "projects", source)
         log, owner = self._open(path), Owner.of(project, source)
         with contextlib.suppress(OSError), log.locked():  # A read-only folder is read as it is.
             first = _owner_of(path)
             if first is None:
-                owner = owner._replace(clock=clock_of(log))
+                owner = owner._replace(clock=log.clock())
                 _set_owner(path, owner)
             elif first.is_project(project) or first.is_beside(project):
                 owner = first
             else:
                 copy = self._free_path(project)
-                start_from(self._open(copy), log, first.clock)
+                self._open(copy).start(like=(log, first.clock))
                 path = copy
                 _set_owner(path, owner)
         return path, owner
@@ -202,8 +202,6 @@ def _identify(log: Log, *, anew: bool) -> ThisProject:
 
 def _first_commits(log: Log, noted: list[str]) -> tuple[list[str], list[str]]:
     """Of the log and of the code. An erasure or a signature may have rebuilt the log's since."""
-    from gitstore.git.commits import roots
-
     repo, tip = log.repo, log.tip()
     # An earlier release keeps them in this file, which a read-only disk leaves where it was.
     files = (read_bytes(folder(repo, "project")) or b"" for folder in (kept, disposable))
@@ -214,13 +212,11 @@ def _first_commits(log: Log, noted: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _place(repo: Repository, code: list[str]) -> str:
-    import hashlib
-
     remote = default_remote(repo)
     url = remote and repo.git("remote", "get-url", "--", remote, check=False).text
     top = os.path.dirname(repo.common_dir)
     where = os.path.normpath(os.path.join(top, url)) if url and url[0] == "." else url
-    return hashlib.sha256(
+    return libraries.hashlib.sha256(
         os.fsencode(" ".join([_plain(where or repo.common_dir), *code]))
     ).hexdigest()
 

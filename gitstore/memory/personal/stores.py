@@ -1,17 +1,12 @@
 """Where a user's stores are: one for each project, and one that follows them into all."""
 
 import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from gitstore.base.userdirs import data_folder, make_private
+from gitstore.base.userdirs import make_private, personal_folder
 from gitstore.git.repository import Repository
 from gitstore.log import Log
-from gitstore.memory import MODULE
-from gitstore.memory.snapshot import Snapshot
 
-if TYPE_CHECKING:
-    from .identity import Owners
+from .identity import Owners
 
 
 class Stores:
@@ -23,8 +18,6 @@ class Stores:
 
     def existing(self) -> list[Log]:
         """The project's before the global one. Clones whose logs began apart bring one each."""
-        if not os.path.isdir(_folder()):
-            return []
         own = self._owners().found() if os.path.isdir(os.path.join(_root(), "projects")) else []
         return self._opened([*own, os.path.join(_root(), "global")])
 
@@ -66,27 +59,9 @@ class Stores:
                 log.repo.git("init", "-q", "--template=")
         return log
 
-    def _owners(self) -> "Owners":
-        from .identity import Owners  # Most users have no store of a project's own.
-
+    def _owners(self) -> Owners:
         return Owners(self._project, _root(), self._repository)
 
 
-def only_own(seen: Snapshot, keys: Iterable[str]) -> list[str]:
-    """Those of the keys that the user has a memory under, and the team has not."""
-    from gitstore.memory.record import memory_of  # The hooks find the stores, and never write.
-
-    return [
-        key
-        for key in keys
-        if any(memory_of(log.entity(MODULE, key)) for log in seen.personal)
-        and not memory_of(seen.of_team().entity(key, missing_ok=True))
-    ]
-
-
-def _folder() -> str:
-    return os.path.join(data_folder(), "personal")
-
-
 def _root() -> str:
-    return os.path.realpath(_folder())
+    return os.path.realpath(personal_folder())

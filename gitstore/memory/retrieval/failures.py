@@ -10,8 +10,9 @@ from itertools import chain
 
 from gitstore.log import Db, stored_entity
 from gitstore.memory import MODULE
+from gitstore.memory.snapshot import Snapshot
 
-from . import scoring
+from . import index, scoring
 from .index import Indexed
 from .ordinary import is_ordinary
 from .words import plain, telling_terms
@@ -31,7 +32,11 @@ _CODE = (
 _QUOTED = r"""`([^`\n]++)`|"([^"\n]++)"|(?<!\w)'([^\n]{1,200}?)'(?!\w)"""
 
 
-def explaining(db: Db, output: str) -> str | None:
+def explaining(snapshot: Snapshot, output: str) -> str | None:
+    return index.read(snapshot, lambda db: _explaining(db, output))
+
+
+def _explaining(db: Db, output: str) -> str | None:
     """It quotes the message, or shares a phrase or a rare code with it, or matches very well."""
     said = _without_noise(output)
     terms = scoring.weigh(db, telling_terms(said))

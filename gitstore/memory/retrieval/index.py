@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 _TOKENIZER = "tokenize = \"porter unicode61 remove_diacritics 0 categories 'L* N* M* Co'\""
 FIELDS = "search_keys.key, search_keys.introduction, category, updated, items, origin, patterns"
+NEWEST = "SELECT rowid AS id FROM search_text WHERE search_text MATCH ? ORDER BY rowid DESC LIMIT ?"
 _IS_RULE = f"category = '{RULES}' AND items = ''"
 _SCHEMA = (
     "CREATE TABLE search_keys (id INTEGER PRIMARY KEY, "
@@ -42,38 +43,23 @@ class Indexed(NamedTuple):
 
 
 def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
-    # A query on a current index has no use for these.
-    from gitstore.base.globs import alternatives
-    from gitstore.memory.lines import pattern_mark
-    from gitstore.memory.record import items_of, memory_of, sound_values
-    from gitstore.memory.ties import spared_paths
-
-    from .words import indexed, paths_in
+    from .indexing import rows_of  # A query on a current index has no use for the records.
 
     if row := db.execute("SELECT id FROM search_keys WHERE key = ?", (key,)).fetchone():
         db.execute("DELETE FROM search_text WHERE rowid = ?", row)
         db.execute("DELETE FROM search_paths WHERE id = ?", row)
         db.execute("DELETE FROM search_keys WHERE id = ?", row)
-    values = sound_values(entity)[0] if entity else {}
-    if entity and (memory := memory_of(entity, values)):
-        where = (",".join(items_of(memory)), memory.origin, pattern_mark(values.get("applies", ())))
-        entry = Indexed(key, memory.introduction, memory.category, memory.updated, *where)
+    if entity and (rows := rows_of(entity)):
         insert = "INSERT INTO search_keys VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
-        number = db.execute(insert, entry).lastrowid
-        line, about = memory.introduction or "", [*values.get("about", ()), *spared_paths(entity)]
+        number = db.execute(insert, rows.entry).lastrowid
         db.execute(
             "INSERT INTO search_text (rowid, key, introduction, body, paths) "
             "VALUES (?, ?, ?, ?, ?)",
-            (number, *map(indexed, (key, line, memory.body, " ".join(about)))),
+            (number, *rows.texts),
         )
-        paths = {
-            "about": about,
-            "applies": [each for glob in values.get("applies", ()) for each in alternatives(glob)],
-            "named": paths_in(f"{line}\n{memory.body}"),
-        }
         db.executemany(
             "INSERT OR IGNORE INTO search_paths VALUES (?, ?, ?, ?)",
-            ((number, kind, p, p.rpartition("/")[2]) for kind in paths for p in paths[kind]),
+            ((number, *path) for path in rows.paths),
         )
     return []  # The memory view reports what has to be skipped.
 
@@ -103,6 +89,24 @@ def rules(db: Db, most: int = -1, *, everywhere: bool = False) -> list[Indexed]:
     narrowed = " AND patterns = ''" if everywhere else ""
     query = f"SELECT {FIELDS} FROM search_keys WHERE {_IS_RULE}{narrowed}"
     return [Indexed(*row) for row in db.execute(f"{query} ORDER BY updated DESC LIMIT ?", (most,))]
+
+
+def holders(db: Db, queries: Sequence[str], counted: int) -> list[float]:
+    """How many memories each query finds.
+
+    Beyond `counted`, that is told from how far back the last so many reach.
+    """
+    size, last = db.execute(
+        "SELECT (SELECT count(*) FROM search_keys), (SELECT max(id) FROM search_keys)"
+    ).fetchone()
+    rows = (
+        db.execute(f"SELECT count(*), min(id) FROM ({NEWEST})", (query, counted)).fetchone()
+        for query in queries
+    )
+    return [
+        found if found < counted else max(found, found * size / (last - oldest + 1))
+        for found, oldest in rows
+    ]
 
 
 def with_path(db: Db, where: str, *parameters: str) -> list[tuple[Indexed, str, str]]:

@@ -17,6 +17,7 @@ from Stemmer import Stemmer  # type: ignore[import-not-found]
 
 from gitstore.log import Db
 
+from . import index
 from .words import telling_terms
 
 ALIKE = 0.5
@@ -28,10 +29,6 @@ _PROBES = 12
 _NEIGHBOURS = 16
 _MEASURED = 4
 _COUNTED = 100
-_HOLDERS = (
-    "SELECT rowid AS id FROM search_text WHERE search_text MATCH ? "
-    f"ORDER BY rowid DESC LIMIT {_COUNTED}"
-)
 _AS_SPACES = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 
 Vector = dict[str, float]
@@ -123,16 +120,8 @@ def pairs(texts: Sequence[str]) -> list[Pair]:
 
 
 def _rarities_in(db: Db, size: int, queries: Mapping[str, str]) -> dict[str, float]:
-    """For a common stem, how far back its last few holders reach tells how many there are."""
-    (last,) = db.execute("SELECT max(id) FROM search_keys").fetchone()
-    rarity = {}
-    for stem, query in queries.items():
-        found, oldest = db.execute(
-            f"SELECT count(*), min(id) FROM ({_HOLDERS})", (query,)
-        ).fetchone()
-        spread = found * size / (last - oldest + 1) if found == _COUNTED else 0
-        rarity[stem] = _rarity(size, max(found, spread))
-    return rarity
+    found = index.holders(db, [*queries.values()], _COUNTED)
+    return {stem: _rarity(size, number) for stem, number in zip(queries, found, strict=True)}
 
 
 def _sharing_most(db: Db, probes: Sequence[str], key: str) -> list[str]:
@@ -140,7 +129,7 @@ def _sharing_most(db: Db, probes: Sequence[str], key: str) -> list[str]:
     groups = [probes[at : at + length] for length in (1, 3) for at in range(0, len(probes), length)]
     shared: Counter[int] = Counter()
     for group in groups:
-        rows = db.execute(_HOLDERS, (" AND ".join(group),)).fetchall()
+        rows = db.execute(index.NEWEST, (" AND ".join(group), _COUNTED)).fetchall()
         shared.update([number for (number,) in rows] * len(group))
     best = json.dumps([number for number, _ in shared.most_common(2 * _MEASURED)])
     query = "SELECT key FROM search_keys WHERE id IN (SELECT value FROM json_each(?)) AND key != ?"

@@ -9,8 +9,7 @@ from gitstore.base.visible import visible, visible_line
 from gitstore.git.repository import Repository
 from gitstore.log import Db, stored_text
 from gitstore.memory import MODULE
-from gitstore.memory.checkout.gone import gone
-from gitstore.memory.checkout.renamed import known_names, present_names
+from gitstore.memory.checkout.api import gone, known_names, present_names, truths
 from gitstore.memory.lines import truth_marks
 from gitstore.memory.snapshot import Snapshot
 
@@ -95,8 +94,6 @@ def shown(
     plain = [each._replace(stale=_loss([p for p in named if p in lost])) for each, named in rows]
     if not (tied := [each.key for each in plain if each.is_tied]):
         return plain
-    from gitstore.memory.checkout.truth import truths
-
     here = truths(snapshot, tied, repo, hasty=hasty)
     for at, each in enumerate(plain):
         if (truth := here.get(each.key)) and (text := truth.text):

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from gitstore.base.globs import matches
 from gitstore.log import Db
 
 from . import index
@@ -37,8 +38,6 @@ def links(
 
 
 def _applying(db: Db, path: str, globs: Sequence[str]) -> Iterator[Link]:
-    from gitstore.base.globs import matches
-
     for glob in globs:
         if matches(glob, path):
             for entry, _, _ in index.with_path(db, "kind = 'applies' AND path = ?", glob):

@@ -111,7 +111,7 @@ def _by_words(db: Db, work: Work, most: int, unasked: bool) -> list[Match]:
     everything = scoring.any_of(terms.telling + terms.ordinary)
     if unasked and (telling == 1 or terms.size <= _FEW):
         scored = _by_thin_words(db, terms, everything, most)
-    elif unasked and _best(db, terms.telling) < _ENOUGH * terms.unique:
+    elif unasked and scoring.best(db, scoring.any_of(terms.telling)) < _ENOUGH * terms.unique:
         scored = []
     else:
         scored = scoring.ranked(db, everything, most)
@@ -129,7 +129,3 @@ def _by_thin_words(
         score >= _ENOUGH_TOGETHER * terms.unique for _, score in scored
     )
     return scored if is_enough or terms.size <= _FEW else []
-
-
-def _best(db: Db, terms: list[str]) -> float:
-    return scoring.ranked(db, scoring.any_of(terms), 1)[0][1]

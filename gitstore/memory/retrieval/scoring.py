@@ -1,13 +1,13 @@
 """Queries on the words in the index: what each is worth, and which memories have them."""
 
 import itertools
-import json
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gitstore.log import Db
 
+from . import index
 from .index import FIELDS, Indexed
 from .inflection import beginnings
 from .ordinary import is_ordinary
@@ -15,6 +15,8 @@ from .ordinary import is_ordinary
 MOST_TERMS = 64
 # Scoring takes time for each memory that has a term, and the commonest terms tell the least.
 _MOST_OCCURRENCES = 4000
+# A term that so many memories have is not counted to the end.
+_COMMON = 300
 # A word counts most in the key. Weights this low let a repeated word go on counting for a while.
 _SCORE = "-bm25(search_text, 2, 1, 0.5, 1)"
 
@@ -45,7 +47,11 @@ def weigh(db: Db, terms: Sequence[str], text: str = "") -> Terms:
     """With the `text` that they come from, foreign words stand for all their forms."""
     (size,) = db.execute("SELECT count(*) FROM search_keys").fetchone()
     counts = occurrences(db, terms)
-    starts = beginnings(text, [*terms], {term for term in counts if counts[term]}) if text else {}
+    # More forms of a common word would tell no more, and are slow to look up.
+    rare = {term for term in counts if counts[term] < _COMMON}
+    starts = (
+        beginnings(text, [*terms], rare, {*filter(counts.get, counts)}) if text and rare else {}
+    )
     counts = {term: count for term, count in counts.items() if term not in starts}
     counts |= occurrences(db, [f"{start}*" for start in starts.values()])
     known = sorted((term for term in counts if counts[term]), key=counts.__getitem__)[:MOST_TERMS]
@@ -57,13 +63,15 @@ def weigh(db: Db, terms: Sequence[str], text: str = "") -> Terms:
     return Terms([term for term in known if term not in ordinary], ordinary, size, unique, rarity)
 
 
-def occurrences(db: Db, terms: Sequence[str]) -> dict[str, int]:
+def occurrences(db: Db, terms: Sequence[str]) -> dict[str, float]:
     """How many memories have each."""
-    rows = db.execute(
-        "SELECT (SELECT count(*) FROM search_text WHERE search_text MATCH value) FROM json_each(?)",
-        (json.dumps([*map(_quoted, terms)]),),
-    )
-    return {term: count for term, (count,) in zip(terms, rows, strict=True)}
+    return dict(zip(terms, index.holders(db, [*map(_quoted, terms)], _COMMON), strict=True))
+
+
+def best(db: Db, match: str) -> float:
+    """The score of the first that `ranked` gives, without looking any of them up."""
+    query = f"SELECT {_SCORE} FROM search_text WHERE search_text MATCH ? ORDER BY 1 DESC LIMIT 1"
+    return float(db.execute(query, (match,)).fetchone()[0])
 
 
 def ranked(db: Db, match: str, limit: int = -1) -> list[tuple[Indexed, float]]:

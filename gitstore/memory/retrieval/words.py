@@ -17,6 +17,7 @@ _ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\ufe00-\ufe0f]"
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 # Where a new word starts within an identifier: parse|Args, HTTP|Server, utf8|Decoder.
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_BETWEEN_WORDS = r"(?!(?<=\d)\.\d)[\s!-/:-@\[-`{-~]+"
 _PATH_TOKEN = r"[\w@~+./\\\[\]-]++"
 _LONGEST_PATH = 1024
 
@@ -64,13 +65,13 @@ def phrase(word: str) -> str:
 
 def split_phrase(word: str) -> str:
     """The same, with an identifier split into its words."""
-    return phrase(re.sub(_HUMP, " ", word))
+    return phrase(word if word.islower() else re.sub(_HUMP, " ", word))
 
 
 def telling_terms(text: str) -> list[str]:
     """The distinct phrases that say what a text is about, in the order in which they come."""
     terms: dict[str, None] = {}
-    for token in dict.fromkeys(re.split(r"(?!(?<=\d)\.\d)[\s!-/:-@\[-`{-~]+", text)):
+    for token in [text] if text.isalnum() else dict.fromkeys(re.split(_BETWEEN_WORDS, text)):
         for word in _words(token):
             terms[phrase(word)] = None
     return [term for term in terms if term and term not in _IDLE]
@@ -85,7 +86,7 @@ def _words(token: str) -> Iterator[str]:
                 yield first
             elif re.match(_UNSPACED, second):
                 yield first + second
-    elif len(parts := re.split(_HUMP, token)) > 1:
+    elif not token.islower() and len(parts := re.split(_HUMP, token)) > 1:
         yield from (token, *parts)
     else:
         yield token

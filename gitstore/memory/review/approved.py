@@ -1,9 +1,9 @@
 """Working out what a clone reads under review, and what waits, one changed key at a time."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 
+from gitstore.base import libraries
 from gitstore.log import Db, Entity, Log, Write, decode, encode
 from gitstore.log.cache.changes import Changes
 from gitstore.log.ops import Op
@@ -146,4 +146,6 @@ def _as_read(db: Db, key: str, approved: Entity | None, logged: Entity | None) -
 
 
 def _digest(register: str, write: Write) -> bytes:
-    return hashlib.sha256(json.dumps([register, *write], sort_keys=True).encode()).digest()[:16]
+    return libraries.hashlib.sha256(
+        json.dumps([register, *write], sort_keys=True).encode()
+    ).digest()[:16]

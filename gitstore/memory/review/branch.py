@@ -1,7 +1,7 @@
 """The default branch as last fetched: whether review is on, what it approves, what it has merged.
 
 Every read asks, so the answer is kept beside a fingerprint of the files in which git has its refs.
-What only a new answer needs is imported for that.
+What only a new answer needs is behind a door.
 """
 
 import contextlib
@@ -15,7 +15,7 @@ from gitstore.git.remotes import default_branch, default_candidates, homes, remo
 from gitstore.git.repository import Repository
 from gitstore.log import Log
 from gitstore.log.folders import disposable
-from gitstore.memory.changes import FOLDER
+from gitstore.memory import CHANGE_FILES
 
 RECORDS = ".nxs/approved.json"
 _CONFIG = ".nxs/config.toml"
@@ -54,7 +54,9 @@ def approval(repo: Repository) -> Trunk | None:
 
 def settle_changes(log: Log, trunk: Trunk) -> None:
     """Take in the merged change files and tidy the work tree's, where that is due."""
-    if log.is_locked or not (trunk.changes or os.path.isdir(os.path.join(log.repo.root, FOLDER))):
+    if log.is_locked or not (
+        trunk.changes or os.path.isdir(os.path.join(log.repo.root, CHANGE_FILES))
+    ):
         return
     fact = f"changes settled in {log.repo.git_dir!a}"
     if log.tip() and log.facts.get(fact) != f"{log.tip()} {trunk}":
@@ -69,10 +71,10 @@ def trunk_at(repo: Repository, ref: str) -> Trunk:
     from gitstore.git.worktree import ids_at
     from gitstore.memory.document import NAME
 
-    held = ids_at(repo, ref, [RECORDS, NAME, FOLDER, _CONFIG])
+    held = ids_at(repo, ref, [RECORDS, NAME, CHANGE_FILES, _CONFIG])
     records, config = held.get(RECORDS), held.get(_CONFIG)
     asks = config and _asks(text_of(repo, config).encode(), unreadable=bool(records))
-    return Trunk(ref, records, held.get(NAME), held.get(FOLDER), bool(asks))
+    return Trunk(ref, records, held.get(NAME), held.get(CHANGE_FILES), bool(asks))
 
 
 def blob_at(repo: Repository, commit: str, path: str) -> str | None:

@@ -1,20 +1,21 @@
 """The document under review: it changes only together with the approved records."""
 
 import os
-import time
 from dataclasses import replace
 
-from gitstore import config
 from gitstore.base.errors import NxsError
 from gitstore.base.files import write_atomic
 from gitstore.base.textfile import decode, load
-from gitstore.memory.changes import FOLDER
+from gitstore.memory import CHANGE_FILES
+from gitstore.memory.changes import reading
 from gitstore.memory.document import NAME
-from gitstore.memory.document.file import Document, DocumentCheck
+from gitstore.memory.document.checking import CheckedDocument, DocumentCheck
 
+from . import records
 from .branch import RECORDS, approval, settle_changes, trunk_of
+from .merges import approved_by
+from .proposal import proposed
 
-_IN_SYNC = "document in sync at"
 _MISSTATES = (
     f"{NAME} does not show what {RECORDS} would approve, so a reviewer would be misled; "
     f"take your own changes to them back with `git restore {RECORDS} {NAME}`, "
@@ -23,7 +24,7 @@ _MISSTATES = (
 _WAITS = f"{NAME} shows what is approved, and `nxm doc --publish` proposes what has changed since"
 
 
-class ReviewedDocument(Document):
+class ReviewedDocument(CheckedDocument):
     """Where review is off, it is the plain document."""
 
     def is_reviewed(self) -> bool:
@@ -34,23 +35,20 @@ class ReviewedDocument(Document):
         return super().text()
 
     def check(self, *, staged: bool = False) -> DocumentCheck:
-        found, repo = self._compared(staged), self._log.repo
-        if not os.path.isdir(os.path.join(repo.root, FOLDER)):
+        found, repo = self.compared(staged=staged), self._log.repo
+        if not os.path.isdir(os.path.join(repo.root, CHANGE_FILES)):
             return found
-        from gitstore.memory.changes import reading
-
         names = reading.unmerged_names(repo, trunk_of(repo).changes)
         if not (problems := reading.read_in_work_tree(repo, names).problems):
             return found
         mend = "mend that file, or write the memory again and delete it"
         return replace(found, unreadable=problems, remedy="\n".join([*problems, mend]), diff="")
 
-    def _compared(self, staged: bool) -> DocumentCheck:
+    def compared(self, *, staged: bool = False) -> DocumentCheck:
+        """`check`, without the change files."""
         repo = self._log.repo
         self._settle()
         if self.is_reviewed() and (text := self._records_text(staged)) is not None:
-            from . import records
-
             try:
                 wanted = records.document_of(records.parse(text))
             except NxsError as error:
@@ -64,30 +62,11 @@ class ReviewedDocument(Document):
             return replace(drift, remedy=_WAITS)
         return drift
 
-    def status(self) -> str:
-        """That of `check`. While the log and the files stand still, an agreement is remembered."""
-        log = self._log
-        paths = (os.path.join(log.repo.root, name) for name in (NAME, RECORDS, config.PATH))
-        found = [os.lstat(path) for path in paths if os.path.lexists(path)]
-        files = [(each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in found]
-        basis = repr((log.tip(), approval(log.repo), files))
-        if log.facts.get(_IN_SYNC) == basis:
-            return "in_sync"
-        status = self._compared(staged=False).status
-        # A file that has just changed could change again within the same tick of its clock.
-        if status == "in_sync" and all(time.time() - each.st_ctime > 2 for each in found):
-            log.facts.set(_IN_SYNC, basis)
-        return status
-
     def write(self, *, force: bool = True) -> bool:
         """Under review this writes the records too, which makes a proposal by hand."""
         self._settle()
         if (trunk := approval(self._log.repo)) is None:
             return super().write(force=force)
-        from . import records
-        from .merges import approved_by
-        from .proposal import proposed
-
         text = self._records_text(staged=False) or ""
         approved = approved_by(self._log.repo, trunk).records
 

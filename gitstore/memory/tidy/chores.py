@@ -10,7 +10,7 @@ from gitstore.base.text import abridged, counted
 from gitstore.git.repository import Repository
 from gitstore.log import Db
 from gitstore.memory import GUARDS, RULES, STRICT, view
-from gitstore.memory.checkout.gone import gone
+from gitstore.memory.checkout.api import gone
 from gitstore.memory.checkout.staleness import examine
 from gitstore.memory.conflicts import Conflict, Version, open_conflicts
 from gitstore.memory.guards.counts import counts_of

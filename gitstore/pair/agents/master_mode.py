@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from gitstore.base import processtable
 from gitstore.base.errors import NxsError, Warn
 from gitstore.base.textfile import read_text
 from gitstore.pair import sandbox
@@ -29,8 +30,6 @@ def master_mode(root: Path, warn: Warn) -> tuple[str, str]:
         raise Refusal(
             Exit.USAGE, f"{OVERRIDE} is '{given}'", remedy=f"set it to one of {', '.join(MODES)}"
         )
-    from gitstore.base import processtable  # Most verbs need no psutil.
-
     return detect(processtable.ancestors(), root, warn)
 
 

@@ -1,5 +1,6 @@
 """What the master is told when a wait ends without a report."""
 
+from gitstore.base import processtable
 from gitstore.pair.agents.channel import Channel
 from gitstore.pair.outcome import Fields
 from gitstore.pair.record import evidence, units, worktree
@@ -9,8 +10,6 @@ from gitstore.pair.rules.digest import CheckIn, digest
 
 def runs_command(pid: int, younger_than: float) -> bool:
     """Whether `pid` has a descendant of at most that many seconds. Its servers are older."""
-    from gitstore.base import processtable  # Most verbs need no psutil.
-
     return any(age <= younger_than for age in processtable.descendants(pid).values())
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from gitstore.base import files
+from gitstore.base import files, processtable
 from gitstore.pair import processes
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules.agents import AGENTS
@@ -99,11 +99,8 @@ class Rex(Mux):
         chain = list(running)
         live = _owned(records, chain[: chain.index(seat.occupant) + 1])
         if records and not live:
-            from gitstore.base import processtable  # Most verbs need no psutil.
-
-            live = _owned(
-                records, map(str, processtable.descendants(int(seat.occupant)))
-            )  # Its hooks.
+            hooks = processtable.descendants(int(seat.occupant))
+            live = _owned(records, map(str, hooks))
         return _STATUS.get(live[-1].get("state"), "unknown") if live else "present"
 
     def screen(self, pane: str) -> str:

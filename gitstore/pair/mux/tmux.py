@@ -7,6 +7,7 @@ dead, with its last screen, and nothing that is typed there can run.
 import os
 from pathlib import Path
 
+from gitstore.base import processtable
 from gitstore.pair import processes
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.state import Seat
@@ -24,8 +25,6 @@ class Tmux(Mux):
     pane_variable = "TMUX_PANE"
 
     def claim(self, seat: Seat) -> str:
-        from gitstore.base import processtable  # Most verbs need no psutil.
-
         # Typed by a person, this command is the foreground, and the pane's occupant is a shell.
         typed = processtable.leads_terminal_of(self.pid(seat))
         return self._show(seat.pane_id, f"{_SERVER} {'sh' if typed else '#{pane_current_command}'}")

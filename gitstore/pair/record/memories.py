@@ -6,6 +6,7 @@ import textwrap
 from gitstore.base.errors import NxsError
 from gitstore.base.text import fenced
 from gitstore.pair.outcome import Fields
+from gitstore.workspace.api import Workspace
 
 from .store import PairStore
 
@@ -20,8 +21,6 @@ def prime(store: PairStore) -> str:
 
     Personal notes are left out, since a pair's record can be archived in the repository.
     """
-    from gitstore.workspace.api import Workspace  # Most verbs never open the log.
-
     try:
         with Workspace.open(store.root, warn=store.warn) as workspace:
             return workspace.prime(personal=False).text.strip()
@@ -60,8 +59,6 @@ def without_memories(brief: str) -> str:
 
 
 def _of_item(store: PairStore, item: str) -> list[tuple[str, str]]:
-    from gitstore.workspace.api import Workspace
-
     with Workspace.open(store.root, warn=store.warn) as workspace:
         try:
             found = workspace.board.show(item).memories

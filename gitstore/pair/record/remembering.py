@@ -11,7 +11,6 @@ from gitstore.base.errors import NxsError, as_refusal
 from gitstore.base.secrets import screen
 from gitstore.memory import MODULE, registers
 from gitstore.memory.record import Memory
-from gitstore.memory.review.document import ReviewedDocument
 from gitstore.pair.outcome import Exit, Fields, Refusal
 from gitstore.pair.rules.document import Fact
 from gitstore.workspace.api import Workspace
@@ -31,11 +30,6 @@ class _Held(NamedTuple):
     digest: str
     op: str
     epoch: int = 0
-
-
-class _Untouched(ReviewedDocument):
-    def refresh(self) -> None:
-        """The file lies in the sidekick's work tree, where the master changes nothing."""
 
 
 def keep(store: PairStore, unit: str, facts: Sequence[Fact]) -> list[str]:
@@ -79,7 +73,7 @@ def take_back(store: PairStore, unit: str) -> Fields:
 @contextlib.contextmanager
 def _opened(store: PairStore) -> Iterator[Workspace]:
     with Workspace.open(store.root, warn=store.warn) as workspace:
-        workspace.memory.document = _Untouched(workspace.log)
+        # It is the sidekick's work tree, where the master changes nothing.
         workspace.memory.leaves_files = False
         yield workspace
 

@@ -12,7 +12,7 @@ from gitstore.pair.rules import document, gates, names
 from gitstore.pair.rules.document import Paper, is_nothing, one_line, parse, with_header
 from gitstore.pair.rules.results import DESPITE
 
-from . import checks, drafts, plans, reports, scratch
+from . import checks, drafts, plans, remembering, reports, scratch
 from .reports import Report
 from .store import PairStore, stamp
 
@@ -180,8 +180,6 @@ def _change_memories(store: PairStore, unit: str, review: Paper) -> Fields:
     accepted, proposed = gates.verdict(review) == "accept", document.facts(review)
     if not (proposed if accepted else store.last("remember", unit)):
         return {"remembered": []} if accepted else {}
-    from . import remembering  # Opens the log, which most verdicts need not.
-
     if accepted:
         return {"remembered": remembering.keep(store, unit, proposed)}
     return remembering.take_back(store, unit)

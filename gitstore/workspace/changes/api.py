@@ -11,8 +11,7 @@ from gitstore.log import Log, own
 from gitstore.log.commit import ops_in
 from gitstore.log.ops import Op
 from gitstore.log.sent import unsent
-from gitstore.memory import MODULE
-from gitstore.memory.changes import FOLDER
+from gitstore.memory import CHANGE_FILES, MODULE
 from gitstore.memory.review.branch import trunk_of
 from gitstore.memory.snapshot import Snapshot, Snapshots
 
@@ -34,7 +33,9 @@ def after_write(log: Log, ops: Sequence[Op], *, is_only_way: bool) -> None:
 
 def after_withdrawal(log: Log) -> None:
     """Another work tree may have an uncommitted file with the text."""
-    others = [t for t in work_trees(log.repo)[1:] if os.path.isdir(os.path.join(t.root, FOLDER))]
+    others = [
+        t for t in work_trees(log.repo)[1:] if os.path.isdir(os.path.join(t.root, CHANGE_FILES))
+    ]
     if others:
         keep(log, others)
 
@@ -48,7 +49,7 @@ def after_refusal(log: Log) -> None:
     if ops := [op for op in ops_in(log.trees(), commits) if op.module == MODULE]:
         keep(log, [log.repo], sorted(ops, key=lambda op: op.stamp))
         memories = counted(len({op.key for op in ops}), "memory", "memories")
-        log.warn(f"the changes to {memories} are in {FOLDER} now; commit that with your work")
+        log.warn(f"the changes to {memories} are in {CHANGE_FILES} now; commit that with your work")
 
 
 def settle(log: Log) -> None:
@@ -59,7 +60,10 @@ def settle(log: Log) -> None:
 
 
 def keep(log: Log, trees: Iterable[Repository], ops: Sequence[Op] = ()) -> None:
-    with log.afterwards(f"{FOLDER} is not up to date", "write the memory again"), log.locked():
+    with (
+        log.afterwards(f"{CHANGE_FILES} is not up to date", "write the memory again"),
+        log.locked(),
+    ):
         trunk = trunk_of(log.repo)
         with closing(Snapshots(log)) as snapshots:
             team = Snapshot(snapshots, trunk if trunk.is_reviewed else None, {})

@@ -10,8 +10,8 @@ from gitstore.git.versions import last_change
 from gitstore.log import Entity, Log, Write, in_brief
 from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
-from gitstore.memory import MODULE
-from gitstore.memory.changes import FOLDER, reading
+from gitstore.memory import CHANGE_FILES, MODULE
+from gitstore.memory.changes import reading
 from gitstore.memory.changes.file import AMEND, ChangeFile, is_news
 from gitstore.memory.registers import or_default
 from gitstore.memory.review.branch import Trunk
@@ -48,7 +48,7 @@ def take_in(log: Log, trunk: Trunk) -> None:
 
 
 def _last_edit(repo: Repository, trunk: Trunk, name: str) -> str | None:
-    return last_change(repo, trunk.ref or "", f"{FOLDER}/{name}", "--first-parent") or None
+    return last_change(repo, trunk.ref or "", f"{CHANGE_FILES}/{name}", "--first-parent") or None
 
 
 def _taken_back(

@@ -11,8 +11,8 @@ from gitstore.git.worktree import ANY_LINE_ENDS, uncommitted
 from gitstore.log import Entity, Log, Stamp, same, state
 from gitstore.log.commit import read_commit_state
 from gitstore.log.ops import Op, ops_behind
-from gitstore.memory import MODULE
-from gitstore.memory.changes import FOLDER, carried, reading
+from gitstore.memory import CHANGE_FILES, MODULE
+from gitstore.memory.changes import carried, reading
 from gitstore.memory.changes.file import ChangeFile, checksums_of, name_for, render
 from gitstore.memory.record import memory_of, sound_values
 from gitstore.memory.registers import CHECKS, DEFAULTS, RENAMED, SUPERSEDED, UNSHOWN, or_default
@@ -89,7 +89,7 @@ class ChangeFiles:
 
     def _store(self, name: str, old: ChangeFile | None, new: ChangeFile | None) -> None:
         """A copy in git's index is uncommitted too, and so follows the file."""
-        inner = f"{FOLDER}/{name}"
+        inner = f"{CHANGE_FILES}/{name}"
         path, data = path_within(self._repo.root, inner), new and render(new)
         if data == (old and render(old)):
             return
@@ -112,8 +112,8 @@ class ChangeFiles:
     @cached_property
     def _uncommitted(self) -> dict[str, str]:
         """Each with git's two letters for its state."""
-        found = uncommitted(self._repo, [FOLDER], "--ignored=traditional")
-        return {path[len(FOLDER) + 1 :]: how.replace("!", "?") for path, how in found.items()}
+        found = uncommitted(self._repo, [CHANGE_FILES], "--ignored=traditional")
+        return {path[len(CHANGE_FILES) + 1 :]: how.replace("!", "?") for path, how in found.items()}
 
     @cached_property
     def _merged(self) -> list[ChangeFile]:

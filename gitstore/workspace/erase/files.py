@@ -11,6 +11,7 @@ from gitstore.base.userdirs import cache_folder
 from gitstore.git.plumbing import empty_reflog
 from gitstore.git.repository import Repository
 from gitstore.git.worktree import ANY_LINE_ENDS, work_trees
+from gitstore.githooks.arming import guard_erased
 from gitstore.log import Log
 from gitstore.log.erase.copies import texts_of
 from gitstore.log.folders import disposable, kept, overwritten
@@ -29,6 +30,7 @@ from .texts import Texts
 
 def clear(log: Log, lost: list[Op], asked: bool) -> list[str]:
     """Unless this command has `asked` for the erasure and reports on it, say what is left."""
+    guard_erased(log, lost)
     repo, texts = log.repo, Texts(log, lost)
     if not texts:
         return []

@@ -15,7 +15,7 @@ from gitstore.log import Log
 from gitstore.log.erase.api import all_ops
 from gitstore.log.erase.model import Erasures
 from gitstore.log.refs import ALL_CODE, BRANCH, CODE_BRANCHES
-from gitstore.memory.changes import FOLDER
+from gitstore.memory import CHANGE_FILES
 from gitstore.memory.document import NAME
 from gitstore.memory.review import records
 from gitstore.memory.review.branch import RECORDS
@@ -23,7 +23,7 @@ from gitstore.workspace.publish import BRANCH as PROPOSAL
 
 from .texts import Texts
 
-_FILES = (NAME, RECORDS, FOLDER)
+_FILES = (NAME, RECORDS, CHANGE_FILES)
 # A command line is finite. The oldest commits are in the most branches.
 _MOST_ASKED = 100
 
@@ -142,6 +142,8 @@ def files_with(repo: Repository, texts: Texts) -> list[str]:
     names = (NAME, RECORDS, "CLAUDE.md", "AGENTS.md")  # A migration leaves its texts in these.
     roots = [tree.root for tree in work_trees(repo)]
     places = [(os.path.join(root, name), name) for root in roots for name in names]
-    folders = (os.path.join(root, FOLDER) for root in roots)
-    places += ((each.path, FOLDER) for f in folders if os.path.isdir(f) for each in os.scandir(f))
+    folders = (os.path.join(root, CHANGE_FILES) for root in roots)
+    places += (
+        (each.path, CHANGE_FILES) for f in folders if os.path.isdir(f) for each in os.scandir(f)
+    )
     return [path for path, name in places if holds(texts, name, read_bytes(path))]

@@ -22,7 +22,6 @@ from gitstore.log.sync.api import join_remote, sync
 from gitstore.log.sync.remote import Remote
 from gitstore.log.withheld import held_back
 from gitstore.memory import MODULE
-from gitstore.memory.document.file import Document
 from gitstore.memory.history import ops_of
 from gitstore.memory.lines import PERSONAL
 from gitstore.memory.refusals import is_rule
@@ -71,9 +70,7 @@ def is_only_personal(seen: Snapshot, key: str) -> bool:
     return not is_teams and entity is not None and entity.origin == PERSONAL
 
 
-def erase(
-    logs: Logs, request: Request, confirm: Callable[[Erased], bool], document: Document
-) -> Erased:
+def erase(logs: Logs, request: Request, confirm: Callable[[Erased], bool]) -> Erased:
     """With `everywhere`, the default remote gets a new generation. A dry run uses no network."""
     log, everywhere = logs.log, request.everywhere
     peer = Peer(None, request.timeout, request.progress)
@@ -113,7 +110,7 @@ def erase(
     if remote:
         try:
             if log is logs.team:
-                sync_clone(log, document, peer, push=True, asked=False)
+                sync_clone(log, peer, push=True, asked=False)
             else:
                 sync(log, remote)
             _refuse_outstanding(log, remote)

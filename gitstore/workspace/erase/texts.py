@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from gitstore.base.credentials import credentials_in
 from gitstore.base.text import normalized
 from gitstore.log import Log
-from gitstore.log.erase.copies import LONG_LINE, MARK, TELLING, texts_of
+from gitstore.log.erase.copies import LONG_LINE, MARK, TELLING, telling_credentials, texts_of
 from gitstore.log.ops import Op
 
 
@@ -32,8 +31,7 @@ class Texts:
             ]
             for text in texts_of(op).values():
                 self._whole.add(text)
-                found = (each.context for each in credentials_in(text))
-                self._credentials.update(each for each in found if "PRIVATE KEY" not in each)
+                self._credentials.update(telling_credentials(text))
                 lines = (line.strip() for line in text.split("\n"))
                 candidates = {text, *(line for line in lines if len(line) >= LONG_LINE)}
                 parts |= {p for p in candidates if not any(_occurs(p, kept) for kept in standing)}

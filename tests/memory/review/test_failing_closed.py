@@ -92,3 +92,19 @@ def test_damaged_records_drop_nothing_and_stop_nothing(team, waiting, damage):
     assert "approved.json" in waiting.run("nxs", "doctor", code=None).stdout
     propose_and_merge(team, waiting)
     assert waiting.bodies()["rule"] == "Unapproved."
+
+
+def test_without_review_a_sync_asks_for_the_default_branch_once_after_each_fetch(team, tmp_path):
+    alice = team.member("alice")
+
+    def asks():
+        (trace := tmp_path / "trace").write_text("")
+        alice.run("nxs", "sync", env={"GIT_TRACE": str(trace)})
+        return "--symref" in trace.read_text()
+
+    alice.run("nxs", "sync")
+    assert not asks()
+    team.remote.git("branch", "-m", "main", "trunk")
+    alice.git("fetch", "-q")
+    assert [asks(), asks()] == [True, False]
+    assert alice.git("symbolic-ref", "refs/remotes/origin/HEAD") == "refs/remotes/origin/trunk"

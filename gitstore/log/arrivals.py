@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from gitstore.log.refs import NOTES, Fetched, all_fetched, journal_path
-from gitstore.log.store import Store
+from .refs import NOTES, Fetched, all_fetched, journal_path
+from .store import Store
 
 
 def has_work(log: Store, *, quietly: bool) -> bool:
