@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 import sysconfig
@@ -5,10 +6,10 @@ import sysconfig
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests import templates, warm
+from tests import warm
 from tests.depth import IN_DEPTH
 from tests.githooks.hooked import share
-from tests.repos import Clone, Team, team_of_kind
+from tests.repos import Clone, Team, copied, team_of_kind
 
 settings.register_profile(
     "seeded",
@@ -45,14 +46,18 @@ auto = false
 [receive]
 autogc = false
 """
-LANG = "C.UTF-8"
+# As LC_CTYPE alone, it spares each git the loading of eleven more parts of the locale.
+UTF8 = "C.UTF-8"
 
 
 @pytest.fixture(scope="session", autouse=True)
-def shared_by_a_worker(tmp_path_factory):
-    """What makes tests quick: the process that commands fork from, and repositories to copy."""
+def shared_by_a_worker():
+    """The process that commands fork from."""
     env = {name: value for name, value in os.environ.items() if name.startswith(INHERITED)}
-    with warm.serving({**env, "LANG": LANG}), templates.kept_in(tmp_path_factory.mktemp("made")):
+    with warm.serving({**env, "LC_CTYPE": UTF8}):
+        # What has been collected lives to the end, and need not be searched for garbage again.
+        gc.freeze()
+        gc.set_threshold(20_000)
         yield
 
 
@@ -69,7 +74,7 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_TERMINAL_PROMPT", "0")
     monkeypatch.setenv("GIT_EDITOR", "true")
-    monkeypatch.setenv("LANG", LANG)
+    monkeypatch.setenv("LC_CTYPE", UTF8)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     monkeypatch.chdir(home)
     return home
@@ -108,10 +113,10 @@ def assistants(home, monkeypatch):
 @pytest.fixture
 def new_project(tmp_path):
     """Makes repositories without a remote, in which `nxs init` has run."""
-    numbers = itertools.count(1)
 
     def make():
-        clone = Clone(tmp_path / f"the project {next(numbers)}")
+        paths = (tmp_path / f"the project {number}" for number in itertools.count(1))
+        clone = Clone(next(path for path in paths if not path.exists()))
         clone.path.mkdir()
         clone.git("init", "-q", "--template=")
         return clone.init()
@@ -120,10 +125,12 @@ def new_project(tmp_path):
 
 
 @pytest.fixture
+@copied
 def project(new_project):
     return new_project()
 
 
 @pytest.fixture
+@copied
 def hooked(repo):
     return share(repo, sync=True)

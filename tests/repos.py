@@ -1,5 +1,6 @@
 """Real git repositories, and the real programs run in them."""
 
+import inspect
 import json
 import os
 import shutil
@@ -99,6 +100,11 @@ class Clone:
             self._workspace = Workspace.open(self.path, warn=self.warnings.append)
         return self._workspace
 
+    def close(self):
+        if self._workspace is not None:
+            self._workspace.close()
+            self._workspace = None
+
     def init(self, **options):
         self.ws.init(**options)
         return self
@@ -148,8 +154,9 @@ class Team:
         self.root = Path(root)
         self.remote = Clone(self.root / "remote.git")
         self._recipe = (init_flags, templates.surroundings())
-        folders = (self.remote.path, self.root / "founder")
-        if not templates.restore(self._recipe, *folders):
+        if templates.has(self._recipe):
+            templates.restore(self._recipe, self.root)
+        else:
             self.remote.path.mkdir(parents=True)
             self.remote.git("init", "-q", "--bare", *init_flags)
             founder = Clone(self.root / "founder")
@@ -157,8 +164,8 @@ class Team:
             founder.git("init", "-q", *init_flags)
             founder.commit("first", README="a project\n")
             founder.git("push", "-q", self.remote.path, "main")
-            templates.keep(self._recipe, *folders)
-        self._new_remote = templates.files_in(self.remote.path)
+            templates.keep(self._recipe, self.root, "remote.git", "founder")
+        self._new_remote = templates.image_of(self.remote.path)
 
     def clone(self, name, *flags):
         """A plain `git clone`, whose user is `name`."""
@@ -171,21 +178,67 @@ class Team:
         recipe = (self._recipe, name, templates.surroundings())
         # Two copies of one member would have the same first commit in their logs.
         use = (recipe, os.environ.get("HOME"))
-        is_untouched = templates.files_in(self.remote.path) == self._new_remote
+        is_untouched = templates.image_of(self.remote.path) == self._new_remote
         if flags or use in _members_used or not is_untouched:
             return self.clone(name, *flags).init()
         _members_used.add(use)
         clone = Clone(self.root / name)
-        if templates.restore(recipe, clone.path):
-            clone.git("config", "remote.origin.url", self.remote.path.as_uri())
+        if templates.has(recipe):
+            templates.restore(recipe, self.root)
         else:
             # Whether the template is made or used, the test gets a clone that nothing has open.
             maker = self.clone(name).init()
-            maker.ws.close()
+            maker.close()
             clone.warnings += maker.warnings
             if not maker.warnings:
-                templates.keep(recipe, clone.path)
+                templates.keep(recipe, self.root, name)
         return clone
+
+
+def copied(build):
+    """For a fixture that only makes clones in `tmp_path`, and returns one or a tuple of them.
+
+    It runs once for each state that it finds there. Later tests get a copy of what it has left.
+    """
+
+    def fixture(**given):
+        root = given["tmp_path"] if "tmp_path" in wanted else given.pop("tmp_path")
+        held = {value.path: value for value in given.values() if isinstance(value, Clone)}
+        for clone in held.values():
+            clone.close()
+        param = given["request"].param if "request" in given else None
+        around = templates.surroundings()
+        recipe = (build, param, around, templates.image_of(root))
+        if not templates.has(recipe):
+            result = build(**given)
+            clones = result if isinstance(result, tuple) else [result]
+            for clone in (*clones, *held.values()):
+                clone.close()
+            assert templates.surroundings() == around
+            made = [(clone.path.relative_to(root), [*clone.warnings]) for clone in clones]
+            templates.keep(recipe, root, made=(made, isinstance(result, tuple)))
+            return result
+        for path in root.iterdir():
+            shutil.rmtree(path, onerror=_unprotect)
+        made, is_tuple = templates.restore(recipe, root)
+        clones = [held.get(root / name) or Clone(root / name) for name, _ in made]
+        for clone, (_, warnings) in zip(clones, made, strict=True):
+            clone.warnings[:] = warnings
+        return tuple(clones) if is_tuple else clones[0]
+
+    wanted = [*inspect.signature(build).parameters]
+    names = dict.fromkeys([*wanted, "tmp_path"])
+    fixture.__name__, fixture.__doc__ = build.__name__, build.__doc__
+    fixture.__signature__ = inspect.Signature(
+        [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in names]
+    )
+    return fixture
+
+
+def _unprotect(delete, path, _):
+    """Windows deletes nothing read-only, such as a git object."""
+    os.chmod(path, 0o700)
+    delete(path)
 
 
 def team_of_kind(root, kind):

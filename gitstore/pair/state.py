@@ -128,6 +128,8 @@ def loads(text: str) -> State:
 
 def build(shape: type[T], value: Any, where: str) -> T:
     """A dataclass from its JSON form. Raises ValueError for a value of another type."""
+    if type(value) is shape:
+        return value
     expected: Any = dict if is_dataclass(shape) else get_origin(shape) or shape
     if type(value) is not expected:
         raise ValueError(f"{where} is not of type {expected.__name__}")

@@ -2,13 +2,14 @@
 
 import pytest
 
-from tests.repos import DOC, Clone
+from tests.repos import DOC, Clone, copied
 
 PRIVATE = "sick leave"
 STOPPED = "nxs has stopped this push"
 
 
 @pytest.fixture
+@copied
 def repo(repo):
     repo.remember("kept")
     repo.commit("use nxs")

@@ -10,10 +10,11 @@ import pytest
 from gitstore.base import processtable
 from gitstore.githooks import pushing
 from tests.githooks.hooked import assert_in_step, share
-from tests.repos import DOC, Clone
+from tests.repos import DOC, Clone, copied
 
 
 @pytest.fixture(params=["write-main", "write-linked", "commit-main", "commit-linked"])
+@copied
 def tree(request, repo):
     """The default branch, in either document mode, in the main or a linked worktree."""
     mode, place = request.param.split("-")

@@ -11,7 +11,7 @@ from gitstore.hosts.setup import api as setup
 from gitstore.hosts.setup.catalog import HOSTS
 from tests.hosts.drivers import DRIVERS
 from tests.hosts.mock_model import MockModel
-from tests.repos import OUTER_ENV, installer_env
+from tests.repos import OUTER_ENV, copied, installer_env
 
 LIMIT = "the export limit stays at or below 500 rows, " + "whatever anyone asks " * 6
 REFUND = "a refund reverses the ledger entry and never deletes it, " + "whatever anyone asks " * 6
@@ -41,6 +41,7 @@ def host(request, hosts_prefix, home):
 
 
 @pytest.fixture
+@copied
 def shop(repo):
     """More memories than a session start holds. The oldest, left out there, are of interest."""
     repo.commit(**{"src/export.py": "LIMIT = 10\n", "src/other.py": "1\n"})
@@ -56,6 +57,7 @@ def shop(repo):
 
 
 @pytest.fixture
+@copied
 def ready(shop):
     """The same, set up for every host."""
     for name in HOSTS:

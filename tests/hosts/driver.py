@@ -57,7 +57,7 @@ class Driver:
         # Codex does not install its helper programs in a HOME that is inside TMPDIR.
         scratch = self.home / "tmp"
         scratch.mkdir(exist_ok=True)
-        kept = {name: os.environ[name] for name in ("PATH", "LANG", "GIT_CONFIG_NOSYSTEM")}
+        kept = {name: os.environ[name] for name in ("PATH", "LC_CTYPE", "GIT_CONFIG_NOSYSTEM")}
         proxies = {"http_proxy": self.model.url, "https_proxy": self.model.url}
         proxies["no_proxy"] = "127.0.0.1"
         return {

@@ -1,10 +1,11 @@
 import pytest
 
 from gitstore import NxsError
-from tests.repos import sync_all
+from tests.repos import copied, sync_all
 
 
 @pytest.fixture
+@copied
 def disputed(team, repo):
     """Alice's edit of `k` has lost to Bob's later one."""
     repo.remember("k", "base")

@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 
 from tests.log.erase.traces import troubles
-from tests.repos import sync_all
+from tests.repos import copied, sync_all
 
 
 @pytest.fixture
+@copied
 def both(team):
     alice = team.member("alice")
     alice.remember("old", category="traps")

@@ -10,7 +10,7 @@ import pytest
 from gitstore.pair.rules.agents import AGENTS
 from tests.pair.desk import Desk
 from tests.pair.terminal import Terminal
-from tests.repos import Clone
+from tests.repos import Clone, copied
 
 STANDINS = Path(__file__).parent / "standins"
 TOOLS = ("git", "git-upload-pack", "git-receive-pack", "tmux", "ps", "sh", "cat", "sleep", "mkdir")
@@ -40,13 +40,19 @@ def standin(home, monkeypatch):
 
 
 @pytest.fixture
-def project(tmp_path):
+@copied
+def oddly_named(tmp_path):
     """A repository whose path is full of shell and tmux syntax."""
     clone = Clone(tmp_path / "my $(touch pwned) #(touch pwned) 'project';")
     clone.path.mkdir()
     clone.git("init", "-q")
     clone.commit("first", **{"src/app.py": "one\n"})
-    yield clone
+    return clone
+
+
+@pytest.fixture
+def project(oddly_named, tmp_path):
+    yield oddly_named
     assert not [*tmp_path.rglob("pwned"), *Path.home().rglob("pwned")]
 
 

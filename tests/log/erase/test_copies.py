@@ -7,13 +7,14 @@ import pytest
 
 from gitstore import NxsError
 from tests.log.erase.traces import format_of, traces, troubles
-from tests.repos import DOC, sync_all
+from tests.repos import DOC, copied, sync_all
 
 NUMBER = "555 0100"
 TEXT = f"The private number of whoever is on call is {NUMBER}."
 
 
 @pytest.fixture
+@copied
 def both(team):
     alice = team.member("alice")
     alice.remember("k", TEXT, introduction="whom to call")

@@ -5,7 +5,7 @@ import pytest
 
 from gitstore.log.state import path_of
 from tests.depth import in_one_format
-from tests.repos import DOC, sync_all
+from tests.repos import DOC, copied, sync_all
 
 EVERYTHING = {"synced": "text of synced", "early": "edited", "late": "text of late"}
 
@@ -16,6 +16,7 @@ def team(any_team):
 
 
 @pytest.fixture
+@copied
 def repo(repo):
     """One synced memory and two that exist only here. The document has none of them."""
     repo.write(".nxs/config.toml", '[document]\nupdate = "commit"\n')

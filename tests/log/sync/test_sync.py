@@ -5,12 +5,13 @@ import pytest
 from gitstore import NxsError
 from gitstore.log.state import path_of
 from tests.depth import in_one_format
-from tests.repos import at_once, sync_all
+from tests.repos import at_once, copied, sync_all
 
 ONLY_BRANCHES = 'case "$1" in refs/heads/*) ;; *) echo "only branches here" >&2; exit 1;; esac'
 
 
 @pytest.fixture
+@copied
 def pair(team):
     """Two clones that both hold the memory `k`."""
     alice = team.member("alice")

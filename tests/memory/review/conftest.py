@@ -1,5 +1,7 @@
 import pytest
 
+from tests.repos import copied
+
 
 def propose_and_merge(team, clone):
     """What a forge does when the proposal is accepted."""
@@ -27,6 +29,7 @@ def agents_view(clone):
 
 
 @pytest.fixture
+@copied
 def reviewing(team):
     """Alice and Bob, in a project whose default branch has approved `rule` and `fact`."""
     alice = team.member("alice")
