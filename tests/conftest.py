@@ -73,6 +73,7 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_TERMINAL_PROMPT", "0")
+    monkeypatch.setenv("VIRTUALENV_NO_PERIODIC_UPDATE", "1")  # Else pre-commit downloads wheels.
     monkeypatch.setenv("GIT_EDITOR", "true")
     monkeypatch.setenv("LC_CTYPE", UTF8)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)

@@ -198,8 +198,11 @@ class Team:
 def copied(build):
     """For a fixture that only makes clones in `tmp_path`, and returns one or a tuple of them.
 
-    It runs once for each state that it finds there. Later tests get a copy of what it has left.
+    It runs once for each state that it finds there. Each test gets a copy of what it has left, the
+    first one too, since a copied clone writes under a new replica id.
     """
+    if not templates.IS_ON:
+        return build
 
     def fixture(**given):
         root = given["tmp_path"] if "tmp_path" in wanted else given.pop("tmp_path")
@@ -217,7 +220,6 @@ def copied(build):
             assert templates.surroundings() == around
             made = [(clone.path.relative_to(root), [*clone.warnings]) for clone in clones]
             templates.keep(recipe, root, made=(made, isinstance(result, tuple)))
-            return result
         for path in root.iterdir():
             shutil.rmtree(path, onerror=_unprotect)
         made, is_tuple = templates.restore(recipe, root)

@@ -5,7 +5,7 @@ import stat
 from pathlib import Path
 
 _kept = {}
-_IS_ON = not os.environ.get("NXS_TEST_COLD")
+IS_ON = not os.environ.get("NXS_TEST_COLD")
 _PLACES = (b"<the folder's URL>", b"<the folder>")
 
 
@@ -41,7 +41,7 @@ def image_of(root, *names):
 
 def keep(recipe, root, *names, made=None):
     """`made` is handed back with each copy."""
-    if _IS_ON:
+    if IS_ON:
         _kept[recipe] = image_of(root, *names), made
 
 

@@ -178,7 +178,7 @@ def test_a_dry_run_syncs_nothing_and_a_push_of_our_refs_works(team, hooked):
     hooked.commit()
     before = team.remote.tip
     for flag in ("--dry-run", "-nq"):
-        hooked.git("push", flag)
+        hooked.git("push", flag, env={"NXS_TEST_COLD": "1"})  # A fork is told of its ancestors.
     assert team.remote.tip == before
     hooked.git("push", "-q", "origin", "main", "refs/nxs/log")
     hooked.remember("more")

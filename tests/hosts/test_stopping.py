@@ -5,9 +5,11 @@ import pytest
 from gitstore.hosts.setup import api as setup
 from gitstore.hosts.setup.catalog import HOSTS
 from tests.hosts.hooks import PAYLOADS, Agent
+from tests.repos import copied
 
 
 @pytest.fixture
+@copied
 def guarded(repo):
     repo.commit(**{"src/export.py": "LIMIT = 10\nprint(1)\n", ".gitignore": ".env\n", ".env": "x"})
     repo.remember("force", "Use --force-with-lease.", forbid_command="git push --force")

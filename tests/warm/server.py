@@ -18,7 +18,7 @@ import psutil
 import pygit2
 from pygit2.enums import ConfigLevel
 
-from gitstore.base import libraries
+from gitstore.base import libraries, processtable
 
 # Python and pygit2 read these once, as they start.
 READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "SSL_", "TZ")
@@ -42,18 +42,6 @@ def start_settings(env):
     return {name: value for name, value in env.items() if name.startswith(READ_AT_START)}
 
 
-def is_under_a_plain_push(connection):
-    client, _, _ = struct.unpack(
-        "3i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-    )
-    with contextlib.suppress(psutil.Error):
-        process = psutil.Process(client)
-        while process := process.parent():
-            if (words := process.cmdline())[:1] == ["git"]:
-                return words[1:] in (["push"], ["push", "-q"], ["push", "-q", "origin", "main"])
-    return False
-
-
 class Server:
     def __init__(self, listener):
         self.listener = listener
@@ -61,13 +49,12 @@ class Server:
         self.entries = {entry.name: entry.load() for entry in distribution("nxs-git").entry_points}
         self.waiting = {}
 
-    def can_stand_in(self, connection, args, cwd, env, limits):
+    def can_stand_in(self, args, cwd, env, limits):
         return (
             start_settings(env) == start_settings(os.environ)
             and limits == self.limits
             and os.path.isdir(cwd)
-            # This step reads the flags of the `git push` that is its ancestor, and a fork has none.
-            and (args[1:4] != ["hooks", "run", "pre-push"] or is_under_a_plain_push(connection))
+            and "NXS_TEST_COLD" not in env
             # Only the three standard streams are handed over.
             and not any("/dev/fd/" in arg for arg in args)
         )
@@ -97,10 +84,11 @@ class Server:
         try:
             request = connection.recv(int.from_bytes(size), socket.MSG_WAITALL) if size else b""
             args, cwd, env, umask, limits = marshal.loads(request)
-            pid = os.fork() if self.can_stand_in(connection, args, cwd, env, limits) else None
+            pid = os.fork() if self.can_stand_in(args, cwd, env, limits) else None
         except EOFError:  # The client was killed as it asked.
             pid = None
         if pid == 0:
+            take_ancestors_of(connection)
             for other in (self.listener, connection, *self.waiting.values()):
                 other.close()
             become(args, cwd, env, umask, streams)
@@ -123,6 +111,15 @@ class Server:
 def tell(connection, number):
     with contextlib.suppress(ConnectionError):
         connection.sendall(b"%10d" % number)
+
+
+def take_ancestors_of(connection):
+    """The pre-push step reads the flags of the `git push` above it, which a fork is not below."""
+    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    client, _, _ = struct.unpack("3i", credentials)
+    processtable.ancestors = lambda: filter(
+        None, (each.cmdline() for each in psutil.Process(client).parents())
+    )
 
 
 def become(args, cwd, env, umask, streams):

@@ -3,10 +3,11 @@
 import pytest
 
 from tests.hosts.hooks import Agent
-from tests.repos import DOC, Clone
+from tests.repos import DOC, Clone, copied
 
 
 @pytest.fixture
+@copied
 def alice(team):
     """She has set the project up for Claude Code, and pushed that with one rule."""
     alice = team.clone("alice")

@@ -12,7 +12,7 @@ from gitstore.git.trees import FILE, FOLDER, Entry
 from gitstore.log.refs import LOG, NOTES
 from gitstore.log.state import path_of
 from gitstore.log.sync import limits
-from tests.repos import OUTER_ENV
+from tests.repos import OUTER_ENV, copied
 
 TRACKED = "refs/nxs-remotes/origin/log"
 
@@ -56,6 +56,7 @@ HOSTILE = {
 
 
 @pytest.fixture
+@copied
 def synced(repo):
     repo.remember("k")
     repo.ws.sync()

@@ -3,12 +3,13 @@ import shutil
 import pytest
 
 from gitstore import NxsError
-from tests.repos import sync_all
+from tests.repos import copied, sync_all
 
 CODE = "".join(f"line {n}\n" for n in range(30))
 
 
 @pytest.fixture
+@copied
 def repo(repo):
     repo.commit("code", **{"src/a [1].py": CODE, "src/ü/b.py": "b\n", ".gitignore": "*.pyc\n"})
     repo.remember("file", about=["src/a [1].py"])
