@@ -42,7 +42,7 @@ _TASKS: dict[str, Tasks] = {
     },
     "nxm": {
         "Every day": {
-            "remember": "nxm.write:remember",
+            "remember": "nxm.remember:remember",
             "recall": "nxm.read:recall",
             "search": "nxm.read:search",
             "forget": "nxm.write:forget",

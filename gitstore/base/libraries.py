@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 __all__ = [
     "Stemmer",
+    "bisect",
     "difflib",
     "fnmatch",
     "getpass",
@@ -27,6 +28,7 @@ __all__ = [
 _PARTS = {"importlib": "importlib.resources", "urllib": "urllib.parse"}
 
 if TYPE_CHECKING:
+    import bisect
     import difflib
     import fnmatch
     import getpass

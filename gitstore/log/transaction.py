@@ -1,10 +1,10 @@
 """One command's ops, which become one commit or nothing."""
 
-import bisect
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from gitstore.base import libraries
 from gitstore.base.errors import REPAIR, NxsError
 from gitstore.base.secrets import screen
 from gitstore.base.times import iso, now_ms
@@ -159,7 +159,7 @@ def _originals(trees: Trees, tip: str | None, cached: Sequence[Op]) -> list[Op]:
         return op.id, op.module, op.key, op.verb == "recover"
 
     def distance(commit: tuple[int, str]) -> int:
-        at = bisect.bisect(seconds, commit[0])
+        at = libraries.bisect.bisect(seconds, commit[0])
         return min(abs(commit[0] - each) for each in seconds[max(at - 1, 0) : at + 1])
 
     if not cached:

@@ -18,7 +18,6 @@ from gitstore.base.text import normal, one_or_many
 from gitstore.log import Db, Log
 
 from . import GUARDS, MODULE, ON_ERROR, STRICT, registers, view
-from .checkout.api import truths
 from .record import EXTRAS, Memory, memory_of, sound_values
 from .snapshot import Scope, Snapshot, Snapshots
 from .ties import about_of, is_tied
@@ -84,6 +83,8 @@ class Reads:
         memory, tied = _recalled(snapshot, lookup(key))
         if not tied:
             return Recalled(memory, memory)
+        from .checkout.api import truths
+
         try:
             found = truths(snapshot, [memory.key], self._checkout.log.repo, hasty=False)
         except NxsError as error:

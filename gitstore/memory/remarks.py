@@ -3,10 +3,11 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
+from gitstore.base.errors import NxsError
 from gitstore.base.text import abridged
-from gitstore.log import Db, Entity, Write, stored_entity
+from gitstore.log import Entity, Write
 
-from . import GUARDS, MODULE, RULES
+from . import GUARDS, RULES
 from .record import Memory, sound_values
 from .retrieval import index, likeness
 from .snapshot import Snapshot
@@ -43,14 +44,12 @@ def on_superseding(outdated: Sequence[Entity], new: Entity) -> Iterator[str]:
 
 
 def on_adding(snapshot: Snapshot, new: Memory) -> Iterator[str]:
-    def query(db: Db) -> list[str]:
-        def body_of(key: str) -> object:
-            entity = stored_entity(db, MODULE, key)
-            return entity and entity.value("body")
-
-        return likeness.repeated(db, new.key, new.body, body_of)
-
-    repeats = index.read(snapshot, query) if index.is_available() else []
+    try:
+        repeats = index.read(snapshot, lambda db: likeness.repeated(db, new.key, new.body))
+    except NxsError:
+        if index.is_available():
+            raise
+        return  # Without full-text search there is no comparing, which each write need not say.
     if repeats:
         yield (
             f"'{new.key}' nearly repeats {abridged(repeats, 3)}; "

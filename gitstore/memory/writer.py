@@ -21,7 +21,6 @@ from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 
 from . import EDIT, MODULE, refusals, registers, remarks, view, writes
-from .checkout.api import truths
 from .reads import Checkout, as_list, recall_from
 from .record import Memory, memory_of
 from .snapshot import Snapshot
@@ -193,6 +192,7 @@ class Writer:
             return resolve(self.log, tx, key, keep)
 
     def confirm(self, key: str) -> Memory:
+        from .checkout.api import truths
         from .checkout.staleness import confirm
 
         truth = truths(self._seen, [key], self._checkout.log.repo, hasty=False).get(key)

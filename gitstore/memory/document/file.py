@@ -50,16 +50,16 @@ class Document:
         """As `write`, with a text that is made from the store."""
         log = self._log
         with log.locked():
-            old = self.on_disk(len(new))
-            if old == new or (old and b"\r\n" in old[:100] and as_text(old) == as_text(new)):
-                if force:
-                    self._recheck()
-                keep_first_keys(log)
-                return False
-            # The note spares a write from parsing a file that this store has produced.
-            foreign = old is None or not self._is_generated(_digest(old))
-            if foreign:
-                self._protect(old, force)
+            foreign = False
+            if not self._is_earlier_text(len(new)):
+                old = self.on_disk(len(new))
+                if old == new or (old and b"\r\n" in old[:100] and as_text(old) == as_text(new)):
+                    if force:
+                        self._recheck()
+                    keep_first_keys(log)
+                    return False
+                if foreign := old is None or not self._is_generated(_digest(old)):
+                    self._protect(old, force)
             digest = _digest(new)
             may_be_staged = foreign or self._is_generated(digest)
             self._note_generated(digest)
@@ -106,6 +106,17 @@ class Document:
             self.keep_copy(old, "was reformatted (see `nxs doctor`)")
         elif old:
             self.keep_copy(old, "was edited by hand")
+
+    def _is_earlier_text(self, size: int) -> bool:
+        """As after most writes: this store has produced the file, at a size near the new one.
+
+        Then it need be neither parsed nor held in memory.
+        """
+        is_plain = os.path.isfile(self.path) and not os.path.islink(self.path)
+        if not (is_plain and 0 < abs(os.path.getsize(self.path) - size) < size):
+            return False
+        with open(self.path, "rb") as file:
+            return self._is_generated(libraries.hashlib.file_digest(file, "sha256").hexdigest())
 
     def _is_generated(self, digest: str) -> bool:
         """Whether a file with this digest was derived from the log, and so holds nothing more."""

@@ -50,16 +50,17 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
         db.execute("DELETE FROM search_paths WHERE id = ?", row)
         db.execute("DELETE FROM search_keys WHERE id = ?", row)
     if entity and (rows := rows_of(entity)):
+        entry, texts, paths = rows
         insert = "INSERT INTO search_keys VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
-        number = db.execute(insert, rows.entry).lastrowid
+        number = db.execute(insert, entry).lastrowid
         db.execute(
             "INSERT INTO search_text (rowid, key, introduction, body, paths) "
             "VALUES (?, ?, ?, ?, ?)",
-            (number, *rows.texts),
+            (number, *texts),
         )
         db.executemany(
             "INSERT OR IGNORE INTO search_paths VALUES (?, ?, ?, ?)",
-            ((number, *path) for path in rows.paths),
+            ((number, *path) for path in paths),
         )
     return []  # The memory view reports what has to be skipped.
 

@@ -1,7 +1,5 @@
 """What the index holds of one memory. All pure."""
 
-from typing import NamedTuple
-
 from gitstore.base.globs import alternatives
 from gitstore.log import Entity
 from gitstore.memory.lines import pattern_mark
@@ -10,16 +8,11 @@ from gitstore.memory.ties import spared_paths
 
 from .words import indexed, paths_in
 
+Row = tuple[str | None, ...]
 
-class Rows(NamedTuple):
+
+def rows_of(entity: Entity) -> tuple[Row, Row, list[Row]] | None:
     """For the table of keys and the full-text index; and each path with its kind and name."""
-
-    entry: tuple[str | None, ...]
-    texts: list[str]
-    paths: list[tuple[str, str, str]]
-
-
-def rows_of(entity: Entity) -> Rows | None:
     values = sound_values(entity)[0]
     if (memory := memory_of(entity, values)) is None:
         return None
@@ -31,8 +24,8 @@ def rows_of(entity: Entity) -> Rows | None:
         "applies": [each for glob in applies for each in alternatives(glob)],
         "named": paths_in(f"{line}\n{memory.body}"),
     }
-    return Rows(
+    return (
         (memory.key, memory.introduction, memory.category, memory.updated, *where),
-        [*map(indexed, (memory.key, line, memory.body, " ".join(about)))],
+        tuple(map(indexed, (memory.key, line, memory.body, " ".join(about)))),
         [(kind, path, path.rpartition("/")[2]) for kind in paths for path in paths[kind]],
     )

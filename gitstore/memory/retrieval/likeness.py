@@ -8,14 +8,15 @@ texts takes time in proportion to their number.
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from operator import mul
 from typing import NamedTuple
 
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
-from gitstore.log import Db
+from gitstore.log import Db, stored_text
+from gitstore.memory import MODULE
 
 from . import index
 from .words import telling_terms
@@ -67,11 +68,8 @@ class _Stems(dict[bytes, list[str]]):
         return {stem: f'body : "{self._spelling[stem]}"' for stem in stems}
 
 
-def repeated(db: Db, key: str, body: str, body_of: Callable[[str], object]) -> list[str]:
-    """The other memories in the index that nearly say `body`, the closest first.
-
-    `body_of` looks up their texts by key.
-    """
+def repeated(db: Db, key: str, body: str) -> list[str]:
+    """The other memories in the index that nearly say `body`, the closest first."""
     stems = _Stems()
     own = stems.counted(body)
     (size,) = db.execute("SELECT count(*) FROM search_keys").fetchone()
@@ -80,7 +78,7 @@ def repeated(db: Db, key: str, body: str, body_of: Callable[[str], object]) -> l
     probes = stems.queries(_heaviest(vector, rarity, _rarity(size, 1))).values()
     found = {}
     for other in _sharing_most(db, [*probes], key):
-        if not isinstance(text := body_of(other), str):
+        if (text := stored_text(db, MODULE, other, "body")) is None:
             continue
         theirs = stems.counted(text)
         uncounted = theirs.keys() - rarity

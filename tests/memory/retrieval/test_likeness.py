@@ -2,7 +2,7 @@ import io
 import json
 import random
 
-from gitstore.memory.retrieval import likeness
+from gitstore.memory.retrieval import index, likeness
 
 OLD = (
     "The invoice worker retries a declined charge never, and a timeout twice; it must reuse the "
@@ -46,3 +46,12 @@ def test_an_old_text_is_found_where_all_words_are_common(project):
     project.remember("again", f"{texts[0]} indeed")
     assert "nearly repeats n0" in project.warnings[-1]
     assert project.ws.memory.tidy()[0].keys == ["n0", "again"]
+
+
+def test_without_full_text_search_a_new_memory_is_written_in_silence(project, monkeypatch):
+    lacking = ["CREATE VIRTUAL TABLE search_text USING absent (body)"]
+    monkeypatch.setattr(index, "_VIEW", index._VIEW._replace(version=0, schema=lacking))
+    monkeypatch.setattr(index, "is_available", lambda: False)
+    project.warnings.clear()
+    project.remember("k")
+    assert (project.bodies(), project.warnings) == ({"k": "text of k"}, [])
