@@ -110,9 +110,8 @@ def save(repo: Repository, changes: dict[str, Any]) -> bool:
             or not isinstance(table, dict)
             or table.get(name, _DEFAULTS[dotted]) != value
         ):
-            text = _with(
-                text, section, name, libraries.tomli_w.dumps({name: checked(dotted, value)})
-            )
+            line = libraries.tomli_w.dumps({name: checked(dotted, value)})
+            text = _with(text, section, name, line)
             tables[section] = (table if isinstance(table, dict) else {}) | {name: value}
         elif not table:
             del tables[section]

@@ -1,7 +1,7 @@
 """The one door to libraries that are slow to import: each is loaded when it is first used.
 
-A module that a hook or a read loads takes them from here, as in `libraries.yaml.load(...)`. Any
-other imports them as usual.
+A module that a hook, a read or a write loads, and that seldom needs one of them, takes it from
+here, as in `libraries.yaml.load(...)`. Any other imports it as usual.
 """
 
 from typing import TYPE_CHECKING

@@ -44,10 +44,8 @@ def leads_terminal_of(pid: int) -> bool:
     """Whether this very process is the foreground job on the terminal of `pid`."""
     with _where_seen(), open("/dev/tty", "rb", buffering=0) as terminal:
         leads = os.tcgetpgrp(terminal.fileno()) == os.getpid()
-        return (
-            leads
-            and libraries.psutil.Process(pid).terminal() == libraries.psutil.Process().terminal()
-        )
+        theirs, ours = libraries.psutil.Process(pid), libraries.psutil.Process()
+        return leads and theirs.terminal() == ours.terminal()
     return False
 
 

@@ -66,9 +66,8 @@ def check_name(text: str, what: str) -> str:
 
 
 def check_slug(slug: str, what: str) -> str:
-    if not (isinstance(slug, str) and len(slug) <= 64 and slug[:1].isalnum()) or slug.strip(
-        _IN_A_SLUG
-    ):
+    is_of_its_signs = isinstance(slug, str) and not slug.strip(_IN_A_SLUG)
+    if not (is_of_its_signs and len(slug) <= 64 and slug[:1].isalnum()):
         raise NxsError(
             "validation",
             f"{what} {slug!r} is not a slug",

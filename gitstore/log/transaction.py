@@ -35,6 +35,7 @@ class Transaction:
         self._allow_secret = allow_secret
         self._base = read_commit_state(trees, parent)
         self._changed: dict[tuple[str, str], Entity] = {}
+        self._absent: set[tuple[str, str]] = set()
         now = now_ms()
         self.time = iso(now // 1000)
         self.clock = max(now, (self._base.clock or 0) + 1)
@@ -53,7 +54,12 @@ class Transaction:
 
     def before(self, module: str, key: str) -> Entity | None:
         """The entity, without them."""
-        return state.entity_in(self.trees, self._base.state, module, key)
+        if (module, key) in self._absent:
+            return None
+        entity = state.entity_in(self.trees, self._base.state, module, key)
+        if entity is None:
+            self._absent.add((module, key))  # An import asks for each new key several times.
+        return entity
 
     def original(self, op: Op) -> Op:
         """An op from `Log.history` as git holds it, for a write that takes over its values."""

@@ -74,11 +74,8 @@ def _spellings(text: str) -> list[str]:
 
 def _expanded(pattern: str, folder: str) -> Iterator[str]:
     choices = islice(alternatives(pattern.replace("\\", "/")[:4096], keep_lone=True), 20)
-    found = (
-        p
-        for each in choices
-        for p in libraries.glob.iglob(_joined(libraries.glob.escape(folder), each))
-    )
+    start = libraries.glob.escape(folder)
+    found = (p for each in choices for p in libraries.glob.iglob(_joined(start, each)))
     return filter(os.path.isfile, sorted(islice(found, _MOST_MATCHES)))
 
 

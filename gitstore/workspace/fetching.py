@@ -56,9 +56,9 @@ def uses_nxs(repo: Repository) -> bool:
 
 def for_first_use(repo: Repository) -> None:
     """Where that has brought nothing, not every command waits for it again."""
-    tried = disposable(repo, "first-fetch")
     if not config.exists(repo):
         return
+    tried = disposable(repo, "first-fetch")
     if os.path.exists(tried) and time.time() - os.path.getmtime(tried) < _RETRY_SECONDS:
         return
     with contextlib.suppress(OSError):  # Where .git is read-only, nothing could be fetched.

@@ -240,10 +240,13 @@ class Memories(Reads):
         from gitstore.memory.document.file import Document
         from gitstore.memory.writer import Writer
 
+        def refresh() -> None:
+            if not approval(self._log.repo):  # Asked under the lock, which may have taken long.
+                Document(self._log).refresh()
+
         def then() -> Callable[[], object] | None:
             follows = config.load(self._log.repo, self._log.warn).document_follows_writes
-            is_due = follows and self.leaves_files and not approval(self._log.repo)
-            return Document(self._log).refresh if is_due else None
+            return refresh if follows and self.leaves_files else None
 
         seen = seen or self._snapshots.take(Scope.TEAM, for_write=True)
         return Writer(seen, self._checkout, then, partial(self._after_write, seen.under_review))

@@ -97,6 +97,8 @@ def holders(db: Db, queries: Sequence[str], counted: int) -> list[float]:
 
     Beyond `counted`, that is told from how far back the last so many reach.
     """
+    if not queries:
+        return []
     size, last = db.execute(
         "SELECT (SELECT count(*) FROM search_keys), (SELECT max(id) FROM search_keys)"
     ).fetchone()

@@ -49,9 +49,8 @@ def weigh(db: Db, terms: Sequence[str], text: str = "") -> Terms:
     counts = occurrences(db, terms)
     # More forms of a common word would tell no more, and are slow to look up.
     rare = {term for term in counts if counts[term] < _COMMON}
-    starts = (
-        beginnings(text, [*terms], rare, {*filter(counts.get, counts)}) if text and rare else {}
-    )
+    found = {term for term in counts if counts[term]}
+    starts = beginnings(text, [*terms], rare, found) if text and rare else {}
     counts = {term: count for term, count in counts.items() if term not in starts}
     counts |= occurrences(db, [f"{start}*" for start in starts.values()])
     known = sorted((term for term in counts if counts[term]), key=counts.__getitem__)[:MOST_TERMS]

@@ -146,6 +146,5 @@ def _as_read(db: Db, key: str, approved: Entity | None, logged: Entity | None) -
 
 
 def _digest(register: str, write: Write) -> bytes:
-    return libraries.hashlib.sha256(
-        json.dumps([register, *write], sort_keys=True).encode()
-    ).digest()[:16]
+    written = json.dumps([register, *write], sort_keys=True).encode()
+    return libraries.hashlib.sha256(written).digest()[:16]

@@ -54,9 +54,8 @@ def approval(repo: Repository) -> Trunk | None:
 
 def settle_changes(log: Log, trunk: Trunk) -> None:
     """Take in the merged change files and tidy the work tree's, where that is due."""
-    if log.is_locked or not (
-        trunk.changes or os.path.isdir(os.path.join(log.repo.root, CHANGE_FILES))
-    ):
+    folder = os.path.join(log.repo.root, CHANGE_FILES)
+    if log.is_locked or not (trunk.changes or os.path.isdir(folder)):
         return
     fact = f"changes settled in {log.repo.git_dir!a}"
     if log.tip() and log.facts.get(fact) != f"{log.tip()} {trunk}":
