@@ -20,6 +20,8 @@ from .conversation import Conversation, editing, peek
 from .events import STARTS, Event, Reply
 
 if TYPE_CHECKING:
+    from gitstore.git.places import Place
+
     from .starting import Start
 
 _PATIENCE_SECONDS = 0.2
@@ -111,12 +113,25 @@ def _after_tool(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
     is_owed = (
         seen.owed or seen.lacks_prime(event.host) or (seen.is_subagent and seen.rounds_of_rules)
     )
-    if not (traps or solved or is_owed or (files and tools.are_linked(snapshot, files))):
+    if not (traps or solved or is_owed or (files and _bears_on(snapshot, files))):
         return ""
     from . import telling
 
     start = _start(snapshot, event) if telling.wants_prime(snapshot, event, seen) else None
     return telling.after_tool(snapshot, event, seen, start, files, traps, solved)
+
+
+def _bears_on(snapshot: Snapshot, files: "list[Place]") -> bool:
+    """Whether any memory does, perhaps under a name that a file has had before."""
+    from .tools import are_linked
+
+    is_linked, tied = are_linked(snapshot, files)
+    if not tied:
+        return is_linked
+    from gitstore.memory.checkout.api import known_names
+
+    moved = known_names(snapshot.log, files[0].repo, tied).values()
+    return any(f"{file.path}/".startswith(f"{now}/") for now in moved for file in files)
 
 
 def _after_command(

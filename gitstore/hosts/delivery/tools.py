@@ -6,7 +6,6 @@ from itertools import islice
 
 from gitstore.git.places import Place, place_of
 from gitstore.log import Db
-from gitstore.memory.checkout.api import known_names
 from gitstore.memory.retrieval import index, paths
 from gitstore.memory.snapshot import Snapshot
 
@@ -19,15 +18,12 @@ def files_among(snapshot: Snapshot, named: Iterable[str]) -> list[Place]:
     return [place for place in places if os.path.isfile(os.path.join(place.repo.root, place.path))]
 
 
-def are_linked(snapshot: Snapshot, files: list[Place]) -> bool:
+def are_linked(snapshot: Snapshot, files: list[Place]) -> tuple[bool, list[str]]:
+    """Whether a memory leads to one of them; and if none does, the paths to which any are tied."""
     names = [place.path for place in files]
 
-    def query(db: Db) -> list[str] | None:
-        return None if any(paths.links(db, names, (), {})) else index.paths_of_kind(db, "about")
+    def query(db: Db) -> tuple[bool, list[str]]:
+        is_linked = any(paths.links(db, names, (), {}))
+        return is_linked, [] if is_linked else index.paths_of_kind(db, "about")
 
-    if (tied := index.read(snapshot, query)) is None:
-        return True
-    if not tied:
-        return False
-    moved = known_names(snapshot.log, files[0].repo, tied).values()
-    return any(f"{name}/".startswith(f"{now}/") for now in moved for name in names)
+    return index.read(snapshot, query)

@@ -1,7 +1,6 @@
 """What the cache remembers beside the entities. Each fact holds as long as the log only grows."""
 
 import _thread
-from typing import NamedTuple
 
 from .database import Cache, Db
 
@@ -70,12 +69,13 @@ def set_indexed_tip(db: Db, tip: str) -> None:
     _set(db, "op index", tip)
 
 
-class Sources(NamedTuple):
+class Sources:
     """What a derived cache was made from. `own` counts the clone's own commits."""
 
-    basis: str
-    tip: str
-    own: int
+    def __init__(self, basis: str, tip: str, own: int) -> None:
+        self.basis = basis
+        self.tip = tip
+        self.own = own
 
 
 def derived_from(db: Db) -> Sources | None:
@@ -84,7 +84,7 @@ def derived_from(db: Db) -> Sources | None:
 
 
 def set_derived_from(db: Db, sources: Sources) -> None:
-    _set(db, "derived", "\n".join(map(str, sources)))
+    _set(db, "derived", f"{sources.basis}\n{sources.tip}\n{sources.own}")
 
 
 def drop_all(db: Db) -> None:

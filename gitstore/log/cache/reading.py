@@ -2,7 +2,7 @@
 
 import _thread
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from gitstore.base.errors import Warn
 from gitstore.base.locking import Patience
@@ -16,11 +16,14 @@ from .views import View
 T = TypeVar("T")
 
 
-class Tables(NamedTuple):
+class Tables:
     """Some tables. `update` gets where to report what it skips, and may find them current."""
 
-    is_current: Callable[[Db], bool]
-    update: Callable[[Db, Warn], None]
+    def __init__(
+        self, is_current: Callable[[Db], bool], update: Callable[[Db, Warn], None]
+    ) -> None:
+        self.is_current = is_current
+        self.update = update
 
 
 def tables_of(view: View | None) -> list[Tables]:

@@ -140,7 +140,7 @@ def _fingerprint(repo: Repository, refs: list[str]) -> str:
     marks: list[object] = [read_bytes(os.path.join(repo.common_dir, refs[-1]))]
     for name in ("config", "packed-refs", "reftable/tables.list", *refs):
         try:
-            found = os.stat(os.path.join(repo.common_dir, name))
+            found = os.stat(f"{repo.common_dir}/{name}")
             marks.append((found.st_ino, found.st_size, found.st_mtime_ns))
         except OSError:
             marks.append(None)
