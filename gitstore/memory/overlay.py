@@ -1,9 +1,9 @@
 """Filling the cache of a snapshot that is more than the log, one changed key at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from gitstore.log import Db, Entity, Log, decode, encode, stored_entity, stored_keys
-from gitstore.log.cache.changes import Changes, changes_for
+from gitstore.log import Db, Log, decode, encode, stored_entity, stored_keys
+from gitstore.log.cache.changes import changes_for
 from gitstore.log.cache.database import Cache
 
 from . import MODULE
@@ -17,24 +17,23 @@ from .review.records import single
 def update(
     cache: Cache, db: Db, basis: str, log: Log, approval: Trunk | None, personal: Sequence[Log]
 ) -> None:
+    """`basis` is the approval's, and then where the personal stores stand."""
     with changes_for(cache, db, log.trees(), MODULE, basis, own_ops=bool(approval)) as changes:
         if changes.fresh:
             db.execute("CREATE TABLE personal (key PRIMARY KEY, record) WITHOUT ROWID")
-        if personal and changes.new_basis:
+        earlier = changes.earlier_basis
+        if personal and basis != earlier:
             changes.keys.update(_replace_personal(db, personal))
-        for key, entity in _of_team(db, changes, log, approval):
+        if approval:
+            is_new = earlier is None or not earlier.startswith(approval.basis)
+            of_team = review.update(db, changes, log, approval, is_new=is_new)
+        else:
+            of_team = ((key, changes.entity(key)) for key in changes.keys)
+        for key, entity in of_team:
             own = db.execute("SELECT record FROM personal WHERE key = ?", (key,)).fetchone()
             if own and not memory_of(entity):
                 entity = decode(own[0])._replace(origin=PERSONAL)
             changes.put(db, key, entity)
-
-
-def _of_team(
-    db: Db, changes: Changes, log: Log, approval: Trunk | None
-) -> Iterable[tuple[str, Entity | None]]:
-    if approval:
-        return review.update(db, changes, log, approval)
-    return ((key, changes.entity(key)) for key in changes.keys)
 
 
 def _replace_personal(db: Db, logs: Sequence[Log]) -> set[str]:

@@ -128,7 +128,7 @@ class Snapshot(NamedTuple):
         tip = log.tip()
         if approved is None and tip is None and not missing_ok and log.expected():
             raise log.absent()  # Personal memories must not hide that the team's are missing.
-        blobs = [f"{approved.records} {approved.document} {approved.changes}"] if approved else []
+        blobs = [approved.basis] if approved else []
         basis = " ".join([*blobs, *self.personal.values()])
         derived = self.owner.cache(reviewed=self.under_review, personal=bool(self.personal))
 

@@ -2,8 +2,11 @@
 
 from collections import Counter
 
+import pytest
+
 from gitstore import Workspace
 from gitstore.log import Log
+from gitstore.log.cache.changes import Changes
 from gitstore.memory import overlay, snapshot
 from gitstore.memory.personal.stores import Stores
 from gitstore.memory.snapshot import Scope
@@ -80,7 +83,8 @@ def test_after_an_erasure_a_personal_write_rebuilds_nothing(reviewing, monkeypat
     keep(alice, "first")
     alice.ws.prime()
     keep(alice, "second")
-    put, written = overlay.Changes.put, []
-    monkeypatch.setattr(overlay.Changes, "put", lambda *a: written.append(a[2]) or put(*a))
+    put, written = Changes.put, []
+    monkeypatch.setattr(Changes, "put", lambda *a: written.append(a[2]) or put(*a))
+    monkeypatch.setattr(overlay.review, "approved_by", lambda *_: pytest.fail("records were read"))
     assert "about second" in alice.ws.prime().text
     assert written == ["second"]

@@ -31,8 +31,8 @@ class Changes(NamedTuple):
 
     fresh: bool
     """The cache is empty, and everything counts as changed."""
-    new_basis: bool
-    """Also where an erasure has come."""
+    earlier_basis: str | None
+    """None where it is fresh, or an erasure has come."""
     keys: set[str]
     own_ops: list[Op]
     """Those that this clone has written."""
@@ -86,7 +86,8 @@ def changes_for(
         raise CacheDamage("an erasure has come")
     written = own.commits(repo) if own_ops else []
     ops = _ops(trees, module, written[before.own :] if len(written) >= before.own else written)
-    yield Changes(not built, has_erasure or basis != before.basis, keys, ops, module, trees, tree)
+    earlier = None if has_erasure or not built else before.basis
+    yield Changes(not built, earlier, keys, ops, module, trees, tree)
     set_derived_from(db, Sources(basis, tip or "", len(written)))
 
 

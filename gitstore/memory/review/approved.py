@@ -26,9 +26,12 @@ _SCHEMA = (
 
 
 def update(
-    db: Db, changes: Changes, log: Log, approval: Trunk
+    db: Db, changes: Changes, log: Log, approval: Trunk, *, is_new: bool
 ) -> Iterator[tuple[str, Entity | None]]:
-    """What is now to be read under each key that may have changed."""
+    """What is now to be read under each key that may have changed.
+
+    The default branch's files are read only if the `approval` `is_new`, since that takes long.
+    """
     if changes.fresh:
         for statement in _SCHEMA:
             db.execute(statement)
@@ -38,7 +41,7 @@ def update(
             row = (op.key, _digest(name, write), *op.stamp)
             db.execute("REPLACE INTO own_writes VALUES (?, ?, ?, ?)", row)
         _note_move(db, op)
-    if changes.new_basis:
+    if is_new:
         merged = approved_by(log.repo, approval)
         keys |= _replace_approved(db, _without_erased(merged, changes))
         db.execute("DELETE FROM unread")

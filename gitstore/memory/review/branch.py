@@ -30,6 +30,11 @@ class Trunk(NamedTuple):
     changes: str | None = None
     is_reviewed: bool = False
 
+    @property
+    def basis(self) -> str:
+        """It changes whenever what is approved may have."""
+        return f"{self.records} {self.document} {self.changes}"
+
 
 def trunk_of(repo: Repository) -> Trunk:
     """Review is on if the checkout or any candidate for the default branch says so."""
