@@ -23,6 +23,7 @@ _GROUPS = frozenset(
 # Their flags are whole words after one hyphen, and no cluster of letters.
 _WITHOUT_CLUSTERS = ("find", "go", "java", "terraform", "tofu", "ffmpeg", "xcodebuild", "gcc")
 _GITS_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
+_NO_SYNTAX = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 -_./"
 _OUR_CALLS = (
     "nxm remember text --key key --introduction line",
     "nxm classify key",
@@ -51,13 +52,22 @@ class _Argument(NamedTuple):
 def parse(text: str) -> Pattern:
     """Refuses what is no single command."""
     body = text.strip().removesuffix("$")
-    commands = split(body) if _is_closed(body) else []
-    words = [word.text for command in commands for word in command.words]
-    if len(commands) != 1 or commands[0].reads or commands[0].writes or UNKNOWN in "".join(words):
+    # A hook reads each pattern of a program anew, and most need no lexer.
+    words = body.split() if body and not body.strip(_NO_SYNTAX) else _words_of(body)
+    if words is None:
         raise _refusal(text, "is not the words of one command", "give one, such as 'git add .'")
     if not words or not words[0] or words[0].startswith("-") or "=" in words[0]:
         raise _refusal(text, "does not start with a program", "name one, or * for any")
     return Pattern(words[0], words[1:], body != text.strip())
+
+
+def _words_of(body: str) -> list[str] | None:
+    """None unless it is a single command that shows all its words."""
+    commands = split(body) if _is_closed(body) else []
+    words = [word.text for command in commands for word in command.words]
+    if len(commands) != 1 or commands[0].reads or commands[0].writes or UNKNOWN in "".join(words):
+        return None
+    return words
 
 
 def check_pattern(text: str) -> str:
