@@ -52,7 +52,7 @@ UTF8 = "C.UTF-8"
 
 @pytest.fixture(scope="session", autouse=True)
 def shared_by_a_worker():
-    """The process that commands fork from."""
+    """The processes that run commands."""
     env = {name: value for name, value in os.environ.items() if name.startswith(INHERITED)}
     with warm.serving({**env, "LC_CTYPE": UTF8}):
         # What has been collected lives to the end, and need not be searched for garbage again.

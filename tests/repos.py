@@ -33,7 +33,7 @@ class Clone:
     def run(self, *args, code=0, stdin=None, env=None, cwd=None):
         """Run a program here, and check its exit code unless `code` is None.
 
-        Our own programs are forked, as tests/warm explains. To start one anew, give its full path.
+        Our own programs run warm, as tests/warm explains. To start one anew, give its full path.
         """
         done = warm.run(
             [str(arg) for arg in args],

@@ -1,8 +1,8 @@
-"""Starts our programs by forking a process that has already imported them.
+"""Runs our programs in processes that have already imported them.
 
-Imports are most of a command's time. A fork has its own environment, folder, streams, locks and
-exit code, as a new process has. Wherever the start itself could matter, a new process is used:
-`Server.can_stand_in` in server.py has the cases. NXS_TEST_COLD=1 always uses one.
+The start is most of a command's time. Each command still has its own environment, folder, streams,
+locks and exit code. Wherever the start itself could matter, a new process is used:
+`Runner.can_stand_in` in runner.py has the cases. NXS_TEST_COLD=1 always uses one.
 """
 
 import contextlib
@@ -29,7 +29,7 @@ _folder = None
 
 @contextlib.contextmanager
 def serving(env):
-    """While this lasts, `run` forks. `env` has the settings with which the interpreter starts."""
+    """While this lasts, `run` is warm. `env` has the settings with which Python starts."""
     global _folder
     # Windows cannot fork, and the system libraries of macOS do not survive it.
     if sys.platform != "linux" or os.environ.get("NXS_TEST_COLD"):
@@ -46,7 +46,7 @@ def serving(env):
             listener.bind(address)
             listener.listen(128)
             server = subprocess.Popen(
-                [sys.executable, "-P", _HERE / "server.py", str(listener.fileno())],
+                [sys.executable, _HERE / "server.py", str(listener.fileno())],
                 env={**env, "HOME": folder},
                 pass_fds=[listener.fileno()],
                 stdin=subprocess.PIPE,
@@ -65,7 +65,7 @@ def serving(env):
 def run(args, *, cwd, input, env, timeout):
     """As `subprocess.run` with both outputs captured."""
     if _folder and (script := _our_script(args[0], env)):
-        if done := _forked([script, *args[1:]], os.path.abspath(cwd), input, env, timeout):
+        if done := _handed_over([script, *args[1:]], os.path.abspath(cwd), input, env, timeout):
             return done
     elif _folder and args[0] in ("git", "sh", "bash"):
         env = {**env, "PATH": _with_clients(env["PATH"])}
@@ -85,7 +85,7 @@ def _with_clients(path):
     return os.pathsep.join(folders)
 
 
-def _forked(args, cwd, input, env, timeout):
+def _handed_over(args, cwd, input, env, timeout):
     """None if the server declines."""
     with contextlib.ExitStack() as stack:
 

@@ -1,27 +1,20 @@
-"""server.py DESCRIPTOR: imports the programs, and forks for each command that the socket brings."""
+"""server.py DESCRIPTOR: imports the programs, and hands each command of the socket to a runner.
+
+A runner is a fork of this process. There are as many as commands have run at once.
+"""
 
 import contextlib
 import gc
 import importlib
-import marshal
 import os
 import pkgutil
 import select
-import signal
 import socket
-import struct
 import sys
-from importlib.metadata import distribution
-from pathlib import Path
 
-import psutil
-import pygit2
-from pygit2.enums import ConfigLevel
+from runner import Runner, tell
 
-from gitstore.base import libraries, processtable
-
-# Python and pygit2 read these once, as they start.
-READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "SSL_", "TZ")
+from gitstore.base import libraries
 
 
 def import_everything():
@@ -38,108 +31,51 @@ def import_everything():
         getattr(libraries, name)
 
 
-def start_settings(env):
-    return {name: value for name, value in env.items() if name.startswith(READ_AT_START)}
-
-
 class Server:
+    """It has a line to each runner. Connections go down it, and exit codes come back."""
+
     def __init__(self, listener):
         self.listener = listener
-        self.limits = Path("/proc/self/limits").read_bytes()
-        self.entries = {entry.name: entry.load() for entry in distribution("nxs-git").entry_points}
-        self.waiting = {}
-
-    def can_stand_in(self, args, cwd, env, limits):
-        return (
-            start_settings(env) == start_settings(os.environ)
-            and limits == self.limits
-            and os.path.isdir(cwd)
-            and "NXS_TEST_COLD" not in env
-            # Only the three standard streams are handed over.
-            and not any("/dev/fd/" in arg for arg in args)
-        )
+        self.runner = Runner()
+        self.pids = {}
+        self.clients = {}
 
     def serve(self):
-        """Returns only in a fork, with the entry point to call."""
-        woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
-        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-        signal.signal(signal.SIGCHLD, lambda *_: None)
         while True:
-            ready, _, _ = select.select([0, woken, self.listener], [], [])
+            ready, _, _ = select.select([0, self.listener, *self.pids], [], [])
             if 0 in ready:  # The test run is gone.
                 os._exit(0)
-            if woken in ready:
-                os.read(woken, 4096)
-                self.report_exits()
-            if self.listener in ready and (entry := self.accept()):
-                signal.set_wakeup_fd(-1)
-                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                os.close(woken)
-                os.close(wake)
-                return entry
+            for line in self.pids.keys() & ready:
+                self.report_exit(line)
+            if self.listener in ready:
+                idle = (line for line in self.pids if line not in self.clients)
+                line = next(idle, None) or self.fork()
+                self.clients[line], _ = self.listener.accept()
+                socket.send_fds(line, [b"."], [self.clients[line].fileno()])
 
-    def accept(self):
-        connection, _ = self.listener.accept()
-        size, streams, _, _ = socket.recv_fds(connection, 4, 3)
-        try:
-            request = connection.recv(int.from_bytes(size), socket.MSG_WAITALL) if size else b""
-            args, cwd, env, umask, limits = marshal.loads(request)
-            pid = os.fork() if self.can_stand_in(args, cwd, env, limits) else None
-        except EOFError:  # The client was killed as it asked.
-            pid = None
-        if pid == 0:
-            take_ancestors_of(connection)
-            for other in (self.listener, connection, *self.waiting.values()):
+    def fork(self):
+        line, its_end = socket.socketpair()
+        if (pid := os.fork()) == 0:
+            for other in (self.listener, line, *self.pids, *self.clients.values()):
                 other.close()
-            become(args, cwd, env, umask, streams)
-            return self.entries[os.path.basename(args[0])]
-        for stream in streams:
-            os.close(stream)
-        tell(connection, pid or 0)
-        if pid:
-            self.waiting[pid] = connection
+            self.runner.serve(its_end)
+        its_end.close()
+        self.pids[line] = pid
+        return line
+
+    def report_exit(self, line):
+        if said := line.recv(10, socket.MSG_WAITALL):
+            code = int(said)
         else:
-            connection.close()
-        return None
-
-    def report_exits(self):
-        while self.waiting and (ended := os.waitpid(-1, os.WNOHANG))[0]:
-            with self.waiting.pop(ended[0]) as connection:
-                tell(connection, os.waitstatus_to_exitcode(ended[1]))
-
-
-def tell(connection, number):
-    with contextlib.suppress(ConnectionError):
-        connection.sendall(b"%10d" % number)
-
-
-def take_ancestors_of(connection):
-    """The pre-push step reads the flags of the `git push` above it, which a fork is not below."""
-    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-    client, _, _ = struct.unpack("3i", credentials)
-    processtable.ancestors = lambda: filter(
-        None, (each.cmdline() for each in psutil.Process(client).parents())
-    )
-
-
-def become(args, cwd, env, umask, streams):
-    for number, stream in enumerate(streams):
-        os.dup2(stream, number)
-        os.close(stream)
-    os.chdir(cwd)
-    os.umask(umask)
-    os.environ.clear()
-    os.environ.update(env)
-    sys.argv = args
-    # libgit2 has looked for the user's config under this server's HOME.
-    home = os.path.expanduser("~")
-    shared = env.get("XDG_CONFIG_HOME") or f"{home}/.config"
-    pygit2.settings.search_path[ConfigLevel.GLOBAL] = home
-    pygit2.settings.search_path[ConfigLevel.XDG] = f"{shared}/git"
+            code = os.waitstatus_to_exitcode(os.waitpid(self.pids.pop(line), 0)[1])
+            line.close()
+        if client := self.clients.pop(line, None):
+            with client:
+                tell(client, code)
 
 
 if __name__ == "__main__":
     import_everything()
     server = Server(socket.socket(fileno=int(sys.argv[1])))
     gc.freeze()
-    sys.exit(server.serve()())
+    server.serve()
