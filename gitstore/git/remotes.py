@@ -1,7 +1,9 @@
 """Which remote and which branch a project treats as its own, and how its changes are merged."""
 
+import itertools
 import os
 import re
+from typing import NamedTuple
 
 from gitstore.base.files import read_bytes
 
@@ -14,6 +16,13 @@ _MERGED = (
     r"(?m)^Merge pull request |\(#\d+\)$|^Reviewed-on: |^See merge request "
     r"|^Merged PR \d|\(pull request #\d"
 )
+# A partial clone's filter follows in brackets. Older gits give no URL for a remote that has none.
+_LISTED_URL = r"(?m)^(\S+)\t(?:(.*) \((?:fetch|push)\)(?: \[.*\])?)?$"
+
+
+class Urls(NamedTuple):
+    fetch: str
+    push: list[str]
 
 
 def default_remote(repo: Repository) -> str | None:
@@ -31,9 +40,13 @@ def remote_names(repo: Repository) -> list[str]:
     return repo.git("remote").text.split()
 
 
-def push_urls(repo: Repository, name: str) -> list[str]:
-    listed = repo.git("remote", "get-url", "--push", "--all", "--", name, check=False).text
-    return [*dict.fromkeys(listed.split("\n"))]
+def urls_by_remote(repo: Repository) -> dict[str, Urls]:
+    """As git uses them, after `insteadOf` and `pushInsteadOf`."""
+    listed, found = repo.git("remote", "-v").text, {}
+    for name, lines in itertools.groupby(re.findall(_LISTED_URL, listed), lambda line: line[0]):
+        fetch, *push = (url or name for _, url in lines)
+        found[name] = Urls(fetch, [*dict.fromkeys(push or [fetch])])
+    return found
 
 
 def is_configured(repo: Repository, name: str) -> bool:

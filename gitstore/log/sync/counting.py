@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gitstore.git.commits import commits_between, is_ancestor
-from gitstore.git.remotes import push_urls
+from gitstore.git.remotes import urls_by_remote
 from gitstore.log.commit import generation_at, ops_in
 from gitstore.log.ops import Op, Target
 from gitstore.log.refs import NOTES, all_fetched, url_label
@@ -54,6 +54,7 @@ def unsynced_ops(log: Store, remote: str | None) -> int:
 def _known(log: Store, remote: str) -> list[str]:
     logs = [fetched for fetched in all_fetched(log.repo) if fetched.ref != NOTES]
     labels = {remote}
-    if any(fetched.label != remote for fetched in logs):
-        labels |= {*map(url_label, push_urls(log.repo, remote))}
+    has_others = any(fetched.label != remote for fetched in logs)
+    if has_others and (urls := urls_by_remote(log.repo).get(remote)):
+        labels |= {*map(url_label, urls.push)}
     return [fetched.oid for fetched in logs if fetched.label in labels]

@@ -1,5 +1,6 @@
 """What a peer's log or notes may hold. Checked before a ref of ours moves. Reads only."""
 
+import itertools
 import re
 import time
 from collections.abc import Iterator
@@ -56,13 +57,14 @@ def check_limits(
 
 def _check_history(repo: Repository, ours: str | None, theirs: str, newest: int | None) -> None:
     """Sizes and depths of the objects that `theirs` would add, or that its `newest` commits do."""
-    if repo.offline("cat-file", "-t", theirs, check=False).text not in ("commit", ""):
-        raise Excess("is no commit")
     count = [f"--max-count={newest}"] if newest else []
     listing = ("rev-list", "--objects", *count, theirs, "--not", *filter(None, [ours]), "--")
     facts = "--batch-check=%(objectsize) %(objecttype) %(objectname) %(rest)"
     with piped(repo, listing, ("cat-file", "--buffer", facts)) as lines:
-        for line in lines:
+        first = lines.readline()
+        if first.split()[1:3] != [b"commit", theirs.encode()] and _is_no_commit(repo, theirs):
+            raise Excess("is no commit")
+        for line in itertools.chain([first], lines):
             if line.count(b"/") > MAX_DEPTH:
                 raise _too_deep()
             if line.find(b" ") < len(str(MAX_TREE)) or line.endswith(b" missing\n"):
@@ -71,6 +73,10 @@ def _check_history(repo: Repository, ours: str | None, theirs: str, newest: int 
             limit = MAX_TREE if kind == "tree" else MAX_FILE
             if int(size) > limit and not (path == "ops.json" and _lists_ops(repo, kind, oid)):
                 raise Excess(f"holds a {kind} of {int(size):,} bytes, and the limit is {limit:,}")
+
+
+def _is_no_commit(repo: Repository, oid: str) -> bool:
+    return repo.offline("cat-file", "-t", oid, check=False).text not in ("commit", "")
 
 
 def _lists_ops(repo: Repository, kind: str, oid: str) -> bool:

@@ -4,13 +4,12 @@ import copy
 import os
 import re
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 from gitstore.base.errors import NxsError
 from gitstore.git.commits import Project, is_cut
 from gitstore.git.objects import clear_stale_lock
-from gitstore.git.remotes import default_remote, push_urls, remote_names
+from gitstore.git.remotes import Urls, default_remote, remote_names, urls_by_remote
 from gitstore.git.repository import Repository
 from gitstore.git.run import Finished, blame_old_git
 from gitstore.git.transfer import Meanwhile, Progress, Stalled, transfer
@@ -66,7 +65,9 @@ class Remote:
         self.of = target
         """The remote that the user named, also where this stands for one of its URLs."""
         self.timeout = TIMEOUT if timeout is None else timeout
-        self.named = name is None or name in remote_names(repo)
+        urls = urls_by_remote(repo).get(target)
+        self.named = name is None or urls is not None
+        self._urls = urls or Urls(target, [target])
         self.name = target if self.named else _without_password(target)
         self.label = target if self.named else url_label(target)
         self._progress = progress
@@ -74,22 +75,13 @@ class Remote:
 
     def destinations(self) -> list[Self]:
         """Where a push goes. Each push URL is a repository with refs, and races, of its own."""
-        if not self.named:
+        if self._urls.push == [self._urls.fetch]:
             return [self]
-        fetch_url, urls = self._fetch_url, push_urls(self.repo, self.target)
-        if urls == [fetch_url]:
-            return [self]
-        return [self._at(url, url == fetch_url) for url in urls]
+        return [self._at(url) for url in self._urls.push]
 
     @property
     def url(self) -> str:
-        return _without_password(self._fetch_url)
-
-    @cached_property
-    def _fetch_url(self) -> str:
-        if not self.named:
-            return self.target
-        return self.repo.git("remote", "get-url", "--", self.target, check=False).text
+        return _without_password(self._urls.fetch)
 
     def is_chosen(self) -> bool:
         """Whether the user has synced with it by name, so that a push may send it the log."""
@@ -198,11 +190,11 @@ class Remote:
             remedy=f"{remedy}, then {then}",
         )
 
-    def _at(self, url: str, is_fetch_url: bool) -> Self:
+    def _at(self, url: str) -> Self:
         """This remote with one URL. Git cannot take URLs away, so it is defined anew."""
         one = copy.copy(self)
-        one.target, one._fetch_url = url_label(url), url
-        if not is_fetch_url:
+        one.target, one._urls = url_label(url), Urls(url, [url])
+        if url != self._urls.fetch:
             one.name, one.label = _without_password(url), one.target
         values = {"url": url, "pushurl": url}
         for key in ("uploadpack", "receivepack", "proxy", "proxyAuthMethod"):

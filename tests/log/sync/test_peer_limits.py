@@ -83,6 +83,19 @@ def test_it_is_refused_and_the_named_remedy_works(team, synced, kind):
     assert team.remote.tip == synced.tip
 
 
+@pytest.mark.parametrize("kind", ["new blob", "held blob", "tree", "tag"])
+def test_a_log_that_is_no_commit_is_refused(synced, kind):
+    good = synced.tip
+    text = synced.git("cat-file", "commit", good)
+    synced.git("tag", "-am", "a tag", "tag", good)
+    names = {"held blob": f"{good}:meta.json", "tree": f"{good}^{{tree}}", "tag": "refs/tags/tag"}
+    names["new blob"] = synced.git("hash-object", "-w", "--stdin", stdin=text)
+    synced.git("push", "-qf", "origin", f"{names[kind]}:{LOG}")
+    with pytest.raises(NxsError, match="is no commit"):
+        synced.ws.sync()
+    assert synced.tip == good
+
+
 def test_a_repair_does_not_take_in_what_was_refused(team, synced):
     laptop = team.member("laptop", "-c", "user.name=alice")
     with laptop.ws.log.write() as tx:
