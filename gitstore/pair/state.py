@@ -2,7 +2,8 @@
 
 import json
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
-from typing import Any, TypeVar, cast, get_args, get_origin
+from functools import cache
+from typing import Any, NamedTuple, TypeVar, cast, get_origin
 
 from .rules.agents import is_kind
 
@@ -130,16 +131,26 @@ def build(shape: type[T], value: Any, where: str) -> T:
     """A dataclass from its JSON form. Raises ValueError for a value of another type."""
     if type(value) is shape:
         return value
-    expected: Any = dict if is_dataclass(shape) else get_origin(shape) or shape
+    expected, members = _layout(cast(type, shape))
     if type(value) is not expected:
         raise ValueError(f"{where} is not of type {expected.__name__}")
-    if is_dataclass(shape):
-        parts = {}
-        for each in fields(shape):
-            if (key := _STORED_AS.get(each.name, each.name)) in value:
-                parts[each.name] = build(cast(type[Any], each.type), value[key], key)
-        return shape(**parts)
-    if get_args(shape):
-        for item in value.values() if isinstance(value, dict) else value:
-            build(str, item, f"an entry of {where}")
+    if members:
+        given = (member for member in members if member.key in value)
+        return shape(**{name: build(kind, value[key], key) for name, key, kind in given})
+    for item in value.values() if isinstance(value, dict) else value:
+        build(str, item, f"an entry of {where}")
     return cast(T, value)
+
+
+class _Member(NamedTuple):
+    name: str
+    key: str
+    shape: Any
+
+
+@cache
+def _layout(shape: type) -> tuple[Any, list[_Member]]:
+    """The type of its JSON form, and the fields if it is a dataclass."""
+    if not is_dataclass(shape):
+        return get_origin(shape) or shape, []
+    return dict, [_Member(f.name, _STORED_AS.get(f.name, f.name), f.type) for f in fields(shape)]

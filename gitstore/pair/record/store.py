@@ -107,12 +107,12 @@ class PairStore:
                 yield self._editing
                 return
             state = self._editing = self.state
-            before = pair_json.dumps(state)
+            before = repr(state)
             try:
                 yield state
             finally:
                 self._editing = None
-            if pair_json.dumps(state) != before:
+            if repr(state) != before:
                 self.save(state)
 
     @property
