@@ -16,6 +16,7 @@ __all__ = [
     "hashlib",
     "importlib",
     "markdown_it",
+    "pathlib",
     "platform",
     "psutil",
     "subprocess",
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     import glob
     import hashlib
     import importlib.resources
+    import pathlib
     import platform
     import subprocess
     import tomllib

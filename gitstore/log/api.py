@@ -134,17 +134,17 @@ class Log(Store):
         with self.afterwards(what, "`nxs sync` takes it out before it pushes"):
             withhold_withdrawn(self)
 
-    def start(self, like: tuple[Log, int] | None = None) -> None:
-        """Where there is no log, create an empty one, or one `like` another at that clock.
+    def start(self) -> None:
+        """Where there is no log, create an empty one. Takes the lock."""
+        from .committing import start
 
-        Takes the lock.
-        """
-        from .committing import start, start_from
+        start(self)
 
-        if like:
-            start_from(self, *like)
-        else:
-            start(self)
+    def start_from(self, other: Log, clock: int) -> None:
+        """Where there is no log, copy another as it was at that clock. Takes the lock."""
+        from .committing import start_from
+
+        start_from(self, other, clock)
 
     def clock(self) -> int:
         from .commit import read_commit_state

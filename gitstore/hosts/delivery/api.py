@@ -117,7 +117,7 @@ def _after_tool(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
         return ""
     from . import telling
 
-    start = _start(snapshot, event) if telling.wants_prime(snapshot, event, seen) else None
+    start = _owed_start(snapshot, event, seen)
     return telling.after_tool(snapshot, event, seen, start, files, traps, solved)
 
 
@@ -155,15 +155,21 @@ def _after_command(
 def _at_prompt(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
     from . import telling
 
-    start = _start(snapshot, event) if telling.wants_prime(snapshot, event, seen) else None
-    if event.prompt.startswith("# Project memory"):  # Copilot puts a subagent's prime first.
-        event = event._replace(prompt=(start or _start(snapshot, event)).taken_out_of(event.prompt))
+    start, prompt = _owed_start(snapshot, event, seen), telling.task_of(event)
+    if prompt.startswith("# Project memory"):  # Copilot puts a subagent's prime first.
+        event = event._replace(prompt=(start or _start(snapshot, event)).taken_out_of(prompt))
     as_of, changes = snapshot.state(), []
     if seen.may_lack_news(as_of, snapshot.repo):
         from .news import changes_for
 
         changes = changes_for(snapshot, event, seen)
     return telling.at_prompt(snapshot, event, seen, start, changes, as_of)
+
+
+def _owed_start(snapshot: Snapshot, event: Event, seen: Conversation) -> "Start | None":
+    from .telling import wants_prime
+
+    return _start(snapshot, event) if wants_prime(snapshot, event, seen) else None
 
 
 def _start(snapshot: Snapshot, event: Event) -> "Start":

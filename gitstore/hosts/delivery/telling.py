@@ -64,6 +64,11 @@ def wants_prime(snapshot: Snapshot, event: Event, seen: Conversation) -> bool:
     return seen.lacks_prime(event.host) or _has_own_hook(snapshot, event, seen)
 
 
+def task_of(event: Event) -> str:
+    """As much of the prompt as is read."""
+    return event.prompt[:MAX_TASK]
+
+
 def at_prompt(
     snapshot: Snapshot,
     event: Event,
@@ -73,7 +78,7 @@ def at_prompt(
     as_of: str,
 ) -> str:
     """`changes` are all that it lacks of the state `as_of`."""
-    repo, prompt = snapshot.repo, event.prompt[:MAX_TASK]
+    repo, prompt = snapshot.repo, task_of(event)
     work = of_text(repo, event.cwd, prompt, event.attached)
     work = work._replace(paths=work.paths + yet_to_be_written(repo, event.cwd, work))
     found = matches(snapshot, work, repo, unasked=True)

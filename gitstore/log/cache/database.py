@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from typing import Literal, TypeVar
 
+from gitstore.base import libraries
 from gitstore.base.errors import NxsError, as_refusal
 from gitstore.base.files import remove
 from gitstore.base.locking import FileLock, LockBusy, Patience
@@ -36,8 +37,6 @@ CREATE INDEX entities_contested ON entities (module, key) WHERE contested;
 
 # A usual entity takes 1 KB, which would leave a quarter of each of SQLite's 4 KB pages empty.
 _PAGE_BYTES = 8192
-# All that SQLite needs to have escaped.
-_IN_A_URI = str.maketrans({"%": "%25", "?": "%3F", "#": "%23"})
 
 _Fault = Literal["busy", "damage", "disk", "statement"]
 _FAULTS: dict[_Fault, tuple[str, ...]] = {
@@ -194,7 +193,7 @@ class Cache:
         return None
 
     def _by_uri(self, how: str) -> Db:
-        return _open(f"file:{self.path.translate(_IN_A_URI)}?{how}")
+        return _open(f"{libraries.pathlib.Path(self.path).as_uri()}?{how}")
 
     def _refusal(self, error: Exception) -> NxsError:
         if isinstance(error, _Unavailable):

@@ -127,7 +127,7 @@ class Owners:
                 owner = first
             else:
                 copy = self._free_path(project)
-                self._open(copy).start(like=(log, first.clock))
+                self._open(copy).start_from(log, first.clock)
                 path = copy
                 _set_owner(path, owner)
         return path, owner
