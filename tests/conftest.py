@@ -2,6 +2,8 @@ import gc
 import itertools
 import os
 import sysconfig
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -61,10 +63,16 @@ def shared_by_a_worker():
         yield
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """Apart from the tests' folders, all of which pytest lists to name the next."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(homes, monkeypatch):
     """Every test has its own HOME, git config and environment."""
-    home = tmp_path_factory.mktemp("home")
+    home = Path(tempfile.mkdtemp(dir=homes))
     for name in list(os.environ):
         if not name.startswith(INHERITED):
             monkeypatch.delenv(name)

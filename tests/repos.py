@@ -158,10 +158,11 @@ class Team:
             templates.restore(self._recipe, self.root)
         else:
             self.remote.path.mkdir(parents=True)
-            self.remote.git("init", "-q", "--bare", *init_flags)
+            # Git's sample hooks would be half of the files to copy. The members have them.
+            self.remote.git("init", "-q", "--bare", "--template=", *init_flags)
             founder = Clone(self.root / "founder")
             founder.path.mkdir()
-            founder.git("init", "-q", *init_flags)
+            founder.git("init", "-q", "--template=", *init_flags)
             founder.commit("first", README="a project\n")
             founder.git("push", "-q", self.remote.path, "main")
             templates.keep(self._recipe, self.root, "remote.git", "founder")

@@ -1,5 +1,6 @@
 """The server as a process, driven over stdio by the SDK's own client."""
 
+import importlib
 import json
 import os
 import shutil
@@ -8,7 +9,6 @@ import sys
 import anyio
 import pytest
 from gitstore.commands.mcp import tools
-from mcp import Client, MCPError, StdioServerParameters
 
 from gitstore import NxsError
 from gitstore.base.jsonform import json_form
@@ -57,13 +57,18 @@ MEMORY_REFUSALS = [
 ]
 
 
+def sdk():
+    """It takes a second to import, which the workers that only collect this file are spared."""
+    return importlib.import_module("mcp")
+
+
 def session(clone, script, mode="legacy"):
     async def connected():
-        server = StdioServerParameters(
+        server = sdk().StdioServerParameters(
             command="nxs", args=["mcp", "serve"], cwd=clone.path, env=dict(os.environ)
         )
         with anyio.fail_after(200):
-            async with Client(server, mode=mode) as client:
+            async with sdk().Client(server, mode=mode) as client:
                 await script(client)
 
     anyio.run(connected)
@@ -198,7 +203,7 @@ def test_staleness_and_warnings_come_in_a_second_block(project):
         assert "did you mean deploys" in (await blocks(client, "memory_show", key="deploy"))[1]
         _, warning = await blocks(client, "memory_classify", key="deploys", refs=["7k3q"])
         assert warning.endswith("id; refs takes whole ids")
-        with pytest.raises(MCPError, match="no tool") as caught:
+        with pytest.raises(sdk().MCPError, match="no tool") as caught:
             await client.call_tool("memory_wipe", {})
         assert caught.value.code == -32602
 

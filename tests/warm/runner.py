@@ -81,7 +81,7 @@ class Runner:
             return leaving.code or 0
         except BaseException:
             traceback.print_exc()
-        self.exit(1)
+        return self.exit(1)
 
 
 def start_settings(env):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests import warm
 from tests.repos import OUTER_ENV, PROJECT, Team
 
 STEP_KB = 4 if "NXS_TEST_KILLS" in OUTER_ENV else 28
@@ -74,10 +75,11 @@ def test_on_a_failing_file_system(tmp_path, scenario):
 def main(scenario, mount):
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m", "none", mount], check=True)
     os.chdir(mount)
-    repo = Team(mount).clone("alice")
-    repo.run("nxs", "init")
-    remember(repo, "first")
-    globals()[scenario](Path(mount), repo)
+    with warm.serving(os.environ):
+        repo = Team(mount).clone("alice")
+        repo.run("nxs", "init")
+        remember(repo, "first")
+        globals()[scenario](Path(mount), repo)
 
 
 if __name__ == "__main__":
