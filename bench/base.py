@@ -6,16 +6,19 @@ side.
 """
 
 import json
+import math
 import os
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
 LIMIT = 1.05
 _LEAST_PAIRS = 7
+_MOST_SECONDS_MORE = 30
 
 
 class Side:
@@ -50,16 +53,29 @@ class Side:
 
 
 def _in_turns(ours, theirs, pairs):
-    """A side that runs twice in a row is warmer, so a ratio takes one pair in each order."""
-    turns = [
-        (ours.time(), theirs.time(), theirs.time(), ours.time()) for _ in range((pairs + 1) // 2)
-    ]
+    """A row that is near the limit, on either side, gets more pairs."""
+    turns = [_turn(ours, theirs) for _ in range((pairs + 1) // 2)]
+    until = time.monotonic() + _MOST_SECONDS_MORE
+    while _is_in_doubt([a / b for a, b in turns]) and time.monotonic() < until:
+        turns.append(_turn(ours, theirs))
     return {
-        "ms": 500 * median(a + d for a, _, _, d in turns),
-        "against_ms": 500 * median(b + c for _, b, c, _ in turns),
-        "ratio": median((a + d) / (b + c) for a, b, c, d in turns),
+        "ms": 1000 * median(a for a, _ in turns),
+        "against_ms": 1000 * median(b for _, b in turns),
+        "ratio": median(a / b for a, b in turns),
         "pairs": 2 * len(turns),
     }
+
+
+def _turn(ours, theirs):
+    """Each side's seconds. One that runs twice in a row is warmer, so both orders are taken."""
+    a, b, c, d = ours.time(), theirs.time(), theirs.time(), ours.time()
+    return (a + d) / 2, (b + c) / 2
+
+
+def _is_in_doubt(ratios):
+    """By the sign test: a median at the limit could well split them so, within two deviations."""
+    above = sum(ratio > LIMIT for ratio in ratios)
+    return abs(above - len(ratios) / 2) < math.sqrt(len(ratios))
 
 
 def rows(part, pythons, large, scratch):

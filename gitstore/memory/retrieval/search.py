@@ -75,10 +75,10 @@ def _snippet(memory: Memory, terms: list[str]) -> str:
     stems = [
         term.replace(" ", "") if " " in term else term[: max(4, len(term) - 4)] for term in terms
     ]
-    step = _SNIPPET // 4
+    step, between_words = _SNIPPET // 4, re.compile(r"[\W_]")
 
     def score(at: int) -> int:
-        window = re.sub(r"[\W_]", "", plain(text[at : at + 3 * step]))
+        window = between_words.sub("", plain(text[at : at + 3 * step]))
         return sum(stem in window for stem in stems)
 
     best, most = 0, 0
