@@ -18,7 +18,7 @@ from statistics import median
 
 LIMIT = 1.05
 _LEAST_PAIRS = 7
-_MOST_SECONDS_MORE = 30
+_MOST_SECONDS_MORE = 60
 
 
 class Side:

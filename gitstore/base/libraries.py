@@ -25,6 +25,7 @@ __all__ = [
     "unicodedata",
     "urllib",
     "yaml",
+    "zlib",
 ]
 _PARTS = {"importlib": "importlib.resources", "urllib": "urllib.parse"}
 
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     import tomllib
     import unicodedata
     import urllib.parse
+    import zlib
 
     import markdown_it
     import psutil

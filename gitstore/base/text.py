@@ -1,11 +1,11 @@
 """Users' text: the limits that all modules share, and its forms in lists and in Markdown."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any, Literal
 
+from . import libraries
 from .errors import NxsError
 
 MAX_NAME = 200
@@ -172,6 +172,7 @@ def _check_encodable(text: object, what: str) -> None:
 
 def normalized(form: Literal["NFC", "NFKD"], text: str) -> str:
     """As `unicodedata.normalize`, which takes quadratic time to sort a long run of accents."""
+    unicodedata = libraries.unicodedata
     if len(text) > _PIECE:
         apart: Literal["NFD", "NFKD"] = "NFD" if form == "NFC" else form
         pieces = (text[at : at + _PIECE] for at in range(0, len(text), _PIECE))

@@ -2,7 +2,8 @@
 
 import os
 import sys
-import zlib
+
+from . import libraries
 
 
 def personal_folder() -> str:
@@ -12,7 +13,7 @@ def personal_folder() -> str:
 def cache_folder(git_dir: str) -> str:
     """For what is derived from one clone, and must not lie where others can read it."""
     project = os.path.basename(git_dir.removesuffix(f"{os.sep}.git"))[:40]
-    name = f"{project}-{zlib.crc32(os.fsencode(git_dir)):08x}"
+    name = f"{project}-{libraries.zlib.crc32(os.fsencode(git_dir)):08x}"
     return os.path.join(_base("XDG_CACHE_HOME", ".cache"), "nxs", "clones", name)
 
 
