@@ -120,7 +120,7 @@ def present(repo: Repository, commits: Sequence[str]) -> list[str]:
     return repo.offline(*listing, stdin=asked.encode(), check=False).text.split()
 
 
-class Written(NamedTuple):
+class FileVersion(NamedTuple):
     commit: str
     path: str
     blob: str
@@ -128,7 +128,7 @@ class Written(NamedTuple):
 
 def versions_written(
     repo: Repository, revisions: Sequence[str], paths: Sequence[str], warn: Warn
-) -> list[Written]:
+) -> list[FileVersion]:
     """Each version of these files with the commit that made it, children before their parents."""
     shape = ("--full-history", "--topo-order", "--root", "-c", "--raw", "--no-abbrev")
     listed = repo.offline(
@@ -144,7 +144,7 @@ def versions_written(
         if not path:
             commit = line
         elif (blob := change.split()[-2]).strip("0"):
-            found.append(Written(commit, path, blob))
+            found.append(FileVersion(commit, path, blob))
     return found
 
 

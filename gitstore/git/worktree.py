@@ -72,13 +72,13 @@ class WorkTree:
         self._present |= self._hashed(files, "--no-filters")
         self._present |= self._hashed([p for p in files if self._present[p] != held.get(p)])
         rest = (path for path in new if path not in self._present)
-        self._look_below([p for p in rest if not (self._is_hasty and self._is_settled(p))])
+        self._look_below([p for p in rest if not (self._is_hasty and self._is_as_committed(p))])
 
     @cached_property
     def staged_renames(self) -> dict[str, str]:
         return renames(self._repo, "diff-index", "--cached", "HEAD")
 
-    def _is_settled(self, path: str) -> bool:
+    def _is_as_committed(self, path: str) -> bool:
         return os.path.isdir(self._full(path)) == bool(self._committed[path])
 
     def _look_below(self, paths: list[str]) -> None:

@@ -88,7 +88,7 @@ TOOLS = (
 )
 
 
-class Place(NamedTuple):
+class ToolPlace(NamedTuple):
     """A tool's own folder or file, and the folder whose rules it holds."""
 
     tool: Tool
@@ -98,7 +98,7 @@ class Place(NamedTuple):
     """The tool's mode, if it loads them in that one alone."""
 
 
-def place_of(path: str, root: str) -> Place | None:
+def place_of(path: str, root: str) -> ToolPlace | None:
     """The place that an absolute path is, or lies in. Folders above the project do not count."""
     names = path.split(os.sep)
     lowered = [name.lower() for name in names]
@@ -110,7 +110,7 @@ def place_of(path: str, root: str) -> Place | None:
                 if len(last) == len(steps) and all(map(fnmatchcase, last, steps)):
                     owner = os.sep.join(names[: end - len(steps)])
                     only_in = last[-1].removeprefix(steps[-1].removesuffix("*"))
-                    return Place(tool, os.sep.join(names[:end]), owner, only_in)
+                    return ToolPlace(tool, os.sep.join(names[:end]), owner, only_in)
     return None
 
 

@@ -23,7 +23,7 @@ from .suspects import held_back
 from .ties import handed_on
 
 
-class Edit(NamedTuple):
+class UsersEdit(NamedTuple):
     """What the user has changed, or None; and digests of both as the editor first showed them."""
 
     introduction: str | None
@@ -32,7 +32,7 @@ class Edit(NamedTuple):
 
 
 @contextmanager
-def drafted(log: Log, memory: Memory, editor: Callable[[str], object]) -> Iterator[Edit]:
+def drafted(log: Log, memory: Memory, editor: Callable[[str], object]) -> Iterator[UsersEdit]:
     """Unless the block succeeds, what was typed stays, and the next edit of the key opens it."""
     name = f"{re.sub(r'[^A-Za-z0-9-]', '_', memory.key)[:60]}-{_digest(memory.key)[:8]}"
     path = kept(log.repo, "edits", f"{name}.md")
@@ -68,7 +68,7 @@ def forget_digests(draft: str, erased: Iterable[str]) -> None:
 
 
 def apply(
-    log: Log, tx: Transaction, memory: Memory, shown: Entity | None, edit: Edit
+    log: Log, tx: Transaction, memory: Memory, shown: Entity | None, edit: UsersEdit
 ) -> tuple[str, str | None]:
     """Returns the memory's key by now, and why the edit was not written whole, if it was not.
 
@@ -104,9 +104,9 @@ def _erased_since(key: str, shown: Entity | None, past: Sequence[Op]) -> list[Op
     return lost
 
 
-def _parse(text: str, shown: list[str]) -> Edit:
+def _parse(text: str, shown: list[str]) -> UsersEdit:
     if not text.strip():
-        return Edit(None, None, shown)
+        return UsersEdit(None, None, shown)
     line, gap, body = [*text.split("\n", 2), "", ""][:3]
     if gap.strip():
         raise NxsError(
@@ -116,7 +116,7 @@ def _parse(text: str, shown: list[str]) -> Edit:
         )
     new_line = None if _digest(line.strip()) == shown[0] else registers.check_introduction(line)
     new_body = None if _digest(body) == shown[1] else registers.check_body(body.rstrip("\n"))
-    return Edit(new_line, new_body, shown)
+    return UsersEdit(new_line, new_body, shown)
 
 
 def _digests(memory: Memory | None) -> list[str]:

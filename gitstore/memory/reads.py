@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from .checkout.staleness import Awaited, Stale
     from .conflicts import Conflict
     from .feed import Logged
-    from .guards.findings import Finding
+    from .guards.findings import Breach
     from .history import Change
     from .retrieval.context import Context
     from .retrieval.search import Hit
@@ -174,7 +174,7 @@ class Reads:
         edit: Paths = (),
         staged: bool = False,
         base: str | None = None,
-    ) -> builtins.list[Finding]:
+    ) -> builtins.list[Breach]:
         """The guards that would stop shell lines, the writing of files, or lines that are added."""
         from .guards.check import check
 

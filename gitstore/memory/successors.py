@@ -14,25 +14,25 @@ from .registers import RENAMED, SUPERSEDED
 from .snapshot import Snapshot
 
 
-class Lead(NamedTuple):
+class Successor(NamedTuple):
     """`key` has a memory now. Unless `superseded`, it is the same one under another key."""
 
     key: str
     superseded: bool
 
 
-def lead_from(snapshot: Snapshot, key: str) -> Lead | None:
+def lead_from(snapshot: Snapshot, key: str) -> Successor | None:
     """For a key without a memory."""
     trail, superseded = [key], False
     while (step := next(_steps(snapshot, trail[-1]), None)) and step.key not in trail:
         trail.append(step.key)
         superseded |= step.superseded
         if memory_of(snapshot.entity(step.key)):
-            return Lead(step.key, superseded)
+            return Successor(step.key, superseded)
     return None
 
 
-def all_leads(snapshot: Snapshot) -> dict[str, Lead]:
+def all_leads(snapshot: Snapshot) -> dict[str, Successor]:
     linked: list[Entity] = []
     for log in (snapshot.log, *snapshot.personal):
         linked += log.peek(
@@ -61,7 +61,7 @@ def still_to_supersede(snapshot: Snapshot, key: str, given: Sequence[str]) -> li
     for old in given:
         if (entity := snapshot.entity(old)) and memory_of(entity):
             found.append(entity)
-        elif lead_from(snapshot, old) != Lead(key, superseded=True):
+        elif lead_from(snapshot, old) != Successor(key, superseded=True):
             raise miss(snapshot, old)
     return found
 
@@ -93,12 +93,12 @@ def _hint_for(db: Db, key: str) -> str:
     return f"did you mean {', '.join(keys[name] for name in near)}?" if near else ""
 
 
-def _steps(snapshot: Snapshot, key: str) -> Iterator[Lead]:
+def _steps(snapshot: Snapshot, key: str) -> Iterator[Successor]:
     for entity in _tombstones(snapshot, key):
         if new := new_key(entity):
-            yield Lead(new, superseded=False)
+            yield Successor(new, superseded=False)
         elif new := successor_of(entity):
-            yield Lead(new, superseded=True)
+            yield Successor(new, superseded=True)
 
 
 def _tombstones(snapshot: Snapshot, key: str) -> Iterator[Entity]:

@@ -24,7 +24,7 @@ class Word(NamedTuple):
     """Where the shell would expand wildcards in it: the same with the quoted ones escaped."""
 
 
-class Command:
+class SimpleCommand:
     """One simple command. Redirections are no part of its words."""
 
     def __init__(self, scope: tuple[int, ...] = ()) -> None:
@@ -34,7 +34,7 @@ class Command:
         """Each file that its output goes to, and whether that is appended."""
         self.text_in: str | None = None
         """A here-document or a here-string."""
-        self.fed_by: Command | None = None
+        self.fed_by: SimpleCommand | None = None
         """The one before it in a pipe."""
         self.scope = scope
         """The number of the subshell that it runs in, after that of the one around it."""
@@ -48,14 +48,14 @@ class _Level:
     def __init__(self, scope: tuple[int, ...], closer: str = "", is_data: bool = False) -> None:
         self.closer = closer
         self.is_data = is_data
-        self.command = Command(scope)
+        self.command = SimpleCommand(scope)
         self.pieces: list[tuple[str, bool]] = []
         """Of the present word, each with whether it was quoted."""
         self.in_quotes = False
         self.redirection = ""
 
 
-def split(line: str, *, powershell: bool = False) -> list[Command]:
+def split(line: str, *, powershell: bool = False) -> list[SimpleCommand]:
     """In the order in which they would run."""
     return _Reader(line, powershell).read()
 
@@ -68,10 +68,10 @@ class _Reader:
         self._escape = "`" if powershell else "\\"
         self._levels = [_Level((0, 0))]
         self._opened = 0
-        self._documents: list[tuple[Command, str]] = []
-        self._commands: list[Command] = []
+        self._documents: list[tuple[SimpleCommand, str]] = []
+        self._commands: list[SimpleCommand] = []
 
-    def read(self) -> list[Command]:
+    def read(self) -> list[SimpleCommand]:
         while self._at < len(self._line):
             level = self._levels[-1]
             run = re.compile(_IN_QUOTES if level.in_quotes else _PLAIN).match(self._line, self._at)
@@ -166,7 +166,7 @@ class _Reader:
             self._close()
         elif sign == ")" or after == ")":  # What came before is a case, or a function's name.
             level.pieces.clear()
-            level.command = Command(level.command.scope)
+            level.command = SimpleCommand(level.command.scope)
             self._at += 1 if sign == ")" else 2
         else:
             is_array = bool(level.pieces) and level.pieces[-1][0].endswith("=")
@@ -231,7 +231,7 @@ class _Reader:
     def _end_command(self) -> None:
         self._end_word()
         level = self._levels[-1]
-        command, level.command = level.command, Command(level.command.scope)
+        command, level.command = level.command, SimpleCommand(level.command.scope)
         level.redirection = ""
         if not level.is_data and (command.words or command.reads or command.writes):
             self._commands.append(command)

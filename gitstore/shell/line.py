@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .lexer import UNKNOWN, Command, Word, split
+from .lexer import UNKNOWN, SimpleCommand, Word, split
 
 OURS = ("nxs", "nxm", "nxf", "nxc", "nxs-hook")
 
@@ -54,7 +54,7 @@ _WRAPPERS = {
 class Run(NamedTuple):
     """One program that would start."""
 
-    command: Command
+    command: SimpleCommand
     words: list[Word]
     """Its name as it was typed, and its arguments."""
     runners: tuple[str, ...] = ()

@@ -9,7 +9,7 @@ import pytest
 from gitstore.pair import doctor, processes
 from gitstore.pair.agents.prime_daemon import Daemon
 from gitstore.pair.mux import Herdr, Rex, Tmux
-from gitstore.pair.mux.base import Start
+from gitstore.pair.mux.base import AgentStart
 from gitstore.pair.record import scratch
 from gitstore.pair.state import Seat
 from tests.pair.desk import PlayedClock, refused
@@ -60,7 +60,7 @@ def test_a_program_that_hangs_is_given_up():
 def test_a_rex_shell_that_never_runs_the_agent(answers, tmp_path):
     answers("rex", "")
     with refused(2, "did not start pi"):
-        Rex().start(SEAT, Start("pi", [], tmp_path, tmp_path, 30, PlayedClock()))
+        Rex().start(SEAT, AgentStart("pi", [], tmp_path, tmp_path, 30, PlayedClock()))
 
 
 def test_an_agent_that_never_draws_is_not_prompted(bare_desk, monkeypatch):

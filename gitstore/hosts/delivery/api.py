@@ -115,10 +115,10 @@ def _after_tool(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
     )
     if not (traps or solved or is_owed or (files and _bears_on(snapshot, files))):
         return ""
-    from . import telling
+    from . import offers
 
     start = _owed_start(snapshot, event, seen)
-    return telling.after_tool(snapshot, event, seen, start, files, traps, solved)
+    return offers.after_tool(snapshot, event, seen, start, files, traps, solved)
 
 
 def _bears_on(snapshot: Snapshot, files: "list[Place]") -> bool:
@@ -153,9 +153,9 @@ def _after_command(
 
 
 def _at_prompt(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
-    from . import telling
+    from . import offers
 
-    start, prompt = _owed_start(snapshot, event, seen), telling.task_of(event)
+    start, prompt = _owed_start(snapshot, event, seen), offers.task_of(event)
     if prompt.startswith("# Project memory"):  # Copilot puts a subagent's prime first.
         event = event._replace(prompt=(start or _start(snapshot, event)).taken_out_of(prompt))
     as_of, changes = snapshot.state(), []
@@ -163,11 +163,11 @@ def _at_prompt(snapshot: Snapshot, event: Event, seen: Conversation) -> str:
         from .news import changes_for
 
         changes = changes_for(snapshot, event, seen)
-    return telling.at_prompt(snapshot, event, seen, start, changes, as_of)
+    return offers.at_prompt(snapshot, event, seen, start, changes, as_of)
 
 
 def _owed_start(snapshot: Snapshot, event: Event, seen: Conversation) -> "Start | None":
-    from .telling import wants_prime
+    from .offers import wants_prime
 
     return _start(snapshot, event) if wants_prime(snapshot, event, seen) else None
 

@@ -7,7 +7,7 @@ from gitstore.base.files import read_bytes
 from gitstore.git.repository import Repository
 from gitstore.hosts.grants import ASKING, GRANTED
 from gitstore.hosts.known import HOSTS
-from gitstore.shell.lexer import UNKNOWN, Command
+from gitstore.shell.lexer import UNKNOWN, SimpleCommand
 from gitstore.shell.line import Run
 
 
@@ -34,7 +34,7 @@ def _risks(run: Run, runs: Sequence[Run]) -> Iterator[str]:
         yield "stores a text that the line does not show"
 
 
-def _is_typed(command: Command) -> bool:
+def _is_typed(command: SimpleCommand) -> bool:
     """Whether it prints only what stands in the line."""
     texts = [word.text for word in command.words]
     if texts == ["cat"]:

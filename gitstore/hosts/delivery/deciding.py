@@ -10,7 +10,7 @@ from gitstore.base.files import read_bytes
 from gitstore.base.text import abridged
 from gitstore.base.visible import visible_line
 from gitstore.memory.guards.counts import count
-from gitstore.memory.guards.findings import Finding
+from gitstore.memory.guards.findings import Breach
 from gitstore.memory.retrieval.matching import under_keys
 from gitstore.memory.snapshot import Snapshot
 
@@ -24,7 +24,7 @@ _MAY_REPEAT = "\nFollow the rule. Only if this is an exception to it, repeat the
 _NEVER = "\nFollow the rule. The call will not run if it is repeated.\n"
 
 
-def decide(snapshot: Snapshot, event: Event, found: list[Finding]) -> Reply:
+def decide(snapshot: Snapshot, event: Event, found: list[Breach]) -> Reply:
     may_repeat = bool(event.conversation) and not any(each.guard.strict for each in found)
     turn = _turn(snapshot, event) if may_repeat else "first"
     if turn == "echo":
@@ -59,7 +59,7 @@ def _last_stop(path: str) -> tuple[str, str, str]:
     return call, by, turn
 
 
-def _reason(snapshot: Snapshot, found: Sequence[Finding], may_repeat: bool) -> str:
+def _reason(snapshot: Snapshot, found: Sequence[Breach], may_repeat: bool) -> str:
     keys = [*dict.fromkeys(finding.guard.key for finding in found)]
     where = visible_line(abridged([*dict.fromkeys(finding.where[:200] for finding in found)], 3))
     head, tail = (
@@ -73,7 +73,7 @@ def _reason(snapshot: Snapshot, found: Sequence[Finding], may_repeat: bool) -> s
     return head + "".join(parts) + tail
 
 
-def _overridden(found: Sequence[Finding]) -> str:
+def _overridden(found: Sequence[Breach]) -> str:
     keys = visible_line(abridged([*dict.fromkeys(finding.guard.key for finding in found)]))
     where = visible_line(found[0].where[:200])
     return f"nxs: the agent has repeated a call that the rule {keys} stops, so it runs: {where}"

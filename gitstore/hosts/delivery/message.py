@@ -17,7 +17,7 @@ _HEADING_ROOM = 300
 _NAMING_ROOM = 1500
 
 
-class Change(NamedTuple):
+class Update(NamedTuple):
     """Something new about a key: the memory as it is now, or what has become of it."""
 
     key: str
@@ -26,7 +26,7 @@ class Change(NamedTuple):
     is_own: bool = False
 
 
-class Message:
+class HookMessage:
     def __init__(self, conversation: Conversation, cap: int) -> None:
         self._conversation = conversation
         self._cap = cap
@@ -63,7 +63,7 @@ class Message:
             self.add(heading + "".join(lines))
         return is_complete
 
-    def changes(self, heading: str, changes: Sequence[Change], most: int) -> bool:
+    def changes(self, heading: str, changes: Sequence[Update], most: int) -> bool:
         """Whether all had room. A text that it had in full is owed in full again."""
         conversation, lines, is_complete = self._conversation, [], True
         room = Budget(min(most, self.budget.room - 1) - size_of(heading))

@@ -15,42 +15,42 @@ from gitstore.memory.successors import lead_from
 
 from .conversation import Conversation, checksum, keys_behind, noted_writes
 from .events import Event
-from .message import Change, version_of
+from .message import Update, version_of
 
 _MOST_NEW_RULES = 100
 
 
-def changes_for(snapshot: Snapshot, event: Event, seen: Conversation) -> list[Change]:
+def changes_for(snapshot: Snapshot, event: Event, seen: Conversation) -> list[Update]:
     repo, told = snapshot.repo, keys_behind(snapshot, seen.lines)
     rules = [r for r in index.read(snapshot, index.rules) if not seen.has("rule", *r[:2])]
     new = [rule.key for rule in rules if checksum(rule.key) not in seen.lines][:_MOST_NEW_RULES]
     present = {memory.key: memory for memory in under_keys(snapshot, told + new, repo)}
     changes = [*_changed(snapshot, seen, told, present)]
-    changes += (Change(key, present[key], "new") for key in new if key in present)
+    changes += (Update(key, present[key], "new") for key in new if key in present)
     return [c._replace(is_own=_is_own(snapshot, event, seen, c)) for c in changes]
 
 
 def _changed(
     snapshot: Snapshot, seen: Conversation, told: list[str], present: dict[str, Shown]
-) -> Iterator[Change]:
+) -> Iterator[Update]:
     for key in told:
         if (now := present.get(key)) is None:
             yield from _end_of(snapshot, key)
         elif version_of(now) != seen.lines[checksum(key)]:
-            yield Change(key, now, "corrected" if now.is_newest else "as it holds in this checkout")
+            yield Update(key, now, "corrected" if now.is_newest else "as it holds in this checkout")
 
 
-def _end_of(snapshot: Snapshot, key: str) -> Iterator[Change]:
+def _end_of(snapshot: Snapshot, key: str) -> Iterator[Update]:
     """A successor's line is told too, so that its later changes are news."""
     if (lead := lead_from(snapshot, key)) is None:
-        yield Change(key, None, f"**{key}** has been withdrawn, and what it said no longer holds.")
+        yield Update(key, None, f"**{key}** has been withdrawn, and what it said no longer holds.")
         return
     how = "superseded by" if lead.superseded else "called"
-    yield Change(key, None, f"**{key}** is now {how} {lead.key}.")
-    yield from (Change(lead.key, now) for now in under_keys(snapshot, [lead.key], snapshot.repo))
+    yield Update(key, None, f"**{key}** is now {how} {lead.key}.")
+    yield from (Update(lead.key, now) for now in under_keys(snapshot, [lead.key], snapshot.repo))
 
 
-def _is_own(snapshot: Snapshot, event: Event, seen: Conversation, change: Change) -> bool:
+def _is_own(snapshot: Snapshot, event: Event, seen: Conversation, change: Update) -> bool:
     """Whether this conversation's agent has written it. Its hook may have seen the command.
 
     Where none has, a write through this host in this clone is taken for its own.

@@ -19,7 +19,7 @@ _COLOURS = r"\x1b\[[0-9;]*+m"
 _MOST_FAILURES = 20
 
 
-class Outcome(NamedTuple):
+class CommandOutcome(NamedTuple):
     """`output` is empty where it cannot hold a trap's error. `traps` are keys."""
 
     started: list[Run]
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
     files: Iterator[str]
 
 
-def examine(snapshot: Snapshot, event: Event) -> Outcome:
+def examine(snapshot: Snapshot, event: Event) -> CommandOutcome:
     call = event.call
     started = runs(call.line, powershell=call.powershell)
     if any(run.program == "nxm" and _has_word(run, _WRITING) for run in started):
@@ -39,10 +39,14 @@ def examine(snapshot: Snapshot, event: Event) -> Outcome:
     others = [run for run in started if run.program not in OURS]
     output = call.output if others and call.output.strip() else ""
     output = re.sub(_COLOURS, "", output) if "\x1b" in output else output
-    return Outcome(started, failed, output, _traps(snapshot, output), named(others, call.folder))
+    return CommandOutcome(
+        started, failed, output, _traps(snapshot, output), named(others, call.folder)
+    )
 
 
-def is_solved(snapshot: Snapshot, event: Event, seen: Conversation, outcome: Outcome) -> bool:
+def is_solved(
+    snapshot: Snapshot, event: Event, seen: Conversation, outcome: CommandOutcome
+) -> bool:
     """Whether a command passes that had failed twice in one way. A failure is noted."""
     failed = outcome.failed
     names = attempts.working(outcome.started) if failed or seen.failures else []

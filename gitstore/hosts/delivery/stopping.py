@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gitstore.base.files import remove
 from gitstore.memory.guards import findings
-from gitstore.memory.guards.findings import Finding
+from gitstore.memory.guards.findings import Breach
 from gitstore.memory.snapshot import Snapshot
 from gitstore.shell.line import Run, runs
 
@@ -13,7 +13,7 @@ from .conversation import path_of
 from .events import Event
 
 
-def examine(snapshot: Snapshot, event: Event) -> tuple[list[Run], list[Finding]]:
+def examine(snapshot: Snapshot, event: Event) -> tuple[list[Run], list[Breach]]:
     """The commands that it starts, and what stops it. A call that passes ends an earlier stop."""
     call = event.call
     started = runs(call.line, powershell=call.powershell) if call.line else []
@@ -30,7 +30,7 @@ def record_of(event: Event) -> str:
     return f"stopped {event.conversation}"
 
 
-def _findings(snapshot: Snapshot, event: Event, started: Sequence[Run]) -> list[Finding]:
+def _findings(snapshot: Snapshot, event: Event, started: Sequence[Run]) -> list[Breach]:
     edits = [*event.call.edits]
     for run in started:
         if run.program == "apply_patch":  # Codex takes this for its tool.

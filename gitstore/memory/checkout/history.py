@@ -32,7 +32,7 @@ _SCHEMA = (
 )
 
 
-class Version(NamedTuple):
+class PathVersion(NamedTuple):
     """A commit that changed a path, with the ids of what its names held before and afterwards."""
 
     commit: str
@@ -81,16 +81,16 @@ class CodeHistory:
     def elsewhere(self) -> Window:
         return self._window(RECENT, *git.ELSEWHERE)
 
-    def versions(self, names: Sequence[str], window: Window) -> list[Version]:
+    def versions(self, names: Sequence[str], window: Window) -> list[PathVersion]:
         """Newest first. Every commit changes the root."""
         found = {
-            oid: Version(*commit, set(), set())
+            oid: PathVersion(*commit, set(), set())
             for oid, (_, commit) in (window.commits.items() if "." in names else ())
         }
         for _, oid, before, after in self._changes(names):
             if oid in window.commits:
                 commit = window.commits[oid][1]
-                version = found.setdefault(oid, Version(*commit, set(), set()))
+                version = found.setdefault(oid, PathVersion(*commit, set(), set()))
                 version.before.add(before)
                 version.after.add(after)
         return sorted(found.values(), key=lambda version: window.commits[version.commit][0])

@@ -17,7 +17,7 @@ from gitstore.memory import MODULE
 from gitstore.memory.document import NAME
 from gitstore.memory.ties import recorded_by
 
-from .history import RECENT, CodeHistory, Version
+from .history import RECENT, CodeHistory, PathVersion
 
 _MOST_BLAMED = 50
 _MOST_BRANCHES = 5
@@ -36,7 +36,7 @@ class Verdict(NamedTuple):
     is_stale: bool = False
     arrived: bool = True
     branch: str | None = None
-    commits: tuple[Version, ...] = ()
+    commits: tuple[PathVersion, ...] = ()
     shallow: bool = False
 
     @property
@@ -93,7 +93,7 @@ class _Tie:
                 break
         return self._uncommitted_here(versions, window.reaches(self._dated))
 
-    def _uncommitted_here(self, versions: list[Version], sees_enough: bool) -> Verdict:
+    def _uncommitted_here(self, versions: list[PathVersion], sees_enough: bool) -> Verdict:
         """No commit here has it: it was never committed, or squashed, or is on another branch."""
         later = [version for version in versions[:_MOST_BLAMED] if self._is_later(version)]
         if not later and self._tree.content_id(self._names[-1], exactly=True) == self._recorded:
@@ -116,7 +116,7 @@ class _Tie:
     def _as(self, **fields: Any) -> Verdict:
         return Verdict(self._path, self._names[-1] if self._now else None, **fields)
 
-    def _stale(self, blamed: list[Version], shallow: bool = False) -> Verdict:
+    def _stale(self, blamed: list[PathVersion], shallow: bool = False) -> Verdict:
         return self._as(is_stale=True, commits=tuple(blamed[:_MOST_BLAMED]), shallow=shallow)
 
     def _branches(self, guessing: bool) -> list[str]:
@@ -130,7 +130,7 @@ class _Tie:
             commits = [version.commit for version in versions if version.seconds >= self._seconds]
         return git.branches_with(self._repo, commits[-_MOST_BLAMED:]) if commits else []
 
-    def _was_squashed(self, branches: list[str], later: list[Version]) -> bool:
+    def _was_squashed(self, branches: list[str], later: list[PathVersion]) -> bool:
         """A squash brings only what the branch ended with."""
         here = [{self._now} - {None}, *(version.after - {""} for version in later)]
         return any(
@@ -139,7 +139,7 @@ class _Tie:
             for branch in branches[:_MOST_BRANCHES]
         )
 
-    def _is_later(self, version: Version) -> bool:
+    def _is_later(self, version: PathVersion) -> bool:
         """Whether it changed the path after that was recorded. Within a second only git knows."""
         if version.seconds == self._seconds and self._code:
             return not self._is_ancestor(version.commit, self._code)

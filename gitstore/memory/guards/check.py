@@ -14,7 +14,7 @@ from gitstore.shell.line import runs
 
 from . import findings, table
 from .edits import Edit
-from .findings import Finding
+from .findings import Breach
 
 
 def check(
@@ -24,7 +24,7 @@ def check(
     edits: Sequence[str],
     staged: bool,
     base: str | None,
-) -> list[Finding]:
+) -> list[Breach]:
     repo = snapshot.repo
     if not (commands or edits or staged or base is not None):
         remedy = "give --command, --edit, --staged or --base"
@@ -32,7 +32,7 @@ def check(
     if not findings.are_on(repo):
         snapshot.log.warn("nothing is checked, since `git config nxs.guards` is false")
         return []
-    found: list[Finding] = []
+    found: list[Breach] = []
     for line in commands:
         found += findings.in_line(snapshot, runs(normal(line, "the command")), cwd)
     paths = (os.path.join(repo.root, from_root(repo, cwd, path)) for path in edits)
@@ -46,7 +46,7 @@ def check(
     return findings.each_once(found)
 
 
-def _in_patch(patch: FilePatch, guards: Sequence[table.Guard]) -> Iterator[Finding]:
+def _in_patch(patch: FilePatch, guards: Sequence[table.Guard]) -> Iterator[Breach]:
     """As for an edit, a text that has only moved or stayed is no finding."""
     added, removed = "\n".join(patch.added.values()), "\n".join(patch.removed)
     old = {*map(str.strip, patch.removed)}
@@ -54,4 +54,4 @@ def _in_patch(patch: FilePatch, guards: Sequence[table.Guard]) -> Iterator[Findi
         if added.count(guard.pattern) > removed.count(guard.pattern):
             lines = {n: line for n, line in patch.added.items() if guard.pattern in line}
             numbers = [n for n, line in lines.items() if line.strip() not in old] or [*lines]
-            yield from (Finding(guard, f"{patch.path}:{number}") for number in numbers)
+            yield from (Breach(guard, f"{patch.path}:{number}") for number in numbers)

@@ -19,7 +19,7 @@ from .edits import Edit, Replacement
 from .table import Guard
 
 
-class Finding(NamedTuple):
+class Breach(NamedTuple):
     """`where` is the command, or the path with any line's number."""
 
     guard: Guard
@@ -33,7 +33,7 @@ def are_on(repo: Repository) -> bool:
     return repo.is_on("nxs.guards", default=True)
 
 
-def in_line(snapshot: Snapshot, runs: Sequence[Run], cwd: str) -> Iterator[Finding]:
+def in_line(snapshot: Snapshot, runs: Sequence[Run], cwd: str) -> Iterator[Breach]:
     """In its commands, and in what its redirections write."""
     if not runs:
         return
@@ -41,7 +41,7 @@ def in_line(snapshot: Snapshot, runs: Sequence[Run], cwd: str) -> Iterator[Findi
     for guard in table.of_kind(snapshot, COMMAND, names):
         for run in patterns.stopped(guard.pattern, runs):
             if not _is_advised(snapshot, guard, run):
-                yield Finding(guard, " ".join(word.text for word in run.words).replace("\0", "…"))
+                yield Breach(guard, " ".join(word.text for word in run.words).replace("\0", "…"))
                 break
     edits = [
         Edit(path, (Replacement("", text),)) if appends else Edit(path, whole=text)
@@ -50,19 +50,19 @@ def in_line(snapshot: Snapshot, runs: Sequence[Run], cwd: str) -> Iterator[Findi
     yield from in_edits(snapshot, edits)
 
 
-def in_edits(snapshot: Snapshot, edits: Sequence[Edit]) -> Iterator[Finding]:
+def in_edits(snapshot: Snapshot, edits: Sequence[Edit]) -> Iterator[Breach]:
     places = ((edit, place_of(snapshot.repo, edit.path)) for edit in edits)
     placed = [(edit, place.path) for edit, place in places if place]
     if not placed:
         return
     for guard in table.of_kind(snapshot, EDIT):
-        yield from (Finding(guard, path) for _, path in placed if _fits([guard.pattern], path))
+        yield from (Breach(guard, path) for _, path in placed if _fits([guard.pattern], path))
     on_texts = table.of_kind(snapshot, TEXT)
     for edit, path in placed:
         if guards := watching(on_texts, path):
             before, after = edit.texts()
             grown = (g for g in guards if after.count(g.pattern) > before.count(g.pattern))
-            yield from (Finding(guard, path) for guard in grown)
+            yield from (Breach(guard, path) for guard in grown)
 
 
 def watching(guards: Iterable[Guard], path: str) -> list[Guard]:
@@ -72,7 +72,7 @@ def watching(guards: Iterable[Guard], path: str) -> list[Guard]:
     return [g for g in guards if not (globs := json.loads(g.applies)) or _fits(globs, path)]
 
 
-def each_once(findings: Iterable[Finding]) -> list[Finding]:
+def each_once(findings: Iterable[Breach]) -> list[Breach]:
     return [*{(each.guard.key, each.where): each for each in findings}.values()]
 
 

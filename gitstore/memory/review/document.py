@@ -31,7 +31,7 @@ class ReviewedDocument(CheckedDocument):
         return approval(self._log.repo) is not None
 
     def text(self) -> str:
-        self._settle()
+        self._settle_changes()
         return super().text()
 
     def check(self, *, staged: bool = False) -> DocumentCheck:
@@ -47,7 +47,7 @@ class ReviewedDocument(CheckedDocument):
     def compared(self, *, staged: bool = False) -> DocumentCheck:
         """`check`, without the change files."""
         repo = self._log.repo
-        self._settle()
+        self._settle_changes()
         if self.is_reviewed() and (text := self._records_text(staged)) is not None:
             try:
                 wanted = records.document_of(records.parse(text))
@@ -64,7 +64,7 @@ class ReviewedDocument(CheckedDocument):
 
     def write(self, *, force: bool = True) -> bool:
         """Under review this writes the records too, which makes a proposal by hand."""
-        self._settle()
+        self._settle_changes()
         if (trunk := approval(self._log.repo)) is None:
             return super().write(force=force)
         text = self._records_text(staged=False) or ""
@@ -85,7 +85,7 @@ class ReviewedDocument(CheckedDocument):
         if not self.is_reviewed():
             super().refresh()
 
-    def _settle(self) -> None:
+    def _settle_changes(self) -> None:
         self._log.join_for_read()
         settle_changes(self._log, trunk_of(self._log.repo))
 

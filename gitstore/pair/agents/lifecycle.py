@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gitstore.pair import clock
-from gitstore.pair.mux.base import Mux, Start
+from gitstore.pair.mux.base import AgentStart, Mux
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.record import memories, texts
 from gitstore.pair.record.store import PairStore
@@ -32,7 +32,7 @@ def start(
         seat = Seat(seat.name, mux.open(beside, where, store.root, seat.name))
     if (ready := store.file("reports", READY)).exists():
         ready.replace(store.path / "sessions" / f"{state.sidekick.generation:03d}-ready.md")
-    how = Start(
+    how = AgentStart(
         command.kind, command.start_args, store.root, store.path / "sessions", timeout, store.clock
     )
     try:

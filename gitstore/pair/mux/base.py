@@ -33,7 +33,7 @@ def forwarded() -> list[str]:
 
 
 @dataclass(frozen=True)
-class Start:
+class AgentStart:
     """`scripts` is a folder for a multiplexer that has to start the agent through a file."""
 
     kind: str
@@ -83,7 +83,7 @@ class Mux(ABC):
         """Whether the pane exists and an agent can start there without ending anything."""
 
     @abstractmethod
-    def start(self, seat: Seat, start: Start) -> str:
+    def start(self, seat: Seat, start: AgentStart) -> str:
         """Start an agent in the seat's pane, and return its `occupant`."""
 
     @abstractmethod

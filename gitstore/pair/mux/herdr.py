@@ -16,7 +16,7 @@ from gitstore.pair import processes
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.state import Seat
 
-from .base import Key, Mux, Start, Status, forwarded
+from .base import AgentStart, Key, Mux, Status, forwarded
 
 _STATUS: dict[str, Status] = {
     "idle": "idle",
@@ -103,7 +103,7 @@ class Herdr(Mux):
         info = self._get(reply, "process_info")
         return bool(self._get(info, "shell_pid") == info.get("foreground_process_group_id"))
 
-    def start(self, seat: Seat, start: Start) -> str:
+    def start(self, seat: Seat, start: AgentStart) -> str:
         # Herdr starts an agent only at a shell prompt, which a new pane needs a moment to show.
         for _ in start.clock.ticks(min(start.timeout, 30)):
             if self.is_vacant(seat):

@@ -12,7 +12,7 @@ from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules.agents import AGENTS
 from gitstore.pair.state import Seat
 
-from .base import Key, Mux, Start, Status, forwarded, is_shell
+from .base import AgentStart, Key, Mux, Status, forwarded, is_shell
 
 _STATUS: dict[str, Status] = {
     "idle": "idle",
@@ -65,7 +65,7 @@ class Rex(Mux):
             and is_shell(next(iter(running.values())))
         )
 
-    def start(self, seat: Seat, start: Start) -> str:
+    def start(self, seat: Seat, start: AgentStart) -> str:
         # Through a script, the arguments are never typed, and the shell's dialect does not matter.
         script, pid_file = start.scripts / "start.sh", start.scripts / "start.pid"
         files.remove(pid_file)

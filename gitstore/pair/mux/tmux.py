@@ -12,7 +12,7 @@ from gitstore.pair import processes
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.state import Seat
 
-from .base import Key, Mux, Start, Status, forwarded, is_shell
+from .base import AgentStart, Key, Mux, Status, forwarded, is_shell
 
 _KEYS = {"enter": "Enter", "esc": "Escape", "ctrl+d": "C-d"}
 # Pane ids start again with each server, so an occupant names the server.
@@ -47,7 +47,7 @@ class Tmux(Mux):
         server, dead, command = pane
         return dead and server == seat.occupant if seat.occupant else dead or is_shell(command)
 
-    def start(self, seat: Seat, start: Start) -> str:
+    def start(self, seat: Seat, start: AgentStart) -> str:
         variables = [f"-e{variable}" for variable in forwarded()]
         self._call("set-option", "-p", "-t", seat.pane_id, "remain-on-exit", "on")
         # The folder is an argument, since tmux would expand `#(...)` in the value of -c.

@@ -12,7 +12,7 @@ from gitstore.base.visible import visible
 from gitstore.pair.outcome import Exit, Refusal
 from gitstore.pair.rules import results, verify
 from gitstore.pair.rules.evidence import commits_asked
-from gitstore.pair.rules.results import Run
+from gitstore.pair.rules.results import CheckRun
 from gitstore.pair.rules.verify import Script
 
 from . import memories, running, scratch
@@ -60,7 +60,7 @@ def warn_of_gaps(store: PairStore, unit: str) -> None:
 def keep(store: PairStore, unit: str, head: str, scripts: Sequence[Script], ran: Ran) -> Path:
     """Record a run, and return the file that holds its output."""
     state, summary = results.state_of(ran.checks), results.summary(ran.checks)
-    store.dump(f"checks/{unit}.json", Run(head, list(chain(*scripts)), state, str(summary)))
+    store.dump(f"checks/{unit}.json", CheckRun(head, list(chain(*scripts)), state, str(summary)))
     parts = [f"== {each}\n{each.output}" for each in (ran.setup, *ran.checks) if each]
     return store.write(f"checks/{unit}.log", visible("\n\n".join(parts).rstrip() + "\n"))
 
@@ -76,5 +76,5 @@ def objection(store: PairStore, unit: str, report: Report) -> Refusal | None:
         commits = bool(report.evidence.commits)
     else:
         commits = commits_asked(store.document("briefs", unit)) is not False
-    run = store.load(f"checks/{unit}.json", Run)
+    run = store.load(f"checks/{unit}.json", CheckRun)
     return results.objection(run, report.head, commands, commits=commits)

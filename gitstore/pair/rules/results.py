@@ -45,7 +45,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Run:
+class CheckRun:
     """The last run of a unit's checks. It speaks only for this commit and these commands."""
 
     head: str = ""
@@ -79,7 +79,9 @@ def summary(results: Sequence[Result]) -> Score:
     return Score(state_of(results), len(results), *map(states.count, (PASSED, FAILED, UNVERIFIED)))
 
 
-def objection(run: Run | None, head: str, commands: list[str], *, commits: bool) -> Refusal | None:
+def objection(
+    run: CheckRun | None, head: str, commands: list[str], *, commits: bool
+) -> Refusal | None:
     """What the checks have against accepting `head`. `commits` means that the unit made some."""
     again = f"run `nxs pair review` without --verdict, {DESPITE}"
     if not commands and not commits:

@@ -36,7 +36,7 @@ class SameText:
 
 
 @dataclass(frozen=True)
-class CodeCommit:
+class HoldingCommit:
     """It wrote a version of `paths` that holds an erased text."""
 
     commit: str
@@ -48,7 +48,7 @@ class Remains:
     """`branches` have the `commits`. `files` are in a work tree."""
 
     same_text: list[SameText] = field(default_factory=list)
-    commits: list[CodeCommit] = field(default_factory=list)
+    commits: list[HoldingCommit] = field(default_factory=list)
     branches: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
 
@@ -117,7 +117,7 @@ def _same_text(log: Log, texts: Texts, erasures: Erasures) -> list[SameText]:
     return [*dict.fromkeys(SameText(op.module, op.key, op.id) for op in others)]
 
 
-def _code_commits(log: Log, texts: Texts, revisions: tuple[str, ...]) -> list[CodeCommit]:
+def _code_commits(log: Log, texts: Texts, revisions: tuple[str, ...]) -> list[HoldingCommit]:
     """Newest first."""
     if not texts:
         return []
@@ -129,10 +129,10 @@ def _code_commits(log: Log, texts: Texts, revisions: tuple[str, ...]) -> list[Co
                 found.setdefault(commit, []).append(path)
         except MissingObject:
             log.warn(f"this clone lacks old versions of {path}, so they were not searched")
-    return [CodeCommit(commit, paths) for commit, paths in found.items()]
+    return [HoldingCommit(commit, paths) for commit, paths in found.items()]
 
 
-def _branches(repo: Repository, commits: list[CodeCommit]) -> list[str]:
+def _branches(repo: Repository, commits: list[HoldingCommit]) -> list[str]:
     asked = [each.commit for each in commits[-_MOST_ASKED:]]
     found = branches_with(repo, asked) if asked else []
     return [branch for branch in found if not branch.endswith("/HEAD")]

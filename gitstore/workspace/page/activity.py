@@ -20,25 +20,25 @@ _LONGEST_TEXT = 20_000
 _LIMITS = (20_000, 400_000)
 
 
-class Change(NamedTuple):
+class ShownChange(NamedTuple):
     """`fields` has each register that has changed, marked. `remark` is what they do not show."""
 
     key: str
     remark: str
-    fields: dict[str, list[marks.Run]]
+    fields: dict[str, list[marks.MarkedText]]
 
 
-class Entry(NamedTuple):
+class Action(NamedTuple):
     """One command, of which `op` is the last op. It has changed `size` memories."""
 
     op: Op
     summary: str
     handle: str
     size: int
-    changes: list[Change]
+    changes: list[ShownChange]
 
 
-def activity(log: Log) -> list[Entry]:
+def activity(log: Log) -> list[Action]:
     """Newest first. The latest of agents are among them, however much people have done since."""
     commands = _latest(log, agent=False)
     if len(commands) == _RECENT:
@@ -47,7 +47,7 @@ def activity(log: Log) -> list[Entry]:
     past = ops_by_key(log, MODULE, {op.key for ops in newest_first for op in ops[:_MOST_CHANGES]})
     written = {(op.key, op.stamp): op for ops in past.values() for op in ops if op.set}
     return [
-        Entry(
+        Action(
             ops[0],
             summary_of(ops[0]),
             handle_of(ops),
@@ -73,14 +73,14 @@ def _latest(log: Log, *, agent: bool) -> dict[tuple[str, ...], list[Op]]:
     return commands
 
 
-def _change(op: Op, written: Mapping[tuple[str, Stamp], Op]) -> Change:
+def _change(op: Op, written: Mapping[tuple[str, Stamp], Op]) -> ShownChange:
     is_plain = not (op.erased or op.verb == "rename" or superseded_by(op.set))
-    return Change(op.key, "" if is_plain else summary_of(op), dict(_fields(op, written)))
+    return ShownChange(op.key, "" if is_plain else summary_of(op), dict(_fields(op, written)))
 
 
 def _fields(
     op: Op, written: Mapping[tuple[str, Stamp], Op]
-) -> Iterator[tuple[str, list[marks.Run]]]:
+) -> Iterator[tuple[str, list[marks.MarkedText]]]:
     """Against what its writer saw. A rename changes nothing but the key."""
     if op.verb == "rename":
         return
@@ -94,11 +94,11 @@ def _fields(
             yield register_name(name), _cut(marks.around_changes(runs))
 
 
-def _cut(runs: Sequence[marks.Run]) -> list[marks.Run]:
+def _cut(runs: Sequence[marks.MarkedText]) -> list[marks.MarkedText]:
     room = _LONGEST_TEXT
     for at, run in enumerate(runs):
         if len(run.text) > room:
-            rest = marks.Run("", " […] `nxm history` has the rest")
+            rest = marks.MarkedText("", " […] `nxm history` has the rest")
             return [*runs[:at], run._replace(text=run.text[:room]), rest]
         room -= len(run.text)
     return [*runs]

@@ -26,7 +26,7 @@ class Side(NamedTuple):
     """One of the texts that are shown side by side. Without `runs`, `instead` says why."""
 
     label: str
-    runs: list[marks.Run]
+    runs: list[marks.MarkedText]
     instead: str = ""
 
 
@@ -69,7 +69,7 @@ def _case(
         return Case(chore, [row for dispute in chore.disputes for row in _disputed(dispute)])
     # Another process may have forgotten one since the list was made.
     about = [memories[key] for key in chore.keys if key in memories]
-    texts = [[marks.Run("", memory.body)] for memory in about]
+    texts = [[marks.MarkedText("", memory.body)] for memory in about]
     if chore.kind == "duplicate" and len(about) == 2 and _is_variant(*about):
         texts = [*marks.sides(about[0].body, about[1].body)]
     labels = (f"{m.label}, by {m.author}, {m.updated[:10]}" for m in about)
@@ -86,7 +86,7 @@ def _is_variant(one: Memory, other: Memory) -> bool:
 def _disputed(dispute: Dispute) -> Iterator[list[Side]]:
     name = register_name(dispute.register)
 
-    def side(state: str, version: Version, runs: list[marks.Run]) -> Side:
+    def side(state: str, version: Version, runs: list[marks.MarkedText]) -> Side:
         label = f"{version.author}'s {name}, {version.time[:16].replace('T', ' ')}: {state}"
         return Side(label, runs, "The memory is forgotten." if name == "text" else "None.")
 

@@ -16,12 +16,12 @@ from gitstore.memory.reads import Reads
 from gitstore.memory.record import EXTRAS, Memory, items_of
 from gitstore.memory.review.waiting import Waiting
 from gitstore.memory.snapshot import Scope, Snapshot
-from gitstore.memory.successors import Lead, all_leads
+from gitstore.memory.successors import Successor, all_leads
 from gitstore.memory.tidy.chores import chores
 from gitstore.workspace.board import Board
 from gitstore.workspace.prime import session_start
 
-from .activity import Entry, activity
+from .activity import Action, activity
 from .attention import Concern, concerns
 
 Extras = Mapping[str, Mapping[str, Any]]
@@ -42,13 +42,13 @@ class Contents(NamedTuple):
     project: str
     made: str
     cards: list[Card]
-    leads: dict[str, Lead]
+    leads: dict[str, Successor]
     primed: Primed
     budget: int
     lacks_personal: bool
     concerns: list[Concern]
     review: list[Waiting]
-    activity: list[Entry]
+    activity: list[Action]
     lanes: dict[str, list[Item]]
     threads: list[list[Message]]
 

@@ -18,7 +18,7 @@ from . import hints
 from .conversation import Conversation, checksum, editing, keys_behind
 from .events import Event
 from .lessons import FROM_A_FAILURE
-from .message import Change, Message
+from .message import HookMessage, Update
 
 if TYPE_CHECKING:
     from .starting import Start
@@ -41,7 +41,7 @@ _IN_FULL = "Project memory, in full:\n"
 class _Offer(NamedTuple):
     """What an event could tell, in the order in which it gets room."""
 
-    changes: Sequence[Change] = ()
+    changes: Sequence[Update] = ()
     as_of: str = ""
     hint: str = ""
     known: Sequence[Shown] = ()
@@ -74,7 +74,7 @@ def at_prompt(
     event: Event,
     seen: Conversation,
     start: "Start | None",
-    changes: Sequence[Change],
+    changes: Sequence[Update],
     as_of: str,
 ) -> str:
     """`changes` are all that it lacks of the state `as_of`."""
@@ -145,7 +145,7 @@ def _told(
     baseline = [] if seen.began_at or start else index.read(snapshot, index.rules)
     as_of, head = offer.as_of or snapshot.state(), repo.ref("HEAD") or ""
     with editing(repo, event.conversation) as conversation:
-        message = Message(conversation, _cap(event))
+        message = HookMessage(conversation, _cap(event))
         conversation.emptied_at = 0
         if start and not conversation.primed:
             text = start.told_to(conversation)
