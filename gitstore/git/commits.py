@@ -87,6 +87,8 @@ def one_line(text: str) -> str:
 
 def commits_between(repo: Repository, known: Sequence[str], tip: str) -> list[str]:
     """The commits that `tip` reaches and none of `known` does, newest first."""
+    if tip in known:
+        return []
     listed = repo.offline("rev-list", tip, "--not", *known, "--", check=False)
     if listed.code:
         raise NxsError("corrupt", f"the log's history is damaged ({listed.reason})", remedy=REPAIR)

@@ -94,11 +94,11 @@ class Notes:
             ours = self._repo.ref(NOTES)
         if not self.is_current(theirs):
             self._add(self._read(theirs, _is_by_hand, beyond=ours))
-        elif ours == theirs or (ours and is_ancestor(self._repo, theirs, ours)):
+        elif ours == theirs:
             return
         elif ours is None or is_ancestor(self._repo, ours, theirs):
             self._trees.objects.publish(NOTES, ours, theirs, "fast-forward")
-        else:
+        elif not is_ancestor(self._repo, theirs, ours):
             self._add(self._read(theirs, lambda line: True, beyond=ours), also_parent=theirs)
 
     def _read(

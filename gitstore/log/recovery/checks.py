@@ -70,7 +70,7 @@ def check_log(log: Store) -> Iterator[Finding]:
         yield Finding("objects", "damage", error.cause)
         return
     yield Finding("objects", "ok", f"{counted(len(commits), 'commit')}, all whole")
-    others = ", ".join(damaged_refs(trees))
+    others = ", ".join(damaged_refs(trees, known_whole=[tip]))
     yield _finding("other refs", others and f"broken or dangling: {others}", "all whole")
     if is_cut(log.repo, tip):
         yield Finding("ops", "warning", CUT)
@@ -99,21 +99,24 @@ def stale_locks(repo: Repository) -> list[str]:
     return sorted(path for path, found in standing.items() if _identity(path) == found)
 
 
-def damaged_refs(trees: Trees) -> list[str]:
+def damaged_refs(trees: Trees, known_whole: Iterable[str] = ()) -> list[str]:
     """Those of the notes and tracking refs that git cannot follow to the end."""
     repo = trees.objects.repo
     names = {NOTES, *repo.refs(TRACKING)}
     for folder, _, files in os.walk(os.path.join(repo.common_dir, TRACKING)):
         paths = (os.path.relpath(os.path.join(folder, name), repo.common_dir) for name in files)
         names |= {path.replace(os.sep, "/") for path in paths if not path.endswith(".lock")}
-    damaged = []
+    damaged, whole = [], set(known_whole)
     for name in sorted(names):
         try:
             oid = repo.ref(name)
             # A partial clone's filter is no damage: the next sync completes such a ref.
-            filtered = oid and name != NOTES and lacks_objects(repo, oid)
-            if oid and not filtered and salvage.damage_under(trees, oid):
+            if oid is None or oid in whole or (name != NOTES and lacks_objects(repo, oid)):
+                continue
+            if salvage.damage_under(trees, oid):
                 damaged.append(name)
+            else:
+                whole.add(oid)
         except NxsError:
             damaged.append(name)
     return damaged

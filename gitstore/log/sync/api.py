@@ -171,9 +171,10 @@ class _Exchange:
         self._theirs, self.has_pulled = theirs, True
         if outcome.kind == "raced":
             return {self.ref: outcome.reason}
-        for op in ops_between(log, _logs(theirs), [ours] if ours else []):
-            self.received += 1
-            self.brought[op.module, op.key] = None
+        if log.tip() != ours:
+            for op in ops_between(log, _logs(theirs), [ours] if ours else []):
+                self.received += 1
+                self.brought[op.module, op.key] = None
         self.ref = BRANCH if self._as_branch or BRANCH in theirs else LOG
         if ours is None and log.tip():
             consent.record(log, remote)

@@ -21,7 +21,7 @@ def ops_between(log: Store, tips: list[str], known: list[str]) -> Iterator[Op]:
     trees = log.trees()
 
     def ops(tips: list[str], known: list[str]) -> Iterator[Op]:
-        between = (commits_between(log.repo, known, tip) for tip in tips if tip not in known)
+        between = (commits_between(log.repo, known, tip) for tip in tips)
         return ops_in(trees, [*dict.fromkeys(commit for commits in between for commit in commits)])
 
     if not generation_at(trees, log.tip()):

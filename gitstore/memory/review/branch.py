@@ -126,7 +126,7 @@ def _ask_git(repo: Repository, asks: bool) -> dict[str, Any]:
         "refs/remotes",
         *(f"refs/remotes/{remote}{end}" for remote in remotes for end in ("", "/HEAD")),
     ]
-    unfetched = not candidates and bool(remote_names(repo))
+    unfetched = not candidates and bool(remotes or remote_names(repo))
     if asks and not candidates and not unfetched:  # Without a remote, a local merge approves.
         refs.append("refs/heads")
         candidates = [*filter(repo.ref, [f"refs/heads/{default_branch(repo)}"])]
