@@ -178,7 +178,7 @@ class Project:
         newest = ("--sort=-committerdate", f"--count={_MOST}", "--format=%(objectname) %(refname)")
         listed = self._repo.offline("for-each-ref", *newest, "refs/heads/", check=False)
         branches = (line.split(" ") for line in listed.text.split("\n") if line)
-        head = self._repo.offline("rev-parse", "-q", "--verify", "HEAD", check=False).text
+        head = self._repo.readable_ref("HEAD")
         tips = [head, *(oid for oid, ref in branches if ref != self._not_code)]
         return [tip for tip in dict.fromkeys(tips) if tip]
 

@@ -137,6 +137,13 @@ class Repository:
             name = text.removeprefix("ref: ")
         raise NxsError("corrupt", f"the ref {name} is broken", remedy=REPAIR)
 
+    def readable_ref(self, name: str) -> str | None:
+        """As `ref`, but None for a broken one too."""
+        try:
+            return self.ref(name)
+        except NxsError:
+            return None
+
     def target_of(self, name: str) -> str:
         """The ref that a symbolic one stands for, or an empty text."""
         if self.reftable:

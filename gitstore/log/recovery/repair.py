@@ -47,7 +47,7 @@ def repair_log(log: Store, *, lost_objects: bool) -> Iterator[str]:
     for path in stale_locks(repo):
         remove(path)
         yield f"removed the stale lock {path}"
-    tip = salvage.readable(repo, LOG)
+    tip = repo.readable_ref(LOG)
     # With no trace of where the log stood, there is nothing to tell its commits from strangers'.
     traced = log.facts.last_tip() or salvage.reflog(repo)
     own = is_own(log) if traced or not lost_objects else is_of_project(log)
@@ -60,7 +60,7 @@ def repair_log(log: Store, *, lost_objects: bool) -> Iterator[str]:
         log.close()
         survey = Survey(log.trees(), tips)
     for name in damaged_refs(log.trees()):
-        if name == NOTES and (oid := salvage.readable(repo, NOTES)):
+        if name == NOTES and (oid := repo.readable_ref(NOTES)):
             _set_aside(repo, Survey(log.trees(), [oid]).unreadable)
         delete_ref(repo, name)
         yield f"removed the damaged {name}"
@@ -240,7 +240,7 @@ def _without_erased(
         return None
 
     # The log as it stands comes first, so that the others give way to its commits.
-    tip = salvage.readable(repo, LOG)
+    tip = repo.readable_ref(LOG)
     heads = sorted(survey.heads, key=lambda head: head != tip)
     everywhere = without(trees, Erasures.recorded(records), heads)
     # An op that is marked and not recorded was erased before it left, and so it is here too.

@@ -69,12 +69,6 @@ def damage_under(trees: Trees, tip: str) -> str | None:
     return None
 
 
-def readable(repo: Repository, ref: str) -> str | None:
-    with contextlib.suppress(NxsError):
-        return repo.ref(ref)
-    return None
-
-
 def reflog(repo: Repository) -> set[str]:
     """Commits at which the ref has stood."""
     if repo.reftable:

@@ -66,11 +66,11 @@ def predates_document(repo: Repository) -> bool:
     An untracked copy would then stop the next `git pull` or `git switch`.
     """
     branch = default_branch(repo)
-    upstream = repo.offline("rev-parse", "-q", "--verify", "@{upstream}", check=False).text
     places = ["HEAD", f"refs/heads/{branch}", f"refs/remotes/{default_remote(repo)}/{branch}"]
     if current_branch(repo) != branch:  # Work may gather on another than the default branch.
         places += repo.refs("refs/heads/").values()
-    asked = [f"{place}:{NAME}" for place in (*places, upstream) if place]
+    # Git gives up at an upstream that is not set, so that comes last.
+    asked = [f"{place}:{NAME}" for place in (*places, "@{upstream}")]
     answers = repo.offline(
         "cat-file", "--batch-check=%(objecttype)", stdin=os.fsencode("\n".join(asked)), check=False
     )

@@ -149,6 +149,16 @@ def test_without_a_remote_a_committed_change_of_text_is_a_hand_edit(repo):
     assert "typed" in kept_copy(repo)
 
 
+def test_a_branch_whose_upstream_alone_has_the_document_gets_no_copy_of_it(team, repo):
+    repo.git("switch", "-qc", "topic")
+    repo.commit()
+    repo.git("push", "-q", "origin", "topic")
+    bob = team.clone("bob", "--branch=topic")
+    bob.git("reset", "-q", "--hard", "origin/main")
+    assert not (bob.init() / DOC).exists()
+    assert (team.clone("carol").init() / DOC).exists()
+
+
 def test_a_checkout_older_than_the_document_gets_no_files_that_would_stop_a_pull(team, repo):
     bob = team.clone("bob")
     repo.remember("k")
