@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-import sys
 
 import pytest
 
@@ -209,17 +208,10 @@ def test_killed_at_any_step_each_section_is_in_its_file_or_the_store(legacy, tmp
     seen = set()
     for steps in range(40):
         copy = Clone(shutil.copytree(legacy.path, tmp_path / f"copy{steps}"))
-        command = (
-            sys.executable,
-            "-c",
-            DYING,
-            "migrate",
-            "apply",
-            "--plan",
-            "plan.json",
-            "--remove-sources",
-        )
-        code = copy.run(*command, env={"STEPS": str(steps)}, code=None).returncode
+        command = ("python", "-c", DYING, "migrate", "apply", "--plan", "plan.json")
+        code = copy.run(
+            *command, "--remove-sources", env={"STEPS": str(steps)}, code=None
+        ).returncode
         texts, bodies = b"".join(state(copy)[1:]).decode(), copy.bodies().values()
         places = tuple((body in texts, body in bodies) for body in (BUILD, STYLE, REVIEW))
         assert all(map(any, places)), steps

@@ -69,7 +69,7 @@ def test_a_large_transaction_goes_into_one_sound_pack(repo):
 
 @pytest.mark.usefixtures("any_team")
 def test_eight_processes_writing_at_once_lose_nothing(repo):
-    at_once([lambda n=n: repo.run(sys.executable, "-c", WRITER, n) for n in range(8)])
+    at_once([lambda n=n: repo.run("python", "-c", WRITER, n) for n in range(8)])
     assert set(repo.bodies()) == {f"w{w}-{n}" for w in range(8) for n in range(6)}
     assert len(repo.git("notes", "--ref=nxs", "show", "HEAD").splitlines()) == 48
     assert repo.ws.memory.document.check().status == "in_sync"

@@ -37,6 +37,12 @@ def test_a_command_inherits_nothing_from_the_one_before(repo, new_project):
     assert (repo / "NEXUS_MEMORY.md").stat().st_mode == repo.write("new", "").stat().st_mode
 
 
+def test_a_script_has_its_arguments_and_changes_no_later_command(repo):
+    script = "import json, sys; json.dumps = json.loads = None; print(sys.argv); sys.exit(3)"
+    assert repo.run("python", "-c", script, "a b", code=3).stdout == "['-c', 'a b']\n"
+    assert repo.json("nxm", "memories") == []
+
+
 def test_what_python_reads_at_its_start_takes_effect(repo):
     imports = repo.run("nxm", "memories", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "gitstore.commands.main" in imports

@@ -38,8 +38,9 @@ def serving(env):
     # A socket's path has room for 107 bytes, which a test's own folder may exceed.
     with tempfile.TemporaryDirectory(prefix="warm") as folder:
         address = f"{folder}/socket"
-        for name in PROGRAMS:
-            words = [sys.executable, "-IS", str(_HERE / "client.py"), address, f"{SCRIPTS}/{name}"]
+        scripts = {name: f"{SCRIPTS}/{name}" for name in PROGRAMS}
+        for name, script in {**scripts, "interpreter": sys.executable}.items():
+            words = [sys.executable, "-IS", str(_HERE / "client.py"), address, script]
             Path(folder, name).write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
             Path(folder, name).chmod(0o755)
         with socket.socket(socket.AF_UNIX) as listener:
@@ -63,8 +64,11 @@ def serving(env):
 
 
 def run(args, *, cwd, input, env, timeout):
-    """As `subprocess.run` with both outputs captured."""
-    if _folder and (script := _our_script(args[0], env)):
+    """As `subprocess.run` with both outputs captured. `python` is the one that runs the tests."""
+    script = _our_script(args[0], env)
+    if args[0] == "python":
+        script, args = sys.executable, [sys.executable, *args[1:]]
+    if _folder and script:
         if done := _handed_over([script, *args[1:]], os.path.abspath(cwd), input, env, timeout):
             return done
     elif _folder and args[0] in ("git", "sh", "bash"):

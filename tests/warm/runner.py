@@ -5,6 +5,7 @@ import contextlib
 import gc
 import marshal
 import os
+import runpy
 import signal
 import socket
 import struct
@@ -25,7 +26,9 @@ READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "SSL_", "TZ")
 
 
 class Runner:
-    def __init__(self):
+    def __init__(self, interpreter):
+        """The programs take the client `interpreter` for Python, to fetch in the background."""
+        self.python, sys.executable = sys.executable, interpreter
         self.limits = Path("/proc/self/limits").read_bytes()
         self.settings = start_settings(os.environ)
         self.entries = {entry.name: entry.load() for entry in distribution("nxs-git").entry_points}
@@ -44,13 +47,11 @@ class Runner:
     def serve(self, line):
         """Ends with the first command that leaves something behind which only an exit clears."""
         os._exit = sys.exit
-        resting = [os.dup(number) for number in range(3)]
+        let_go()
         clean = holdings()
         while descriptors := socket.recv_fds(line, 1, 1)[1]:
             code = self.answer(socket.socket(fileno=descriptors[0]))
-            for number, stream in enumerate(resting):
-                os.dup2(stream, number)
-            os.chdir("/")
+            let_go()
             gc.collect()
             if holdings() != clean:
                 self.exit(code)
@@ -75,13 +76,46 @@ class Runner:
             take_ancestors_of(client)
             take_streams(streams)
         become(args, cwd, env, umask)
+        is_script = args[0] == self.python
         try:
-            self.entries[os.path.basename(args[0])]()
+            if is_script:
+                run_script(args[2:] if args[1] == "-P" else args[1:])
+            else:
+                self.entries[os.path.basename(args[0])]()
+            code = 0
         except SystemExit as leaving:
-            return leaving.code or 0
+            code = leaving.code or 0
         except BaseException:
             traceback.print_exc()
-        return self.exit(1)
+            self.exit(1)
+        if is_script:  # It may have changed any module.
+            sys.stdout.flush()
+            self.exit(code)
+        return code
+
+
+def run_script(words):
+    """What follows `python`: a file, `-c CODE` or `-m MODULE`, and the arguments."""
+    os.setsid()  # As a fetch in the background is started.
+    match words:
+        case ["-c", code, *args]:
+            sys.argv = ["-c", *args]
+            exec(code, {"__name__": "__main__"})
+        case ["-m", module, *args]:
+            sys.argv = [module, *args]
+            sys.modules.pop(module, None)
+            runpy.run_module(module, run_name="__main__")
+        case [path, *args]:
+            sys.argv = [path, *args]
+            runpy.run_path(path, run_name="__main__")
+
+
+def let_go():
+    """Of the streams and the folder of the last command."""
+    with open(os.devnull, "r+b") as nothing:
+        for number in range(3):
+            os.dup2(nothing.fileno(), number)
+    os.chdir("/")
 
 
 def start_settings(env):

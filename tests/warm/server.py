@@ -36,7 +36,7 @@ class Server:
 
     def __init__(self, listener):
         self.listener = listener
-        self.runner = Runner()
+        self.runner = Runner(os.path.join(os.path.dirname(listener.getsockname()), "interpreter"))
         self.pids = {}
         self.clients = {}
 

@@ -1,4 +1,3 @@
-import sys
 import threading
 import time
 from collections import Counter
@@ -18,7 +17,7 @@ def test_sixteen_writers_beside_gc_and_sync(team, repo):
     finished, tally = threading.Event(), Counter()
 
     def write():
-        worker = (sys.executable, PROJECT / "tests/scenarios/faults/worker.py", "write")
+        worker = ("python", PROJECT / "tests/scenarios/faults/worker.py", "write")
         try:
             return at_once([lambda n=n: repo.run(*worker, f"w{n}", ROUNDS) for n in range(16)])
         finally:
