@@ -52,11 +52,16 @@ autogc = false
 UTF8 = "C.UTF-8"
 
 
-@pytest.fixture(scope="session", autouse=True)
-def shared_by_a_worker():
-    """The processes that run commands."""
+@pytest.fixture(scope="session")
+def start_env():
     env = {name: value for name, value in os.environ.items() if name.startswith(INHERITED)}
-    with warm.serving({**env, "LC_CTYPE": UTF8}):
+    return {**env, "LC_CTYPE": UTF8}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_by_a_worker(start_env):
+    """The processes that run commands."""
+    with warm.serving(start_env):
         # What has been collected lives to the end, and need not be searched for garbage again.
         gc.freeze()
         gc.set_threshold(20_000)

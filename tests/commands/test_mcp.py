@@ -12,6 +12,7 @@ from gitstore.commands.mcp import tools
 
 from gitstore import NxsError
 from gitstore.base.jsonform import json_form
+from tests import warm
 from tests.importers.samples import TOKEN
 from tests.repos import Clone
 
@@ -57,15 +58,23 @@ MEMORY_REFUSALS = [
 ]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def warm_server(start_env):
+    with warm.serving(start_env, "gitstore.commands.mcp.server"):
+        yield
+
+
 def sdk():
     """It takes a second to import, which the workers that only collect this file are spared."""
     return importlib.import_module("mcp")
 
 
 def session(clone, script, mode="legacy"):
+    env = {**os.environ, "PATH": warm.with_clients(os.environ["PATH"])}
+
     async def connected():
         server = sdk().StdioServerParameters(
-            command="nxs", args=["mcp", "serve"], cwd=clone.path, env=dict(os.environ)
+            command="nxs", args=["mcp", "serve"], cwd=clone.path, env=env
         )
         with anyio.fail_after(200):
             async with sdk().Client(server, mode=mode) as client:
@@ -269,7 +278,11 @@ def test_requests_piped_in_are_all_answered_before_the_server_ends(project):
     ]
     lines = "not json\n" + "".join(json.dumps({"jsonrpc": "2.0"} | m) + "\n" for m in messages)
 
-    answer = json.loads(project.run("nxs", "mcp", "serve", stdin=lines).stdout.split("\n")[-2])
+    answer = json.loads(
+        project.run("nxs", "mcp", "serve", stdin=lines, env={"NXS_TEST_COLD": "1"}).stdout.split(
+            "\n"
+        )[-2]
+    )
 
     assert json.loads(answer["result"]["content"][0]["text"])["body"] == BODY
 

@@ -7,32 +7,39 @@ import zipfile
 import pytest
 
 from tests.depth import rare
-from tests.repos import PROJECT, Clone, installer_env, project_repository
+from tests.repos import PROJECT, Clone, copied, installer_env, project_repository
 
 FOLDERS = {"gitstore": "gitstore"} | {n: f"gitstore/{n}" for n in ("commands", "hooks", "docs")}
 
 
-def build_wheel(source):
+@pytest.fixture
+@copied
+def source(tmp_path):
+    """The project, with its wheel in dist/."""
+    source = project_repository(tmp_path / "source")
     source.run(sys.executable, "-m", "build", "--wheel", "--no-isolation")
+    return source
+
+
+def wheel_of(source):
     return next((source / "dist").glob("*.whl"))
 
 
-def test_the_wheel_holds_the_whole_tree_in_one_package(tmp_path):
-    source = project_repository(tmp_path)
+def test_the_wheel_holds_the_whole_tree_in_one_package(source):
     expected = {
         f"{installed}/{path.relative_to(source / folder).as_posix()}"
         for folder, installed in FOLDERS.items()
         for path in (source / folder).rglob("*")
         if path.is_file() and path.suffix != ".png"
     }
-    with zipfile.ZipFile(build_wheel(source)) as wheel:
+    with zipfile.ZipFile(wheel_of(source)) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
 
 
 @pytest.mark.parametrize("form", ["wheel", *rare("git URL")])
-def test_an_install_outside_the_checkout_plays_the_demo_and_writes_the_page(tmp_path, form):
-    source, here = project_repository(tmp_path / "source"), Clone(tmp_path)
-    package = build_wheel(source) if form == "wheel" else f"git+{source.path.as_uri()}"
+def test_an_install_outside_the_checkout_plays_the_demo_and_writes_the_page(source, tmp_path, form):
+    here = Clone(tmp_path)
+    package = wheel_of(source) if form == "wheel" else f"git+{source.path.as_uri()}"
     here.run(sys.executable, "-m", "venv", "--without-pip", "env")
     pip = (sys.executable, "-m", "pip", "--python", "env/bin/python")
     here.run(*pip, "install", "-q", "--no-compile", package, env=installer_env())

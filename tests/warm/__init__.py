@@ -28,7 +28,7 @@ _folder = None
 
 
 @contextlib.contextmanager
-def serving(env):
+def serving(env, *also_imported):
     """While this lasts, `run` is warm. `env` has the settings with which Python starts."""
     global _folder
     # Windows cannot fork, and the system libraries of macOS do not survive it.
@@ -47,18 +47,18 @@ def serving(env):
             listener.bind(address)
             listener.listen(128)
             server = subprocess.Popen(
-                [sys.executable, _HERE / "server.py", str(listener.fileno())],
+                [sys.executable, _HERE / "server.py", str(listener.fileno()), *also_imported],
                 env={**env, "HOME": folder},
                 pass_fds=[listener.fileno()],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
             )
-        _folder = folder
+        outer, _folder = _folder, folder
         try:
             yield
         finally:
-            _folder = None
+            _folder = outer
             server.kill()
             assert server.communicate() == (b"", b"")
 
@@ -71,8 +71,8 @@ def run(args, *, cwd, input, env, timeout):
     if _folder and script:
         if done := _handed_over([script, *args[1:]], os.path.abspath(cwd), input, env, timeout):
             return done
-    elif _folder and args[0] in ("git", "sh", "bash"):
-        env = {**env, "PATH": _with_clients(env["PATH"])}
+    elif args[0] in ("git", "sh", "bash"):
+        env = {**env, "PATH": with_clients(env["PATH"])}
     return subprocess.run(args, cwd=cwd, input=input, env=env, timeout=timeout, capture_output=True)
 
 
@@ -81,10 +81,10 @@ def _our_script(name, env):
     return found if found and os.path.samefile(found, f"{SCRIPTS}/{name}") else None
 
 
-def _with_clients(path):
+def with_clients(path):
     """Hooks and scripts find a client just where they would have found the program."""
     folders = path.split(os.pathsep)
-    if SCRIPTS in folders:
+    if _folder and SCRIPTS in folders:
         folders.insert(folders.index(SCRIPTS), _folder)
     return os.pathsep.join(folders)
 

@@ -1,4 +1,4 @@
-"""server.py DESCRIPTOR: imports the programs, and hands each command of the socket to a runner.
+"""server.py DESCRIPTOR [MODULE ...]: imports the programs, and hands each command to a runner.
 
 A runner is a fork of this process. There are as many as commands have run at once.
 """
@@ -22,7 +22,7 @@ def import_everything():
     for package in ("gitstore", "gitstore.commands"):
         path = importlib.import_module(package).__path__
         for module in pkgutil.walk_packages(path, f"{package}.", onerror=lambda name: None):
-            # The MCP library would double the size of every fork. A module that cannot be
+            # Few tests need the MCP library, which takes a second. A module that cannot be
             # imported fails again in the command that needs it, where a test shows why.
             if ".mcp." not in module.name:
                 with contextlib.suppress(Exception):
@@ -76,6 +76,8 @@ class Server:
 
 if __name__ == "__main__":
     import_everything()
+    for module in sys.argv[2:]:
+        importlib.import_module(module)
     server = Server(socket.socket(fileno=int(sys.argv[1])))
     gc.freeze()
     server.serve()
