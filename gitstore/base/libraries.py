@@ -16,7 +16,6 @@ __all__ = [
     "hashlib",
     "importlib",
     "markdown_it",
-    "pathlib",
     "platform",
     "psutil",
     "subprocess",
@@ -37,7 +36,6 @@ if TYPE_CHECKING:
     import glob
     import hashlib
     import importlib.resources
-    import pathlib
     import platform
     import subprocess
     import tomllib

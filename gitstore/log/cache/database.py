@@ -193,7 +193,7 @@ class Cache:
         return None
 
     def _by_uri(self, how: str) -> Db:
-        return _open(f"{libraries.pathlib.Path(self.path).as_uri()}?{how}")
+        return _open(f"file:{libraries.urllib.parse.quote(os.fsencode(self.path))}?{how}")
 
     def _refusal(self, error: Exception) -> NxsError:
         if isinstance(error, _Unavailable):
