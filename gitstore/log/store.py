@@ -126,11 +126,11 @@ class Store:
             entities = Tables(lambda db: facts.mirrored_tip(db) == tip, update)
             return caught_up(self.cache, [entities, *tables_of(view), *also], query, self.warn)
 
-    def refresh(self, ops: int = 0) -> None:
+    def refresh(self, ops: int = 0, view: View | None = None) -> None:
         """Bring the cache to the ref. A large write fills its indexes in random order, and so gets
         room in memory for its `ops`."""
         self._page_cache_kb = max(_PAGE_CACHE_KB, ops)
-        self.peek(None, lambda db: None)
+        self.peek(view, lambda db: None)
 
     def tip(self) -> str | None:
         """Where the log stands. None only where this clone has never had one."""

@@ -12,6 +12,7 @@ from gitstore.git.commits import Identity, read_commit
 from gitstore.git.trees import Trees
 
 from . import state
+from .cache.views import View
 from .commit import add_log_commit, read_commit_state, read_ops
 from .entity import MAX_CLOCK, Entity, Register, Stamp, encode, join
 from .ops import Op
@@ -27,6 +28,8 @@ class Transaction:
     ) -> None:
         self.subject = ""
         """The commit's subject; by default the first op's verb and key."""
+        self.next_read: View | None = None
+        """The view that follows the commit. An empty cache gets it as it is filled."""
         self.parent = parent
         self.writer = writer
         self.agent: str | None = None

@@ -212,6 +212,9 @@ class Writer:
         if any(map(_withdraws, tx.ops)):
             self.log.withhold()
 
+    def refreshes_document(self) -> bool:
+        return self._then() is not None
+
     def refuse_changed_rules(self, tx: Transaction) -> None:
         if tx.agent and tx.ops:
             refusals.refuse_changed_rules(tx, self._team)
