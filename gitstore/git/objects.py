@@ -69,6 +69,7 @@ class Objects:
         self.oid_size = libraries.hashlib.new(repo.hash_name).digest_size
         self._fresh: dict[str, tuple[ObjectKind, bytes]] = {}
         self._fresh_bytes = 0
+        self._published: Fresh = {}
 
     @cached_property
     def backend(self) -> Backend:
@@ -76,10 +77,14 @@ class Objects:
         return self._open_backend()
 
     def read(self, oid: str) -> bytes:
-        data = self._fresh[oid][1] if oid in self._fresh else self.backend.read(oid)
+        held = self._fresh.get(oid) or self._published.get(oid)
+        data = held[1] if held else self.backend.read(oid)
         if data is None:
             raise MissingObject(oid)
         return data
+
+    def is_in_memory(self, oid: str) -> bool:
+        return oid in self._fresh or oid in self._published
 
     def oid_of(self, kind: ObjectKind, data: bytes) -> str:
         return object_id(self.repo.hash_name, kind, data)
@@ -117,7 +122,11 @@ class Objects:
                     raise
 
     def publish(self, ref: str, old: str | None, new: str, why: str) -> None:
-        """Write the new objects, then compare and swap. The caller holds the store's lock."""
+        """Write the new objects, then compare and swap. The caller holds the store's lock.
+
+        They stay in memory, since the cache reads them next.
+        """
+        self._published = self._fresh
         self.flush()
         lock = ref_lock(self.repo, ref)
         for retries_left in reversed(range(4)):

@@ -12,7 +12,6 @@ from gitstore.base.textfile import read_stream
 from gitstore.git.repository import Repository
 from gitstore.git.worktree import ignored
 from gitstore.log import Log
-from gitstore.memory.document import view as document_view
 from gitstore.memory.personal.api import Personal
 from gitstore.memory.reads import Checkout
 from gitstore.memory.writer import Writer
@@ -141,8 +140,6 @@ def _import_into(writer: Writer, reading: Reading, report: ImportReport, options
         return
     # Each candidate has been screened for secrets.
     with writer.writing(allow_secret=True, force=options.force) as tx:
-        if writer.refreshes_document():
-            tx.next_read = document_view.VIEW
         news = adopt.decide(writer.log, reading, report, options.overwrite, tx)
         reading.candidates.clear()
         adopt.write(tx, news, report.kind, reading.verb, options.progress)

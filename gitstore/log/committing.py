@@ -72,4 +72,4 @@ def _publish(log: Store, tx: Transaction, *, own: bool) -> None:
         Notes(log).add_ops(tx.ops, tx.subject)
     # The cache now remembers this commit, which is what tells a lost ref from no store.
     with log.afterwards("the cache could not be updated", "the next read tries again"):
-        log.refresh(len(tx.ops), tx.next_read)
+        log.refresh(len(tx.ops), tx.next_read, tx.trees)

@@ -110,6 +110,25 @@ class Store:
         That writes the cache where it is behind. `query` runs again if the cache turns out to be
         damaged. Without a log it is refused, or with `missing_ok` it runs on empty tables.
         """
+        with self._threads:
+            tip = self.tip()
+            if tip is None and not (missing_ok or self.is_locked):
+                raise self.absent()
+            return caught_up(self.cache, [*self._tables(tip, view), *also], query, self.warn)
+
+    def refresh(self, ops: int = 0, view: View | None = None, trees: Trees | None = None) -> None:
+        """Bring the cache to the ref, and `view` with it. `trees` have just published it.
+
+        A large write fills its indexes in random order, and so gets room in memory for its `ops`.
+        """
+        self._page_cache_kb = max(_PAGE_CACHE_KB, ops)
+        with self._threads:
+            caught_up(self.cache, self._tables(self.tip(), view, trees), lambda db: None, self.warn)
+
+    def _tables(
+        self, tip: str | None, view: View | None, trees: Trees | None = None
+    ) -> list[Tables]:
+        """The entities at `tip`, and the view of them."""
 
         def update(db: Db, skip: Warn) -> None:
             db.execute(f"PRAGMA cache_size = -{self._page_cache_kb}")
@@ -117,20 +136,9 @@ class Store:
             if (newest := self.repo.ref(LOG)) and newest != facts.mirrored_tip(db):
                 from .cache.mirror import mirror  # A warm read opens no git object.
 
-                mirror(db, self.objects.trees_to_read(), newest, view, self.warn, skip)
+                mirror(db, trees or self.objects.trees_to_read(), newest, view, self.warn, skip)
 
-        with self._threads:
-            tip = self.tip()
-            if tip is None and not (missing_ok or self.is_locked):
-                raise self.absent()
-            entities = Tables(lambda db: facts.mirrored_tip(db) == tip, update)
-            return caught_up(self.cache, [entities, *tables_of(view), *also], query, self.warn)
-
-    def refresh(self, ops: int = 0, view: View | None = None) -> None:
-        """Bring the cache to the ref. A large write fills its indexes in random order, and so gets
-        room in memory for its `ops`."""
-        self._page_cache_kb = max(_PAGE_CACHE_KB, ops)
-        self.peek(view, lambda db: None)
+        return [Tables(lambda db: facts.mirrored_tip(db) == tip, update), *tables_of(view)]
 
     def tip(self) -> str | None:
         """Where the log stands. None only where this clone has never had one."""

@@ -21,6 +21,7 @@ from gitstore.log.ops import Op
 from gitstore.log.transaction import Transaction
 
 from . import EDIT, MODULE, refusals, registers, remarks, view, writes
+from .document import view as document_view
 from .reads import Checkout, as_list, recall_from
 from .record import Memory, memory_of
 from .snapshot import Snapshot
@@ -203,7 +204,10 @@ class Writer:
     @contextmanager
     def writing(self, allow_secret: bool = False, force: bool = False) -> Iterator[Transaction]:
         self.log.writer = self._checkout.log.writer
-        with self.log.write(self._then(), allow_secret=allow_secret) as tx:
+        then = self._then()
+        with self.log.write(then, allow_secret=allow_secret) as tx:
+            if then and not self._team.under_review:
+                tx.next_read = document_view.VIEW
             yield tx
             if not force:
                 self.refuse_changed_rules(tx)
@@ -211,9 +215,6 @@ class Writer:
             self._after(tx.ops)
         if any(map(_withdraws, tx.ops)):
             self.log.withhold()
-
-    def refreshes_document(self) -> bool:
-        return self._then() is not None
 
     def refuse_changed_rules(self, tx: Transaction) -> None:
         if tx.agent and tx.ops:

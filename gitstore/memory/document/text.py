@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gitstore.base.text import fenced
@@ -45,8 +45,7 @@ class Parsed(NamedTuple):
 
 def render(entries: Iterable[Passage]) -> str:
     rows = [pieces(entry) for entry in entries]
-    lines, texts = (b"".join(line for line, _ in rows), RULE.encode().join(t for _, t in rows))
-    return assemble(len(rows), lines, texts, rows[-1][1] if rows else b"").decode()
+    return assemble(len(rows), rows).decode()
 
 
 def pieces(entry: Passage) -> tuple[bytes, bytes]:
@@ -56,15 +55,17 @@ def pieces(entry: Passage) -> tuple[bytes, bytes]:
     return index_line(key, introduction).encode(), text.encode()
 
 
-def assemble(count: int, lines: bytes, texts: bytes, last: bytes) -> bytes:
-    """From the index lines, the full texts with a `RULE` between them, and the last of those."""
+def assemble(count: int, runs: Sequence[tuple[bytes, bytes]]) -> bytes:
+    """From `count` entries in runs: each has their index lines, and their texts with `RULE`s."""
     head = f"{_HEAD}## Index ({count})\n\n".encode()
     if not count:
         return head + b"## Full text\n"
+    lines, texts = zip(*runs, strict=True)
+    ruled = [part for text in texts for part in (RULE.encode(), text)][1:]
     # Editors add and strip blank lines at a file's end, so a rule marks where such a body stops.
-    needs_rule = last.decode()[-1].isspace() or last.endswith(_LAST_RULE.encode())
+    needs_rule = texts[-1].decode()[-1].isspace() or texts[-1].endswith(_LAST_RULE.encode())
     end = f"{_LAST_RULE}\n".encode() if needs_rule else b"\n"
-    return b"".join([head, lines, b"\n## Full text\n\n", texts, end])
+    return b"".join([head, *lines, b"\n## Full text\n\n", *ruled, end])
 
 
 def with_lf(text: str) -> str:

@@ -10,6 +10,13 @@ _SCHEMA = (
     "CREATE TABLE memory_document (position PRIMARY KEY, key, line, text) WITHOUT ROWID",
     "CREATE UNIQUE INDEX memory_document_by_key ON memory_document (key)",
 )
+# SQLite joins entries in half the time that it takes to hand them over one by one. In runs of
+# this length it needs no buffer as large as the document, whose pages would all be new.
+_NEXT_RUN = """
+SELECT count(*), max(position),
+    CAST(group_concat(line, '') AS BLOB), CAST(group_concat(text, :rule) AS BLOB)
+FROM (SELECT * FROM memory_document WHERE position > :after ORDER BY position LIMIT 200)
+"""
 
 
 def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
@@ -25,12 +32,11 @@ VIEW = View("document", MODULE, 1, _SCHEMA, _update)
 
 
 def rendered(db: Db) -> bytes:
-    # SQLite joins them in half the time that it takes to hand them over one by one.
-    count, lines, texts = db.execute(
-        "SELECT count(*), CAST(group_concat(line, '') AS BLOB), "
-        "CAST(group_concat(text, ?) AS BLOB) "
-        "FROM (SELECT line, text FROM memory_document ORDER BY position)",
-        (RULE,),
-    ).fetchone()
-    last = db.execute("SELECT text FROM memory_document ORDER BY position DESC LIMIT 1").fetchone()
-    return assemble(count, lines, texts, last[0] if last else b"")
+    runs: list[tuple[bytes, bytes]] = []
+    total, last = 0, ""
+    while True:
+        count, last, lines, texts = db.execute(_NEXT_RUN, {"rule": RULE, "after": last}).fetchone()
+        if not count:
+            return assemble(total, runs)
+        total += count
+        runs.append((lines, texts))
