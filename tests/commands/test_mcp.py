@@ -278,11 +278,8 @@ def test_requests_piped_in_are_all_answered_before_the_server_ends(project):
     ]
     lines = "not json\n" + "".join(json.dumps({"jsonrpc": "2.0"} | m) + "\n" for m in messages)
 
-    answer = json.loads(
-        project.run("nxs", "mcp", "serve", stdin=lines, env={"NXS_TEST_COLD": "1"}).stdout.split(
-            "\n"
-        )[-2]
-    )
+    served = project.run("nxs", "mcp", "serve", stdin=lines, env={"NXS_TEST_COLD": "1"})
+    answer = json.loads(served.stdout.split("\n")[-2])
 
     assert json.loads(answer["result"]["content"][0]["text"])["body"] == BODY
 

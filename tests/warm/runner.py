@@ -76,22 +76,25 @@ class Runner:
             take_ancestors_of(client)
             take_streams(streams)
         become(args, cwd, env, umask)
-        is_script = args[0] == self.python
+        if args[0] == self.python:
+            self.end_with_script(args[2:] if args[1] == "-P" else args[1:])
+        return self.exit_code_of(self.entries[os.path.basename(args[0])])
+
+    def end_with_script(self, words):
+        """It may change any module."""
+        code = self.exit_code_of(lambda: run_script(words))
+        sys.stdout.flush()
+        self.exit(code)
+
+    def exit_code_of(self, program):
         try:
-            if is_script:
-                run_script(args[2:] if args[1] == "-P" else args[1:])
-            else:
-                self.entries[os.path.basename(args[0])]()
-            code = 0
+            program()
         except SystemExit as leaving:
-            code = leaving.code or 0
+            return leaving.code or 0
         except BaseException:
             traceback.print_exc()
             self.exit(1)
-        if is_script:  # It may have changed any module.
-            sys.stdout.flush()
-            self.exit(code)
-        return code
+        return 0
 
 
 def run_script(words):

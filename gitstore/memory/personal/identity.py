@@ -17,7 +17,7 @@ from gitstore.base import libraries
 from gitstore.base.files import read_bytes, write_atomic
 from gitstore.base.userdirs import cache_folder, make_private
 from gitstore.git.commits import roots
-from gitstore.git.remotes import default_remote
+from gitstore.git.remotes import default_remote, urls_by_remote
 from gitstore.git.repository import Repository
 from gitstore.log import Log
 from gitstore.log.folders import disposable, kept
@@ -213,7 +213,8 @@ def _first_commits(log: Log, noted: list[str]) -> tuple[list[str], list[str]]:
 
 def _place(repo: Repository, code: list[str]) -> str:
     remote = default_remote(repo)
-    url = remote and repo.git("remote", "get-url", "--", remote, check=False).text
+    urls = urls_by_remote(repo).get(remote) if remote else None
+    url = urls.fetch if urls else ""
     top = os.path.dirname(repo.common_dir)
     where = os.path.normpath(os.path.join(top, url)) if url and url[0] == "." else url
     return libraries.hashlib.sha256(

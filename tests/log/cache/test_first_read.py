@@ -91,3 +91,12 @@ def test_a_log_that_has_dropped_many_entities_and_changed_others_is_followed(lar
     large.git("update-ref", "refs/nxs/log", full)
     assert "moved back" in large.run("nxs", "prime").stderr
     assert large.bodies() == {f"k{n}": f"text {n}" for n in range(MANY)}
+
+
+def test_a_large_write_fills_an_empty_cache_with_its_own_entities_and_the_older_ones(large):
+    lose_cache(large)
+    with large.ws.log.write() as tx:
+        for n in range(MANY // 2, 2 * MANY):
+            tx.put("memory", f"k{n}", "remember", {"body": f"later {n}"})
+    texts = {f"k{n}": f"{'text' if n < MANY // 2 else 'later'} {n}" for n in range(2 * MANY)}
+    assert large.bodies() == texts

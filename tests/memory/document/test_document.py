@@ -43,6 +43,15 @@ def test_an_ordinary_body_with_code_stands_unwrapped():
         assert render([Passage("a", "line", body)]).endswith(f"### `a`\n\n{body}\n")
 
 
+@pytest.mark.parametrize(("count", "body"), [(200, "a text"), (201, "---"), (450, "ends\n")])
+def test_a_long_document_is_the_same_from_the_cache(repo, count, body):
+    entries = [Passage(f"k{n}", f"line {n}", body) for n in range(count)]
+    with repo.ws.log.write() as tx:
+        for key, introduction, _ in entries:
+            tx.put("memory", key, "remember", {"body": body, "introduction": introduction})
+    assert repo.ws.memory.document.text() == render(entries)
+
+
 def test_check_tells_the_statuses_apart(repo):
     repo.remember("k", "one")
     older = repo.doc
