@@ -19,6 +19,7 @@ __all__ = [
     "platform",
     "psutil",
     "subprocess",
+    "tempfile",
     "tomli_w",
     "tomllib",
     "unicodedata",
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     import importlib.resources
     import platform
     import subprocess
+    import tempfile
     import tomllib
     import unicodedata
     import urllib.parse

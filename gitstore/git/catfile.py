@@ -62,20 +62,16 @@ class CatFile:
 
 def contents(trees: Trees, changes: Changes) -> Iterator[tuple[str, bytes | None]]:
     """A diff with each entry's `Trees.content`. Git unpacks a long one while the caller works."""
-
-    def is_for_git(entry: Entry) -> bool:
-        return is_file(entry) and not trees.objects.is_in_memory(entry.oid)
-
-    rest = iter(changes)
+    rest, in_memory = iter(changes), trees.objects.published
     yield from _one_by_one(trees, itertools.islice(rest, _WORTH_A_PROCESS))
     if not (following := [*itertools.islice(rest, _ASKED_AT_ONCE)]):
         return
     with contextlib.closing(CatFile(trees.objects.repo)) as git:
         asked: list[tuple[str, Entry | None]] = []
         while asked or following:
-            git.ask(entry.oid for _, entry in following if entry and is_for_git(entry))
+            git.ask(e.oid for _, e in following if e and is_file(e) and e.oid not in in_memory)
             for at, (path, entry) in enumerate(asked):
-                if entry is None or not is_for_git(entry):
+                if entry is None or not is_file(entry) or entry.oid in in_memory:
                     yield path, entry and trees.content(entry)
                 elif (data := git.answer()) is not None:
                     yield path, data

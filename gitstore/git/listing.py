@@ -2,10 +2,10 @@
 
 import contextlib
 import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
 from typing import IO
 
+from gitstore.base import libraries
 from gitstore.base.errors import NxsError
 
 from .repository import OFFLINE, Repository
@@ -16,7 +16,7 @@ from .run import Finished, environment
 def piped(repo: Repository, *commands: Sequence[str]) -> Iterator[IO[bytes]]:
     """The output of a pipeline of offline git commands. Read all of it, or raise."""
     with contextlib.ExitStack() as stack:
-        errors = stack.enter_context(tempfile.TemporaryFile())
+        errors = stack.enter_context(libraries.tempfile.TemporaryFile())
         output: IO[bytes] | None = None
         processes = []
         for args in commands:

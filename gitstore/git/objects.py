@@ -69,7 +69,8 @@ class Objects:
         self.oid_size = libraries.hashlib.new(repo.hash_name).digest_size
         self._fresh: dict[str, tuple[ObjectKind, bytes]] = {}
         self._fresh_bytes = 0
-        self._published: Fresh = {}
+        self.published: Fresh = {}
+        """The objects of the last `publish` stay in memory, since the cache reads them next."""
 
     @cached_property
     def backend(self) -> Backend:
@@ -77,14 +78,11 @@ class Objects:
         return self._open_backend()
 
     def read(self, oid: str) -> bytes:
-        held = self._fresh.get(oid) or self._published.get(oid)
+        held = self._fresh.get(oid) or self.published.get(oid)
         data = held[1] if held else self.backend.read(oid)
         if data is None:
             raise MissingObject(oid)
         return data
-
-    def is_in_memory(self, oid: str) -> bool:
-        return oid in self._fresh or oid in self._published
 
     def oid_of(self, kind: ObjectKind, data: bytes) -> str:
         return object_id(self.repo.hash_name, kind, data)
@@ -122,11 +120,8 @@ class Objects:
                     raise
 
     def publish(self, ref: str, old: str | None, new: str, why: str) -> None:
-        """Write the new objects, then compare and swap. The caller holds the store's lock.
-
-        They stay in memory, since the cache reads them next.
-        """
-        self._published = self._fresh
+        """Write the new objects, then compare and swap. The caller holds the store's lock."""
+        self.published = self._fresh
         self.flush()
         lock = ref_lock(self.repo, ref)
         for retries_left in reversed(range(4)):
@@ -149,7 +144,9 @@ class Objects:
 
 
 def object_id(hash_name: str, kind: str, data: bytes) -> str:
-    digest = libraries.hashlib.new(hash_name, b"%b %d\0" % (kind.encode(), len(data)))
+    # `hashlib.new` would look the name up in OpenSSL each time.
+    start = libraries.hashlib.sha1 if hash_name == "sha1" else libraries.hashlib.sha256
+    digest = start(b"%b %d\0" % (kind.encode(), len(data)))
     digest.update(data)
     return digest.hexdigest()
 

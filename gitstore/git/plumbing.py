@@ -26,8 +26,8 @@ class Plumbing:
         self._usual = usual
         self._reader: CatFile | None = None
         self._one_at_a_time = threading.Lock()
-        # Fails with git's reason where git, too, refuses the repository.
-        repo.offline("rev-parse", "--git-dir")
+        if usual is None:  # Fails with git's reason where git, too, refuses the repository.
+            repo.offline("rev-parse", "--git-dir")
 
     def read(self, oid: str) -> bytes | None:
         with self._one_at_a_time:

@@ -171,7 +171,7 @@ def decode(data: bytes) -> Entity:
     raw = parse_json(data)
     try:
         registers = {name: _register(value) for name, value in raw["registers"].items()}
-        return Entity(as_text(raw["key"]), as_stamp(raw["born"]), registers)
+        return _made(Entity, (as_text(raw["key"]), as_stamp(raw["born"]), registers, ""))
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError(f"not shaped like an entity ({error!r})") from None
 
