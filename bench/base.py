@@ -54,10 +54,10 @@ class Side:
 
 def _in_turns(ours, theirs, pairs):
     """A row that is near the limit, on either side, gets more pairs."""
-    turns = [_turn(ours, theirs) for _ in range((pairs + 1) // 2)]
+    turns = [_turn(ours, theirs, number) for number in range((pairs + 1) // 2)]
     until = time.monotonic() + _MOST_SECONDS_MORE
     while _is_in_doubt([a / b for a, b in turns]) and time.monotonic() < until:
-        turns.append(_turn(ours, theirs))
+        turns.append(_turn(ours, theirs, len(turns)))
     return {
         "ms": 1000 * median(a for a, _ in turns),
         "against_ms": 1000 * median(b for _, b in turns),
@@ -66,10 +66,15 @@ def _in_turns(ours, theirs, pairs):
     }
 
 
-def _turn(ours, theirs):
-    """Each side's seconds. One that runs twice in a row is warmer, so both orders are taken."""
-    a, b, c, d = ours.time(), theirs.time(), theirs.time(), ours.time()
-    return (a + d) / 2, (b + c) / 2
+def _turn(ours, theirs, number):
+    """Each side's seconds. One that runs twice in a row is warmer, so both orders are taken.
+
+    The run that opens a turn is the coldest, so the sides open in turn.
+    """
+    outer, inner = (theirs, ours) if number % 2 else (ours, theirs)
+    a, b, c, d = outer.time(), inner.time(), inner.time(), outer.time()
+    seconds = {outer: (a + d) / 2, inner: (b + c) / 2}
+    return seconds[ours], seconds[theirs]
 
 
 def _is_in_doubt(ratios):
