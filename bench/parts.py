@@ -11,11 +11,10 @@ _COMMANDS = (
     comparisons.peer,
     mulch.mulch,
     comparisons.sync,
-    comparisons.history,
-    comparisons.feed,
-    comparisons.importing,
-    comparisons.growth,
 )
+# These delete thousands of files, so no part that writes many comes after them. For five minutes,
+# ext4 without a journal makes new files slower in some folders: by a fifth of a library's remember.
+_LARGE = (comparisons.history, comparisons.feed, comparisons.importing, comparisons.growth)
 # These use what another install may lack.
 _OF_TODAY = (
     hooks.guards,
@@ -23,6 +22,6 @@ _OF_TODAY = (
     tidying.tidying,
     worst_texts.worst_texts,
 )
-PARTS = {part.__name__: part for part in (*_COMMANDS, *_OF_TODAY)}
+PARTS = {part.__name__: part for part in (*_COMMANDS, *_LARGE, *_OF_TODAY)}
 # An ordinary run has the library's figures from test_library.py.
-AGAINST_BASE = {part.__name__: part for part in (*_COMMANDS, comparisons.library)}
+AGAINST_BASE = {part.__name__: part for part in (*_COMMANDS, comparisons.library, *_LARGE)}
