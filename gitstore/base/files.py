@@ -5,7 +5,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from .permissions import make_shared_folder, share
@@ -37,13 +37,12 @@ def remove(path: StrPath) -> None:
 
 def write_atomic(
     path: StrPath,
-    data: bytes,
-    *,
+    *parts: bytes,
     mode: int | None = None,
     staging: str | None = None,
     shared: bool = False,
 ) -> None:
-    """Replace `path`, so that a reader or a crash sees the old content or the new.
+    """Replace `path` with the `parts`, so that a reader or a crash sees the old content or the new.
 
     A symlink at `path` is replaced, not followed. An existing file keeps its permissions
     unless `mode` is given. The temporary file goes into the folder `staging` where that is
@@ -62,16 +61,18 @@ def write_atomic(
     if staging is not None:
         # A rename cannot cross mounts, and only trying tells: bind mounts share a device id.
         with contextlib.suppress(OSError):
-            _replace(os.path.join(staging, f"{name}.tmp"), path, data, mode, shared)
+            _replace(os.path.join(staging, f"{name}.tmp"), path, parts, mode, shared)
             return
     temporary = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}.tmp")
-    _replace(temporary, path, data, mode, shared)
+    _replace(temporary, path, parts, mode, shared)
 
 
-def _replace(temporary: str, path: StrPath, data: bytes, mode: int | None, shared: bool) -> None:
+def _replace(
+    temporary: str, path: StrPath, parts: Iterable[bytes], mode: int | None, shared: bool
+) -> None:
     try:
         with open(temporary, "wb") as file:
-            file.write(data)
+            file.writelines(parts)
             file.flush()
             os.fsync(file.fileno())
         if mode is not None:

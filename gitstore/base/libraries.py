@@ -18,6 +18,7 @@ __all__ = [
     "markdown_it",
     "platform",
     "psutil",
+    "shlex",
     "subprocess",
     "tempfile",
     "tomli_w",
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     import hashlib
     import importlib.resources
     import platform
+    import shlex
     import subprocess
     import tempfile
     import tomllib

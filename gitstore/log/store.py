@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
+from gitstore.base import libraries
 from gitstore.base.errors import REPAIR, NxsError, Warn, as_refusal
 from gitstore.base.locking import FileLock, Patience
 from gitstore.git.repository import Repository
@@ -162,12 +163,10 @@ class Store:
 
     def _superproject(self) -> str | None:
         """The nearest one that has a store."""
-        from shlex import quote
-
         repo = self.repo
         while root := repo.git("rev-parse", "--show-superproject-working-tree", check=False).text:
             if (repo := Repository.discover(root)).ref(LOG):
-                return quote(root)
+                return libraries.shlex.quote(root)
         return None
 
     @contextlib.contextmanager

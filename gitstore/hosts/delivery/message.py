@@ -1,9 +1,9 @@
 """What one event tells the agent: of all that is offered, what is new to it and has room. Pure."""
 
-import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitstore.base import libraries
 from gitstore.base.budget import Budget, size_of
 from gitstore.base.visible import visible_line
 from gitstore.memory.retrieval.matching import Shown
@@ -138,4 +138,4 @@ def version_of(memory: Shown) -> str:
 
 
 def pointer_to(memory: Shown) -> str:
-    return f"{memory.line()}  `nxm recall {visible_line(shlex.quote(memory.key))}`\n"
+    return f"{memory.line()}  `nxm recall {visible_line(libraries.shlex.quote(memory.key))}`\n"

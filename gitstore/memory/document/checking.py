@@ -55,7 +55,7 @@ class CheckedDocument(Document):
     def check(self, *, staged: bool = False) -> DocumentCheck:
         """Compare the file, or its copy in git's index, with the store. Changes nothing."""
         log = self._log
-        current = log.read(VIEW, rendered, missing_ok=log.expected())
+        current = b"".join(log.read(VIEW, rendered, missing_ok=log.expected()))
         found = log.repo.staged(NAME) if staged else self.on_disk(len(current))
         if found == current:
             return DocumentCheck(self.path, "in_sync", "", "")

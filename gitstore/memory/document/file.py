@@ -34,7 +34,7 @@ class Document:
 
     def text(self) -> str:
         """What the file should hold: a pure function of the state."""
-        return as_text(self._log.read(VIEW, rendered))
+        return as_text(b"".join(self._log.read(VIEW, rendered)))
 
     def write(self, *, force: bool = True) -> bool:
         """Make the file equal to the store, and say whether it changed.
@@ -46,12 +46,13 @@ class Document:
         with self._log.locked():
             return self.replace(self._log.read(VIEW, rendered), force=force)
 
-    def replace(self, new: bytes, *, force: bool) -> bool:
+    def replace(self, parts: list[bytes], *, force: bool) -> bool:
         """As `write`, with a text that is made from the store."""
         log = self._log
         with log.locked():
             foreign = False
-            if not self._is_earlier_text(len(new)):
+            if not self._is_earlier_text(sum(map(len, parts))):
+                new = b"".join(parts)
                 old = self.on_disk(len(new))
                 if old == new or (old and b"\r\n" in old[:100] and as_text(old) == as_text(new)):
                     if force:
@@ -60,10 +61,10 @@ class Document:
                     return False
                 if foreign := old is None or not self._is_generated(_digest(old)):
                     self._protect(old, force)
-            digest = _digest(new)
+            digest = _digest(*parts)
             may_be_staged = foreign or self._is_generated(digest)
             self._note_generated(digest)
-            write_atomic(self.path, new, staging=disposable(log.repo))
+            write_atomic(self.path, *parts, staging=disposable(log.repo))
             if may_be_staged:
                 self._recheck()
             keep_first_keys(log)
@@ -144,5 +145,8 @@ def as_text(data: bytes) -> str:
     return with_lf(data.decode(errors="replace"))
 
 
-def _digest(data: bytes) -> str:
-    return libraries.hashlib.sha256(data).hexdigest()
+def _digest(*parts: bytes) -> str:
+    digest = libraries.hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()

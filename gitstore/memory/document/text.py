@@ -45,7 +45,7 @@ class Parsed(NamedTuple):
 
 def render(entries: Iterable[Passage]) -> str:
     rows = [pieces(entry) for entry in entries]
-    return assemble(len(rows), rows).decode()
+    return b"".join(assemble(len(rows), rows)).decode()
 
 
 def pieces(entry: Passage) -> tuple[bytes, bytes]:
@@ -55,17 +55,17 @@ def pieces(entry: Passage) -> tuple[bytes, bytes]:
     return index_line(key, introduction).encode(), text.encode()
 
 
-def assemble(count: int, runs: Sequence[tuple[bytes, bytes]]) -> bytes:
-    """From `count` entries in runs: each has their index lines, and their texts with `RULE`s."""
+def assemble(count: int, runs: Sequence[tuple[bytes, bytes]]) -> list[bytes]:
+    """The document in parts. A run has index lines, and their texts with `RULE`s between."""
     head = f"{_HEAD}## Index ({count})\n\n".encode()
     if not count:
-        return head + b"## Full text\n"
+        return [head, b"## Full text\n"]
     lines, texts = zip(*runs, strict=True)
     ruled = [part for text in texts for part in (RULE.encode(), text)][1:]
     # Editors add and strip blank lines at a file's end, so a rule marks where such a body stops.
     needs_rule = texts[-1].decode()[-1].isspace() or texts[-1].endswith(_LAST_RULE.encode())
     end = f"{_LAST_RULE}\n".encode() if needs_rule else b"\n"
-    return b"".join([head, *lines, b"\n## Full text\n\n", *ruled, end])
+    return [head, *lines, b"\n## Full text\n\n", *ruled, end]
 
 
 def with_lf(text: str) -> str:

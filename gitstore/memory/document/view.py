@@ -31,7 +31,8 @@ def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
 VIEW = View("document", MODULE, 1, _SCHEMA, _update)
 
 
-def rendered(db: Db) -> bytes:
+def rendered(db: Db) -> list[bytes]:
+    """In parts, since a write has no need of a second copy."""
     runs: list[tuple[bytes, bytes]] = []
     total, last = 0, ""
     while True:

@@ -74,7 +74,7 @@ class ReviewedDocument(CheckedDocument):
             return key in approved or records.has_key(text, key)
 
         proposal = self._log.query(lambda db: proposed(db, approved, was_approved))
-        changed = self.replace(records.document_of(proposal).encode(), force=force)
+        changed = self.replace([records.document_of(proposal).encode()], force=force)
         data = records.dump(proposal)
         if data.decode() == text.replace("\r\n", "\n"):
             return changed
