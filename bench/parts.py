@@ -11,10 +11,11 @@ _COMMANDS = (
     comparisons.peer,
     mulch.mulch,
     comparisons.sync,
+    comparisons.history,
+    comparisons.feed,
+    comparisons.importing,
+    comparisons.growth,
 )
-# These delete thousands of files, so no part that writes many comes after them. For five minutes,
-# ext4 without a journal makes new files slower in some folders: by a fifth of a library's remember.
-_LARGE = (comparisons.history, comparisons.feed, comparisons.importing, comparisons.growth)
 # These use what another install may lack.
 _OF_TODAY = (
     hooks.guards,
@@ -22,6 +23,8 @@ _OF_TODAY = (
     tidying.tidying,
     worst_texts.worst_texts,
 )
-PARTS = {part.__name__: part for part in (*_COMMANDS, *_LARGE, *_OF_TODAY)}
-# An ordinary run has the library's figures from test_library.py.
-AGAINST_BASE = {part.__name__: part for part in (*_COMMANDS, comparisons.library, *_LARGE)}
+PARTS = {part.__name__: part for part in (*_COMMANDS, *_OF_TODAY)}
+# An ordinary run has the library's figures from test_library.py. Here they come first: on ext4
+# without a journal, files that other parts have just deleted slow down new ones in some folders,
+# which moves the library's writes by a seventh on either side.
+AGAINST_BASE = {part.__name__: part for part in (comparisons.library, *_COMMANDS)}
