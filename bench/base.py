@@ -19,6 +19,7 @@ from statistics import median
 LIMIT = 1.05
 _LEAST_PAIRS = 7
 _MOST_SECONDS_MORE = 60
+_SETTLING_SECONDS = 65
 
 
 class Side:
@@ -103,6 +104,7 @@ def compare(parts, large, scratch):
     if "peer" in parts and not all(map(_has_mcp, pythons)):
         print("An install lacks the extra [mcp]: skipping the part `peer`\n")
         parts = [part for part in parts if part != "peer"]
+    _let_the_disk_settle()
     within = True
     print("| Work | Today, ms | Base, ms | Ratio | Pairs |\n|---|--:|--:|--:|--:|")
     for part in parts:
@@ -116,6 +118,15 @@ def compare(parts, large, scratch):
                 flush=True,
             )
     return within
+
+
+def _let_the_disk_settle():
+    """Ext4 without a journal searches past every file that was deleted in the last minute.
+
+    That can make a new file slow in one side's folder and not in the other's.
+    """
+    os.sync()
+    time.sleep(_SETTLING_SECONDS)
 
 
 def _has_mcp(python):

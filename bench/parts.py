@@ -24,7 +24,6 @@ _OF_TODAY = (
     worst_texts.worst_texts,
 )
 PARTS = {part.__name__: part for part in (*_COMMANDS, *_OF_TODAY)}
-# An ordinary run has the library's figures from test_library.py. Here they come first: on ext4
-# without a journal, files that other parts have just deleted slow down new ones in some folders,
-# which moves the library's writes by a seventh on either side.
+# An ordinary run has the library's figures from test_library.py. Here they come first, while
+# the disk is settled: no start-up hides what a new file costs them.
 AGAINST_BASE = {part.__name__: part for part in (comparisons.library, *_COMMANDS)}
