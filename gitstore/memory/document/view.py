@@ -12,11 +12,15 @@ _SCHEMA = (
 )
 # SQLite joins entries in half the time that it takes to hand them over one by one. In runs of
 # this length it needs no buffer as large as the document, whose pages would all be new.
-_NEXT_RUN = """
-SELECT count(*), max(position),
-    CAST(group_concat(line, '') AS BLOB), CAST(group_concat(text, :rule) AS BLOB)
-FROM (SELECT * FROM memory_document WHERE position > :after ORDER BY position LIMIT 200)
+_RUN = """
+SELECT count(*), CAST(group_concat(line, '') AS BLOB), CAST(group_concat(text, ?) AS BLOB)
+FROM (SELECT line, text FROM memory_document WHERE position >= ? AND position < ? ORDER BY position)
 """
+_NEXT_START = (
+    "SELECT position FROM memory_document WHERE position >= ? ORDER BY position LIMIT 1 OFFSET 500"
+)
+_END = "~"
+"""Above every position, since each starts with a digit."""
 
 
 def _update(db: Db, key: str, entity: Entity | None) -> list[str]:
@@ -33,11 +37,10 @@ VIEW = View("document", MODULE, 1, _SCHEMA, _update)
 
 def rendered(db: Db) -> list[bytes]:
     """In parts, since a write has no need of a second copy."""
-    runs: list[tuple[bytes, bytes]] = []
-    total, last = 0, ""
-    while True:
-        count, last, lines, texts = db.execute(_NEXT_RUN, {"rule": RULE, "after": last}).fetchone()
-        if not count:
-            return assemble(total, runs)
-        total += count
+    total, runs, start = 0, [], ""
+    while start != _END:
+        (end,) = db.execute(_NEXT_START, (start,)).fetchone() or (_END,)
+        count, lines, texts = db.execute(_RUN, (RULE, start, end)).fetchone()
         runs.append((lines, texts))
+        total, start = total + count, end
+    return assemble(total, runs)

@@ -43,7 +43,7 @@ def test_an_ordinary_body_with_code_stands_unwrapped():
         assert render([Passage("a", "line", body)]).endswith(f"### `a`\n\n{body}\n")
 
 
-@pytest.mark.parametrize(("count", "body"), [(200, "a text"), (201, "---"), (450, "ends\n")])
+@pytest.mark.parametrize(("count", "body"), [(500, "a text"), (501, "---"), (1100, "ends\n")])
 def test_a_long_document_is_the_same_from_the_cache(repo, count, body):
     entries = [Passage(f"k{n}", f"line {n}", body) for n in range(count)]
     with repo.ws.log.write() as tx:
