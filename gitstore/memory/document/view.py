@@ -11,7 +11,7 @@ _SCHEMA = (
     "CREATE UNIQUE INDEX memory_document_by_key ON memory_document (key)",
 )
 # SQLite joins entries in half the time that it takes to hand them over one by one. In runs of
-# this length it needs no buffer as large as the document, whose pages would all be new.
+# some hundred it needs no buffer as large as the document, whose pages would all be new.
 _RUN = """
 SELECT count(*), CAST(group_concat(line, '') AS BLOB), CAST(group_concat(text, ?) AS BLOB)
 FROM (SELECT line, text FROM memory_document WHERE position >= ? AND position < ? ORDER BY position)
